@@ -1,0 +1,41 @@
+# make          builds the programs into build/bin/
+# make run      serves a synthetic sample project
+# make test     lints and runs every test
+# make bench    runs the benchmarks; B=NAME picks one
+#
+# Sources are found by folder, so a new file needs no rule. See docs/development.md.
+
+.DEFAULT_GOAL := all
+include setup/build.mk
+
+JOBS := -j$(shell nproc) --no-print-directory
+
+.PHONY: all run test lint format bench clean
+
+all: $(PROGRAMS)
+
+run:
+	@setup/install-dependencies build
+	@$(MAKE) $(JOBS) all $(BUILD)/test/depthcrowd-sim
+	@setup/run-sample $(BUILD)
+
+test:
+	@setup/install-dependencies build test
+	@$(MAKE) $(JOBS) WERROR=1 test-programs
+	@$(MAKE) $(JOBS) WERROR=1 SANITIZE=address test-programs
+	@node tests/run.mjs
+
+lint:
+	@setup/install-dependencies build test
+	@setup/lint
+
+format:
+	@setup/lint --fix
+
+bench:
+	@setup/install-dependencies build test
+	@$(MAKE) $(JOBS) all $(BUILD)/test/depthcrowd-sim bench-programs
+	@tests/bench/run $(B)
+
+clean:
+	rm -rf build
