@@ -1,0 +1,23 @@
+/* Opening a DATASET: a file or folder of any format that we read, told apart by its layout. */
+#pragma once
+#include "lib/dataset/dataset.h"
+
+typedef enum { DC_TEXT_BOXES_UNSTATED, DC_TEXT_BOXES_XYXY, DC_TEXT_BOXES_XYWH } DcTextBoxes;
+
+/* All zeros, or a NULL pointer, gives the defaults. */
+typedef struct {
+    double depth_scale;     /* --depth-scale: stored units per millimetre; 0 takes the format's own */
+    DcTextBoxes text_boxes; /* --text-boxes */
+    bool skip_votes;        /* saves time where they are not needed */
+    bool keep_rejected;     /* Mechanical Turk: read rejected work too */
+    bool keep_faults;       /* for `check`: let inverted boxes and boxes outside their image through */
+    bool quiet;             /* leave the remarks to the caller rather than print them */
+} DcOpenOptions;
+
+/* Reads a dataset folder; a lone boxes or votes CSV; a TUM folder, or color/ and depth/ with
+ * intrinsics.txt, both as a video; VOC, B3DO, COCO, YOLO, CVAT, Label Studio, Open Images, per-image text
+ * files and Mechanical Turk results. Exports with several annotators give votes. */
+DcDataset *dc_dataset_open(const char *path, const DcOpenOptions *options, GError **error);
+
+/* Only a dataset folder or a video, without linking the other formats' libraries. */
+DcDataset *dc_dataset_open_folder(const char *path, const DcOpenOptions *options, GError **error);
