@@ -1,0 +1,174 @@
+// A client for our JSON APIs. Every request is safe to send again, so passing failures are retried.
+
+import { saveFile } from "./dom.js";
+
+const PASSING_STATUSES = new Set([408, 429, 502, 503, 504]);
+const LONGEST_WAIT_MS = 10_000;
+const SILENCE_MS = 30_000;
+
+/**
+ * @typedef {object} RequestOptions
+ * @property {number} [retries] after the first try; 4 by default, Infinity to wait out any outage
+ * @property {AbortSignal} [signal]
+ * @property {Record<string, string>} [headers]
+ * @property {Record<string, string | number | boolean | null | undefined>} [query] empty values are left out
+ */
+
+export class ApiError extends Error {
+  /**
+   * @param {number} status 0 if the server could not be reached
+   * @param {string} code
+   * @param {string} message fit to show
+   */
+  constructor(status, code, message) {
+    super(message);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/** @param {Response} response */
+async function errorOf(response) {
+  const error = (await response.json().catch(() => null))?.error;
+  const message = error?.message ?? `The server answered with status ${response.status}.`;
+  return new ApiError(response.status, error?.code ?? "http", message);
+}
+
+/**
+ * Waits, but no longer than until the network is back.
+ * @param {number} milliseconds
+ */
+function pause(milliseconds) {
+  return new Promise((resolve) => {
+    const end = () => {
+      clearTimeout(timer);
+      removeEventListener("online", end);
+      resolve(undefined);
+    };
+    const timer = setTimeout(end, milliseconds);
+    addEventListener("online", end);
+  });
+}
+
+/** 128 random bits in hex. Unlike `crypto.randomUUID`, it works on plain HTTP too. */
+export function randomId() {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/** Fires "connection" when `online` changes. */
+export class Api extends EventTarget {
+  online = true;
+
+  /**
+   * @param {string | null} token sent as a bearer token
+   * @param {string} [base] put before each path that does not start with "/"
+   */
+  constructor(token, base = "/api/v1/") {
+    super();
+    this.token = token;
+    this.base = base;
+  }
+
+  /** @param {boolean} online */
+  #setOnline(online) {
+    if (online === this.online) return;
+    this.online = online;
+    this.dispatchEvent(new Event("connection"));
+  }
+
+  /**
+   * Sends a request and reads its reply; throws ApiError unless the status is 2xx.
+   * @template T
+   * @param {string} method
+   * @param {string} path
+   * @param {unknown} body a Blob or FormData goes as it is, anything else as JSON
+   * @param {RequestOptions} options
+   * @param {(response: Response) => Promise<T>} read
+   * @returns {Promise<T>}
+   */
+  async request(method, path, body, { retries = 4, signal, headers: extra, query = {} }, read) {
+    const url = new URL(path.startsWith("/") ? path : this.base + path, location.href);
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== null && value !== undefined && value !== "") url.searchParams.set(name, String(value));
+    }
+    const raw = body === undefined || body instanceof Blob || body instanceof FormData;
+    const headers = new Headers(extra);
+    if (this.token) headers.set("Authorization", `Bearer ${this.token}`);
+    if (!raw) headers.set("Content-Type", "application/json");
+    if (method !== "GET" && !headers.has("Idempotency-Key")) headers.set("Idempotency-Key", randomId());
+    const init = { method, headers, body: raw ? body : JSON.stringify(body) };
+
+    for (let attempt = 0; ; attempt++) {
+      let wait = Math.min(LONGEST_WAIT_MS, 250 * 2 ** attempt) * (0.5 + Math.random() / 2);
+      let failure = new ApiError(0, "offline", "The server cannot be reached. Check your connection and try again.");
+      try {
+        const response = await fetchUnlessSilent(url, init, signal);
+        this.#setOnline(true);
+        if (response.ok) return await read(response);
+        failure = await errorOf(response);
+        wait = Number(response.headers.get("Retry-After")) * 1000 || wait;
+      } catch {
+        signal?.throwIfAborted();
+        this.#setOnline(false);
+      }
+      if (attempt >= retries || (failure.status && !PASSING_STATUSES.has(failure.status))) throw failure;
+      await pause(wait);
+    }
+  }
+
+  /** @type {(path: string, options?: RequestOptions) => Promise<any>} */
+  get = (path, options = {}) => this.request("GET", path, undefined, options, readJson);
+  /** @type {(path: string, body?: unknown, options?: RequestOptions) => Promise<any>} */
+  post = (path, body = {}, options = {}) => this.request("POST", path, body, options, readJson);
+  /** @type {(path: string, body: unknown, options?: RequestOptions) => Promise<any>} */
+  put = (path, body, options = {}) => this.request("PUT", path, body, options, readJson);
+  /** @type {(path: string, body: unknown, options?: RequestOptions) => Promise<any>} */
+  patch = (path, body, options = {}) => this.request("PATCH", path, body, options, readJson);
+  /** @type {(path: string, options?: RequestOptions) => Promise<any>} */
+  delete = (path, options = {}) => this.request("DELETE", path, undefined, options, readJson);
+  /** @type {(path: string, options?: RequestOptions) => Promise<Blob>} */
+  blob = (path, options = {}) => this.request("GET", path, undefined, options, (response) => response.blob());
+
+  /**
+   * Fetches and decodes a picture, ready for a canvas.
+   * @param {string} path
+   * @param {RequestOptions} [options]
+   */
+  async picture(path, options) {
+    return createImageBitmap(await this.blob(path, options));
+  }
+
+  /**
+   * Fetches a file and offers it as a download.
+   * @param {string} path
+   * @param {string} name
+   * @param {RequestOptions} [options]
+   */
+  async download(path, name, options) {
+    saveFile(await this.blob(path, options), name);
+  }
+}
+
+/** @param {Response} response */
+async function readJson(response) {
+  const text = await response.text();
+  return text ? JSON.parse(text) : null;
+}
+
+/**
+ * A connection that died without a word would otherwise hang for minutes. Files may take as long as they need.
+ * @param {URL} url
+ * @param {RequestInit} init
+ * @param {AbortSignal} [signal]
+ */
+async function fetchUnlessSilent(url, init, signal) {
+  signal?.throwIfAborted();
+  const controller = new AbortController();
+  signal?.addEventListener("abort", () => controller.abort(), { once: true });
+  const timer = typeof init.body === "object" ? undefined : setTimeout(() => controller.abort(), SILENCE_MS);
+  try {
+    return await fetch(url, { ...init, signal: controller.signal });
+  } finally {
+    clearTimeout(timer);
+  }
+}
