@@ -16,11 +16,13 @@ PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PAC
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lcsv -lm
 
 CFLAGS ?= $(if $(SANITIZE),-O1 -g1 -fno-omit-frame-pointer,-O2 -g1)
-WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes \
+WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+# At -O2, gcc 12 alone leaves loops of unknown length unvectorised.
+VECTORISE := $(if $(SANITIZE)$(findstring clang,$(shell $(CC) --version)),,-fvect-cost-model=cheap)
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -I. $(PACKAGE_CFLAGS) -DDC_VERSION='"$(VERSION)"'
 # Without contraction, vector kernels and their scalar twins round alike.
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -ffp-contract=off -fno-math-errno $(SANITIZERS) \
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -ffp-contract=off -fno-math-errno $(VECTORISE) $(SANITIZERS) \
 	$(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(SANITIZERS) $(LDFLAGS) -Wl,--as-needed
 
@@ -45,7 +47,7 @@ define isa_rule
 $(BUILD)/obj/%.$(1).o: %.c setup/build.mk
 	@mkdir -p $$(@D)
 	@echo "  CC    $$< ($(1))"
-	@$$(COMPILE) -O3 $(isa_$(1)) -c $$< -o $$@
+	@$$(COMPILE) -O3 $(if $(VECTORISE),-fvect-cost-model=dynamic) $(isa_$(1)) -c $$< -o $$@
 endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 

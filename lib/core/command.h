@@ -47,3 +47,6 @@ bool dc_option_choice(const char *option, const char *value, const char *const *
                       GError **error);
 /* A usage error unless `value` was given. `option` reads like "-o BOXES.csv". */
 bool dc_option_require(const char *option, const char *value, GError **error);
+
+/* The command's own options followed by the common ones: an array of GOptionEntry, ended by an empty one. */
+GArray *dc_command_options(const DcCommand *command);

@@ -4,11 +4,19 @@
 
 #include <stdio.h>
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
 /* The bytes of a file or pipe, followed by a NUL that is not counted. Refuses more than `max_bytes`. */
 GBytes *dc_file_read(const char *path, size_t max_bytes, GError **error);
 
 /* The same for UTF-8 text: drops a byte-order mark and refuses other encodings. `length` may be NULL. */
 char *dc_file_read_text(const char *path, size_t max_bytes, size_t *length, GError **error);
+
+/* The length of the byte-order mark that `text` starts with, or 0. */
+static inline size_t dc_text_mark_length(const char *text, size_t length)
+{
+    return length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
 
 /* The names in a folder, without dot-files, in byte order. */
 GPtrArray *dc_folder_list(const char *path, GError **error);

@@ -5,6 +5,7 @@
  * underscores. It streams: memory follows the longest row. */
 #pragma once
 #include "lib/core/file.h"
+#include "lib/core/number.h"
 
 enum { DC_TABLE_MAX_ROW_BYTES = 16 << 20, DC_TABLE_MAX_COLUMNS = 4096 };
 
@@ -45,6 +46,9 @@ typedef struct {
     FILE *stream;
     bool in_row;
 } DcTableWriter;
+
+/* Whether a spreadsheet would run `text`, once any leading apostrophes are gone. */
+bool dc_table_is_formula(const char *text);
 
 /* Text that a spreadsheet would run as a formula gets a leading apostrophe, which the reader drops. */
 void dc_table_put_text(DcTableWriter *writer, const char *text);

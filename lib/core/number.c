@@ -1,0 +1,79 @@
+#include "lib/core/number.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* A whole number of up to 15 digits and these powers are exact in a double, so their quotient is the
+ * correctly rounded decimal (Clinger, "How to Read Floating Point Numbers Accurately"). */
+enum { EXACT_DIGITS = 15 };
+static const double powers_of_ten[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+
+static bool parse_any(const char *text, size_t length, double *value)
+{
+    char copy[128];
+    if (length == 0 || length >= sizeof copy)
+        return false;
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    char *end = NULL;
+    *value = g_ascii_strtod(copy, &end);
+    return end == copy + length && strspn(copy, "0123456789+-.eE") == length && isfinite(*value);
+}
+
+bool dc_number_parse(const char *text, size_t length, double *value)
+{
+    if (length == 0 || length > EXACT_DIGITS)
+        return parse_any(text, length, value);
+    const char *c = text + (*text == '-'), *first = c, *end = text + length, *point = NULL;
+    int64_t digits = 0;
+    for (; c < end; c++) {
+        if (*c >= '0' && *c <= '9')
+            digits = digits * 10 + (*c - '0');
+        else if (*c == '.' && !point)
+            point = c;
+        else
+            return parse_any(text, length, value);
+    }
+    double magnitude = point ? (double)digits / powers_of_ten[end - point - 1] : (double)digits;
+    *value = *text == '-' ? -magnitude : magnitude;
+    return end - first > (point != NULL);
+}
+
+static char *format_scaled(char *buffer, int64_t scaled, int decimals)
+{
+    for (; decimals > 0 && scaled % 10 == 0; decimals--)
+        scaled /= 10;
+    char reversed[DC_NUMBER_SIZE];
+    int count = 0;
+    for (int64_t rest = ABS(scaled); rest || count <= decimals; rest /= 10)
+        reversed[count++] = (char)('0' + rest % 10);
+    char *out = buffer;
+    if (scaled < 0)
+        *out++ = '-';
+    while (count--) {
+        *out++ = reversed[count];
+        if (count == decimals && count > 0)
+            *out++ = '.';
+    }
+    *out = '\0';
+    return buffer;
+}
+
+char *dc_number_format(char buffer[DC_NUMBER_SIZE], double value, int decimals)
+{
+    int places = decimals == DC_EXACT ? 6 : decimals;
+    double scaled = value * powers_of_ten[places];
+    if (fabs(scaled) < powers_of_ten[EXACT_DIGITS]) {
+        int64_t rounded = llrint(scaled);
+        if (decimals != DC_EXACT || (double)rounded / powers_of_ten[places] == value)
+            return format_scaled(buffer, rounded, places);
+    }
+    for (int digits = EXACT_DIGITS;; digits++) {
+        snprintf(buffer, DC_NUMBER_SIZE, "%.*g", digits, value);
+        if (digits == 17 || g_ascii_strtod(buffer, NULL) == value)
+            return buffer;
+    }
+}

@@ -1,0 +1,24 @@
+/* What codec.c needs of each file format. Sizes and pixels here are as stored, before EXIF rotation. */
+#pragma once
+#include "lib/image/codec.h"
+
+typedef enum { DC_DECODE_HEADER, DC_DECODE_GREY, DC_DECODE_RGB, DC_DECODE_DEPTH } DcDecodeAs;
+
+typedef struct {
+    DcImageInfo info;
+    void *pixels; /* the caller frees it, also after a failure */
+} DcDecoded;
+
+bool dc_png_decode(GBytes *file, DcDecodeAs as, DcDecoded *decoded, GError **error);
+bool dc_jpeg_decode(GBytes *file, DcDecodeAs as, DcDecoded *decoded, GError **error);
+
+/* The same compressed pixels without any other segment. */
+GBytes *dc_jpeg_transcode(GBytes *file, GError **error);
+
+bool dc_image_check_size(size_t width, size_t height, GError **error);
+
+/* From EXIF data that starts at its TIFF header; 1 if it says nothing. */
+int dc_exif_orientation(const uint8_t *tiff, size_t size);
+
+/* A new upright copy of `width` by `height` pixels; orientations from 5 swap the sides. */
+void *dc_pixels_orient(const void *pixels, int width, int height, size_t pixel_bytes, int orientation);
