@@ -31,7 +31,7 @@ void dc_progress_advance(DcProgress *progress, size_t steps)
 {
     if (!progress || !progress->on_terminal)
         return;
-    size_t done = progress->done += steps;
+    size_t done = atomic_fetch_add(&progress->done, steps) + steps;
     gint64 now = g_get_monotonic_time(), due = progress->next_draw;
     if (now < due || !done || !atomic_compare_exchange_strong(&progress->next_draw, &due, now + REDRAW_US))
         return;

@@ -1,0 +1,122 @@
+#include "lib/image/codec.h"
+#include "tests/support/support.h"
+
+#include <libdeflate.h>
+
+static DcImage *random_image(int width, int height, int channels)
+{
+    DcImage *image = dc_image_new(width, height, channels);
+    for (int i = 0; i < width * height * channels; i++)
+        image->pixels[i] = (uint8_t)g_test_rand_int();
+    return image;
+}
+
+static GBytes *insert(GBytes *file, size_t at, const void *bytes, size_t count)
+{
+    GString *joined = g_string_new_len(g_bytes_get_data(file, NULL), (gssize)g_bytes_get_size(file));
+    return g_string_free_to_bytes(g_string_insert_len(joined, (gssize)at, bytes, (gssize)count));
+}
+
+/* Sets the checksum of the PNG chunk that starts at `chunk`. */
+static void seal(uint8_t *chunk)
+{
+    memcpy(chunk + 8 + chunk[3], &(uint32_t){GUINT32_TO_BE(libdeflate_crc32(0, chunk + 4, chunk[3] + 4U))},
+           4);
+}
+
+static void test_png_round_trips(void)
+{
+    for (int i = 0; i < 40; i++) {
+        int width = g_test_rand_int_range(1, 50), height = g_test_rand_int_range(1, 50),
+            channels = i % 2 ? 3 : 1;
+        g_autoptr(DcImage) image = random_image(width, height, channels);
+        g_autoptr(GBytes) png = dc_image_encode_png(image, i % 3 ? DC_PNG_FAST : DC_PNG_SMALL);
+        g_autoptr(DcImage) back = dc_image_decode(png, channels, NULL);
+        g_assert_cmpmem(back->pixels, back->width * back->height * channels, image->pixels,
+                        width * height * channels);
+    }
+}
+
+static void test_gamma_leaves_depth_alone(void)
+{
+    uint16_t mm[] = {1000, 0, 65535, 258};
+    g_autoptr(GBytes) png = dc_depth_encode_png(&(DcDepth){2, 2, mm}, DC_PNG_SMALL);
+    uint8_t gamma[16] = {0, 0, 0, 4, 'g', 'A', 'M', 'A', 0, 0, 0xb1, 0x8f};
+    seal(gamma);
+    g_autoptr(GBytes) with_gamma = insert(png, 33, gamma, sizeof gamma);
+    g_autoptr(DcDepth) depth = dc_depth_decode(with_gamma, NULL);
+    g_assert_cmpmem(depth->mm, sizeof mm, mm, sizeof mm);
+}
+
+static void test_every_truncation_is_an_error(void)
+{
+    g_autoptr(DcImage) image = random_image(24, 16, 3);
+    GBytes *files[] = {dc_image_encode_png(image, DC_PNG_FAST), dc_image_encode_jpeg(image, 90)};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        for (size_t size = 0; size < g_bytes_get_size(files[i]); size++) {
+            g_autoptr(GBytes) cut = g_bytes_new_from_bytes(files[i], 0, size);
+            g_autoptr(GError) error = NULL;
+            g_assert_null(dc_image_decode(cut, 3, &error));
+            g_assert_error(error, DC_ERROR, DC_ERROR_FORMAT);
+            g_assert_null(dc_image_strip_metadata(cut, NULL));
+        }
+        g_bytes_unref(files[i]);
+    }
+}
+
+static void test_wrong_depth_and_huge_sizes(void)
+{
+    g_autoptr(DcImage) grey = random_image(4, 4, 1);
+    g_autoptr(GBytes) png = dc_image_encode_png(grey, DC_PNG_FAST);
+    g_autoptr(GError) error = NULL;
+    g_assert_null(dc_depth_decode(png, &error));
+    dc_assert_error_says(&error, "is 8-bit grey, but depth must be a 16-bit");
+
+    uint8_t *bytes = g_memdup2(g_bytes_get_data(png, NULL), g_bytes_get_size(png));
+    bytes[17] = bytes[21] = 1;
+    seal(bytes + 8);
+    g_autoptr(GBytes) huge = g_bytes_new_take(bytes, g_bytes_get_size(png));
+    g_assert_null(dc_image_decode(huge, 3, &error));
+    dc_assert_error_says(&error, "is 65540x65540, past the limit");
+}
+
+static void test_exif_is_applied_and_removed(void)
+{
+    g_autoptr(DcImage) image = dc_image_new(32, 16, 1);
+    for (int y = 0; y < 8; y++)
+        memset(image->pixels + y * 32, 255, 8);
+    g_autoptr(GBytes) jpeg = dc_image_encode_jpeg(image, 95);
+    /* Where the stored top-left corner is shown: right, bottom. */
+    const bool corners[9][2] = {{0}, {0, 0}, {1, 0}, {1, 1}, {0, 1}, {0, 0}, {1, 0}, {1, 1}, {0, 1}};
+    for (uint8_t orientation = 1; orientation <= 8; orientation++) {
+        uint8_t exif[36] = "\xff\xe1\0\42Exif\0\0II*\0\10\0\0\0\1\0\22\1\3\0\1\0\0\0";
+        exif[28] = orientation;
+        g_autoptr(GBytes) photo = insert(jpeg, 2, exif, sizeof exif);
+        g_autoptr(GBytes) stripped = dc_image_strip_metadata(photo, NULL);
+        g_assert_null(memmem(g_bytes_get_data(stripped, NULL), g_bytes_get_size(stripped), "Exif", 4));
+        g_autoptr(DcImage) shown = dc_image_decode(stripped, 1, NULL);
+        g_assert_cmpint(shown->width, ==, orientation < 5 ? 32 : 16);
+        int x = corners[orientation][0] ? shown->width - 3 : 2,
+            y = corners[orientation][1] ? shown->height - 3 : 2;
+        g_assert_cmpint(shown->pixels[y * shown->width + x], >, 240);
+    }
+}
+
+static void test_resize_averages(void)
+{
+    uint8_t pixels[] = {0, 100, 10, 10, 100, 200, 10, 14};
+    g_autoptr(DcImage) half = dc_image_resize(&(DcImage){4, 2, 1, pixels}, 2, 1);
+    g_assert_cmpmem(half->pixels, 2, ((uint8_t[]){100, 11}), 2);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/image/png-round-trips", test_png_round_trips);
+    g_test_add_func("/image/gamma-leaves-depth-alone", test_gamma_leaves_depth_alone);
+    g_test_add_func("/image/truncation", test_every_truncation_is_an_error);
+    g_test_add_func("/image/wrong-depth-and-huge-sizes", test_wrong_depth_and_huge_sizes);
+    g_test_add_func("/image/exif", test_exif_is_applied_and_removed);
+    g_test_add_func("/image/resize", test_resize_averages);
+    return g_test_run();
+}
