@@ -83,7 +83,7 @@ typedef struct {
 
 /* How often something was left out or changed in reading or writing, to be told to the user. */
 typedef struct {
-    const char *what; /* follows the count: "polygons were read as their bounding boxes" */
+    const char *what; /* printed before the count: "polygons read as their bounding boxes" */
     size_t count;
 } DcRemark;
 

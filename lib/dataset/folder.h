@@ -9,11 +9,19 @@ bool dc_dataset_read_boxes(DcDataset *dataset, const char *path, bool add_images
                            GError **error);
 bool dc_dataset_read_votes(DcDataset *dataset, const char *path, bool add_images, const DcOpenOptions *options,
                            GError **error);
+bool dc_dataset_read_images(DcDataset *dataset, const char *path, GError **error);
+bool dc_dataset_read_labelled(DcDataset *dataset, const char *path, GError **error);
+/* classes.csv and withdrawn.csv, where the folder has them. */
+bool dc_dataset_read_lists(DcDataset *dataset, const char *folder, GError **error);
 
 /* Each writes one file whole. Optional columns appear where some row uses them; numbers keep every digit. */
 bool dc_dataset_write_images(const DcDataset *dataset, const char *path, GError **error);
 bool dc_dataset_write_boxes(const DcDataset *dataset, const char *path, GError **error);
 bool dc_dataset_write_votes(const DcDataset *dataset, const char *path, GError **error);
+bool dc_dataset_write_labelled(const DcDataset *dataset, const char *path, GError **error);
+
+/* The id as a line of a list of images; dc_dataset_match_image finds it again. */
+void dc_put_image_line(FILE *stream, const char *id);
 
 /* Writes FOLDER/NAME/train.txt, test.txt and, unless empty, val.txt for each split. */
 bool dc_dataset_write_splits(const DcDataset *dataset, const char *folder, GError **error);

@@ -28,7 +28,17 @@ bool dc_dataset_has_depth(const DcDataset *dataset, int image);
 /* Fills in the sizes that are not recorded from the pictures' headers, where there are pictures. */
 bool dc_dataset_measure_images(DcDataset *dataset, GError **error);
 
-/* Copies each image's files to their usual places under `folder`, on all cores, turning depth into
- * millimetres. `kinds` has the bit 1 << kind for each kind wanted. */
+/* Has the bit 1 << kind for each kind that some image may have, to spare looking for the others. */
+unsigned dc_dataset_media_kinds(const DcDataset *dataset);
+
+/* ".jpg" or ".png", for a copy of the picture. */
+const char *dc_picture_extension(const char *path);
+/* Copies a picture upright and without metadata, which can say where a home is. */
+bool dc_picture_copy(const char *from, const char *to, GError **error);
+/* Copies one file of an image: colour as dc_picture_copy does, and depth in millimetres. */
+bool dc_dataset_copy_file(const DcDataset *dataset, int image, DcMedia kind, const char *to, GError **error);
+
+/* Does that for each image's files, to their usual places under `folder`, on all cores.
+ * `kinds` has the bit 1 << kind for each kind wanted. */
 enum { DC_MEDIA_ALL = (1 << DC_MEDIA_COUNT) - 1 };
 bool dc_dataset_copy_media(const DcDataset *dataset, const char *folder, unsigned kinds, GError **error);

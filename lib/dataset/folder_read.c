@@ -1,0 +1,236 @@
+#include "lib/core/number.h"
+#include "lib/dataset/folder.h"
+#include "lib/dataset/rows.h"
+
+#include <string.h>
+
+enum { MAX_SIDE = 1000000 };
+
+enum { IMAGE_SCENE = 1, IMAGE_HOUSEHOLD, IMAGE_TIME, IMAGE_FILE_NAME, IMAGE_WIDTH, IMAGE_HEIGHT, IMAGE_FX };
+static const char *const image_columns[] = {"image",  "scene", "household", "time", "file_name", "width",
+                                            "height", "fx",    "fy",        "cx",   "cy",        NULL};
+
+enum { BOX_CLASS = 1, BOX_X_MIN, BOX_DIFFICULT = 6, BOX_TRUNCATED, BOX_CROWD, BOX_SCORE, BOX_INSTANCE, BOX_AREA };
+static const char *const box_columns[] = {"image",     "class", "x_min", "y_min",    "x_max", "y_max", "difficult",
+                                          "truncated", "crowd", "score", "instance", "area",  NULL};
+
+enum { VOTE_WORKER = 1, VOTE_CLASS, VOTE_X_MIN, VOTE_CLASS_SET = 7 };
+static const char *const vote_columns[] = {"image", "worker", "class",     "x_min", "y_min",
+                                           "x_max", "y_max",  "class_set", NULL};
+
+static bool read_side(DcRows *rows, int known, int *side, GError **error)
+{
+    double value = 0;
+    if (!dc_rows_optional_number(rows, known, &value, error))
+        return false;
+    if (value < 0 || value > MAX_SIDE || value != floor(value) || (value == 0 && *dc_rows_text(rows, known)))
+        return dc_table_fail(rows->table, error, "%s is %g; it must be a whole number of pixels from 1 to %d",
+                             image_columns[known], value, MAX_SIDE);
+    *side = (int)value;
+    return true;
+}
+
+static bool read_intrinsics(DcRows *rows, DcDatasetImage *image, GError **error)
+{
+    double values[4] = {NAN, NAN, NAN, NAN};
+    for (int i = 0; i < 4; i++)
+        if (!dc_rows_optional_number(rows, IMAGE_FX + i, &values[i], error))
+            return false;
+    if (isnan(values[0]))
+        return true;
+    if (values[0] <= 0 || values[1] <= 0)
+        return dc_table_fail(rows->table, error, "a focal length must be above 0; leave it empty if unknown");
+    /* A focal length alone means square pixels and a centred lens. */
+    image->intrinsics = (DcIntrinsics){values[0], isnan(values[1]) ? values[0] : values[1],
+                                       isnan(values[2]) ? MAX(image->width - 1, 0) / 2.0 : values[2],
+                                       isnan(values[3]) ? MAX(image->height - 1, 0) / 2.0 : values[3]};
+    return true;
+}
+
+/* Seconds, or a date. Any other spelling is kept as text only. */
+static void read_time(DcRows *rows, DcDatasetImage *image)
+{
+    const char *text = dc_rows_text(rows, IMAGE_TIME);
+    if (!*text || dc_table_number(rows->table, rows->column[IMAGE_TIME], &image->time, NULL))
+        return;
+    image->time_text = dc_dataset_intern(rows->dataset, text);
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    g_autofree char *iso = g_strdelimit(g_ascii_strup(text, -1), "/", '-');
+    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(iso, utc);
+    image->time = date ? (double)g_date_time_to_unix(date) + g_date_time_get_microsecond(date) / 1e6 : NAN;
+}
+
+static bool read_image_row(DcRows *rows, G_GNUC_UNUSED void *data, GError **error)
+{
+    int known_images = rows->dataset->image_count;
+    int index = dc_rows_image(rows, error);
+    if (index < 0)
+        return false;
+    DcDatasetImage *image = &rows->dataset->images[index];
+    if (index < known_images)
+        return dc_table_fail(rows->table, error, "image \"%s\" is listed twice; keep one row", image->id);
+    image->scene = dc_rows_optional_text(rows, IMAGE_SCENE);
+    image->household = dc_rows_optional_text(rows, IMAGE_HOUSEHOLD);
+    image->file_name = dc_rows_optional_text(rows, IMAGE_FILE_NAME);
+    image->extra = dc_rows_extra(rows);
+    read_time(rows, image);
+    return read_side(rows, IMAGE_WIDTH, &image->width, error) &&
+           read_side(rows, IMAGE_HEIGHT, &image->height, error) && read_intrinsics(rows, image, error);
+}
+
+static bool read_class_row(DcRows *rows, void *seen_ids, GError **error)
+{
+    gint64 id;
+    if (!dc_table_integer(rows->table, rows->column[0], &id, error))
+        return false;
+    const char *name = dc_rows_text(rows, 1);
+    if (!*name)
+        return dc_table_fail(rows->table, error, "the class is empty; name it, or delete the row");
+    if (dc_dataset_find_class(rows->dataset, name) >= 0)
+        return dc_table_fail(rows->table, error, "class \"%s\" is listed twice; keep one row", name);
+    if (!g_hash_table_add(seen_ids, g_memdup2(&id, sizeof id)))
+        return dc_table_fail(rows->table, error, "id %" G_GINT64_FORMAT " is given to two classes", id);
+    int index = dc_dataset_add_class_with_id(rows->dataset, name, id);
+    rows->dataset->classes[index].extra = dc_rows_extra(rows);
+    return true;
+}
+
+static bool read_box_row(DcRows *rows, G_GNUC_UNUSED void *data, GError **error)
+{
+    int image = dc_rows_image(rows, error);
+    int class_index = image < 0 ? -1 : dc_rows_class(rows, BOX_CLASS, error);
+    DcBox box;
+    if (class_index < 0 || !dc_rows_box(rows, BOX_X_MIN, &rows->dataset->images[image], &box, error))
+        return false;
+    DcDatasetBox *row = dc_dataset_add_box(rows->dataset, image, class_index, box);
+    row->line = (uint32_t)dc_table_line(rows->table);
+    row->instance = dc_rows_optional_text(rows, BOX_INSTANCE);
+    row->extra = dc_rows_extra(rows);
+    return dc_table_flag(rows->table, rows->column[BOX_DIFFICULT], &row->difficult, error) &&
+           dc_table_flag(rows->table, rows->column[BOX_TRUNCATED], &row->truncated, error) &&
+           dc_table_flag(rows->table, rows->column[BOX_CROWD], &row->crowd, error) &&
+           dc_rows_optional_number(rows, BOX_SCORE, &row->score, error) &&
+           dc_rows_optional_number(rows, BOX_AREA, &row->area, error);
+}
+
+/* `last` is the index that the row before had, or -1. */
+static int add_name_in_run(DcDataset *dataset, DcNames *names, const char *name, int last)
+{
+    return last >= 0 && strcmp(names->names[last], name) == 0 ? last : dc_dataset_add_name(dataset, names, name);
+}
+
+static bool is_empty_answer(const DcRows *rows)
+{
+    for (int known = VOTE_CLASS; known < VOTE_CLASS_SET; known++)
+        if (*dc_rows_text(rows, known))
+            return false;
+    return true;
+}
+
+static bool read_vote_row(DcRows *rows, void *data, GError **error)
+{
+    DcDataset *dataset = rows->dataset;
+    DcVote *vote = data;
+    if ((vote->image = dc_rows_image(rows, error)) < 0)
+        return false;
+    const char *worker = dc_rows_text(rows, VOTE_WORKER);
+    if (!*worker)
+        return dc_table_fail(rows->table, error, "the worker is empty; name it, or delete the row");
+    vote->worker = add_name_in_run(dataset, &dataset->workers, worker, vote->worker);
+    if (rows->column[VOTE_CLASS_SET] >= 0) {
+        const char *set = dc_rows_text(rows, VOTE_CLASS_SET);
+        vote->class_set = *set ? add_name_in_run(dataset, &dataset->class_sets, set, vote->class_set) : -1;
+    }
+
+    int class_index = -1;
+    DcBox box = {0};
+    if (!is_empty_answer(rows) && ((class_index = dc_rows_class(rows, VOTE_CLASS, error)) < 0 ||
+                                   !dc_rows_box(rows, VOTE_X_MIN, &dataset->images[vote->image], &box, error)))
+        return false;
+    DcVote *row = dc_dataset_add_vote(dataset, vote->image, vote->worker, class_index, box);
+    row->class_set = vote->class_set;
+    row->extra = dc_rows_extra(rows);
+    return true;
+}
+
+static bool read_labelled_row(DcRows *rows, G_GNUC_UNUSED void *data, GError **error)
+{
+    int image = dc_rows_image(rows, error);
+    int class_index = image < 0 ? -1 : dc_rows_class(rows, 1, error);
+    if (class_index >= 0)
+        dc_dataset_set_labelled(rows->dataset, image, class_index);
+    return class_index >= 0;
+}
+
+static bool read_withdrawn_row(DcRows *rows, G_GNUC_UNUSED void *data, G_GNUC_UNUSED GError **error)
+{
+    if (*dc_rows_text(rows, 0))
+        dc_dataset_add_name(rows->dataset, &rows->dataset->withdrawn, dc_rows_text(rows, 0));
+    return true;
+}
+
+bool dc_dataset_read_boxes(DcDataset *dataset, const char *path, bool add_images, const DcOpenOptions *options,
+                           GError **error)
+{
+    DcRows rows = {dataset, .add_images = add_images, .keep_faults = options && options->keep_faults};
+    return dc_rows_read(&rows, path, &(DcRowsFormat){box_columns, BOX_DIFFICULT, read_box_row}, NULL, error);
+}
+
+bool dc_dataset_read_votes(DcDataset *dataset, const char *path, bool add_images, const DcOpenOptions *options,
+                           GError **error)
+{
+    DcRows rows = {dataset, .add_images = add_images, .keep_faults = options && options->keep_faults};
+    DcVote last = {.worker = -1, .class_set = -1};
+    return dc_rows_read(&rows, path, &(DcRowsFormat){vote_columns, VOTE_CLASS_SET, read_vote_row}, &last, error);
+}
+
+/* NULL if the folder has no such table. */
+static char *find_table(const char *folder, const char *name)
+{
+    return dc_folder_has(folder, name) ? g_build_filename(folder, name, NULL) : NULL;
+}
+
+bool dc_dataset_read_lists(DcDataset *dataset, const char *folder, GError **error)
+{
+    static const char *const class_columns[] = {"id", "class", NULL}, *const id_column[] = {"image", NULL};
+    g_autofree char *classes = find_table(folder, "classes.csv");
+    g_autofree char *withdrawn = find_table(folder, "withdrawn.csv");
+    g_autoptr(GHashTable) seen_ids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    DcRows rows = {.dataset = dataset};
+    dataset->has_class_ids = classes;
+    return (!classes ||
+            dc_rows_read(&rows, classes, &(DcRowsFormat){class_columns, 2, read_class_row}, seen_ids, error)) &&
+           (!withdrawn ||
+            dc_rows_read(&rows, withdrawn, &(DcRowsFormat){id_column, 1, read_withdrawn_row}, NULL, error));
+}
+
+bool dc_dataset_read_images(DcDataset *dataset, const char *path, GError **error)
+{
+    DcRows rows = {dataset, .add_images = true};
+    return dc_rows_read(&rows, path, &(DcRowsFormat){image_columns, 1, read_image_row}, NULL, error);
+}
+
+bool dc_dataset_read_labelled(DcDataset *dataset, const char *path, GError **error)
+{
+    static const char *const columns[] = {"image", "class", NULL};
+    DcRows rows = {.dataset = dataset};
+    dataset->has_labelled = true;
+    return dc_rows_read(&rows, path, &(DcRowsFormat){columns, 2, read_labelled_row}, NULL, error);
+}
+
+bool dc_folder_read(DcDataset *dataset, const char *path, const DcOpenOptions *options, GError **error)
+{
+    g_autofree char *images = find_table(path, "images.csv");
+    if (!images)
+        return dc_fail(error, DC_ERROR_NOT_FOUND, "%s is not a dataset folder: it has no images.csv", path);
+    g_autofree char *boxes = find_table(path, "boxes.csv");
+    g_autofree char *labelled = find_table(path, "labelled.csv");
+    g_autofree char *votes = options->skip_votes ? NULL : find_table(path, "votes.csv");
+    g_autofree char *splits = g_build_filename(path, "splits", NULL);
+    dataset->root = dc_dataset_intern(dataset, path);
+    return dc_dataset_read_lists(dataset, path, error) && dc_dataset_read_images(dataset, images, error) &&
+           (!boxes || dc_dataset_read_boxes(dataset, boxes, false, options, error)) &&
+           (!labelled || dc_dataset_read_labelled(dataset, labelled, error)) &&
+           (!votes || dc_dataset_read_votes(dataset, votes, false, options, error)) &&
+           dc_dataset_read_splits(dataset, splits, error);
+}

@@ -1,0 +1,162 @@
+#include "lib/dataset/reading.h"
+
+#include "lib/core/file.h"
+
+#include <string.h>
+
+static void drop_withdrawn(DcDataset *dataset)
+{
+    g_autofree bool *keep = g_new(bool, dataset->image_count);
+    size_t dropped = 0;
+    for (int i = 0; i < dataset->image_count; i++) {
+        keep[i] = dc_names_find(&dataset->withdrawn, dataset->images[i].id) < 0;
+        dropped += !keep[i];
+    }
+    if (dropped)
+        dc_dataset_keep_images(dataset, keep);
+    dc_dataset_remark(dataset, dropped, "images left out because withdrawn.csv lists them");
+}
+
+DcDataset *dc_dataset_read_with(DcDatasetReader *reader, const char *format, const char *path,
+                                const DcOpenOptions *options, GError **error)
+{
+    static const DcOpenOptions defaults;
+    if (!options)
+        options = &defaults;
+    if (!(options->depth_scale >= 0) || isinf(options->depth_scale)) {
+        dc_fail(error, DC_ERROR_USAGE, "--depth-scale is the number of stored units in a millimetre: above 0");
+        return NULL;
+    }
+
+    g_autoptr(DcDataset) dataset = dc_dataset_new();
+    dataset->source = dc_dataset_intern(dataset, path);
+    dataset->format = format;
+    if (!reader(dataset, path, options, error))
+        return NULL;
+    if (dataset->withdrawn.count)
+        drop_withdrawn(dataset);
+    if (options->depth_scale > 0)
+        dataset->depth_scale = options->depth_scale;
+    if (!options->quiet)
+        dc_dataset_print_remarks(dataset);
+    return g_steal_pointer(&dataset);
+}
+
+DcDataset *dc_dataset_open_folder(const char *path, const DcOpenOptions *options, GError **error)
+{
+    if (dc_is_sequence(path))
+        return dc_dataset_read_with(dc_sequence_read, "video", path, options, error);
+    return dc_dataset_read_with(dc_folder_read, "folder", path, options, error);
+}
+
+bool dc_folder_has(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+const char *dc_box_fault(DcBox box, const DcDatasetImage *image)
+{
+    if (box.x_max < box.x_min || box.y_max < box.y_min)
+        return "ends before it starts: its width or height is negative";
+    if (!(box.x_min > -DC_MAX_COORDINATE && box.y_min > -DC_MAX_COORDINATE && box.x_max < DC_MAX_COORDINATE &&
+          box.y_max < DC_MAX_COORDINATE))
+        return "has a coordinate beyond a billion pixels";
+    if (image && (box.x_max < 0 || box.y_max < 0 || (image->width && box.x_min > image->width) ||
+                  (image->height && box.y_min > image->height)))
+        return "lies outside its image";
+    return NULL;
+}
+
+size_t dc_stem_length(const char *path)
+{
+    static const char *const extensions[] = {"jpg", "jpeg", "png", "bmp", "tif", "tiff", "webp",
+                                             "gif", "ppm",  "pgm", "txt", "xml"};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && dot > path && i < G_N_ELEMENTS(extensions); i++)
+        if (g_ascii_strcasecmp(dot + 1, extensions[i]) == 0)
+            return dot - path;
+    return strlen(path);
+}
+
+char *dc_stem(const char *path)
+{
+    const char *name = path;
+    for (const char *c = path; *c; c++)
+        if ((*c == '/' || *c == '\\') && c[1])
+            name = c + 1;
+    return g_strndup(name, dc_stem_length(name));
+}
+
+int dc_dataset_match_image(const DcDataset *dataset, const char *text)
+{
+    int image = dc_dataset_find_image(dataset, text);
+    if (image >= 0)
+        return image;
+    g_autofree char *whole = g_strndup(text, dc_stem_length(text));
+    g_autofree char *stem = dc_stem(text);
+    g_autofree char *unescaped = g_uri_unescape_string(stem, NULL);
+    const char *guesses[] = {whole, stem, unescaped};
+    for (size_t i = 0; image < 0 && i < G_N_ELEMENTS(guesses) && guesses[i]; i++)
+        image = dc_dataset_find_image(dataset, guesses[i]);
+    return image;
+}
+
+char *dc_next_line(char **text)
+{
+    char *line = *text;
+    if (!*line)
+        return NULL;
+    char *end = line + strcspn(line, "\r\n");
+    *text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+    *end = '\0';
+    return g_strstrip(line);
+}
+
+int dc_split_words(char *line, char **words, int capacity)
+{
+    int count = 0;
+    for (char *rest = NULL, *word = strtok_r(line, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
+        if (count < capacity)
+            words[count] = word;
+        count++;
+    }
+    return count;
+}
+
+bool dc_split_read_part(DcDataset *dataset, const char *split, DcPart part, const char *path, GError **error)
+{
+    g_autofree char *text = dc_file_read_text(path, DC_MAX_LIST_BYTES, NULL, error);
+    if (!text)
+        return false;
+    DcSplit *target = dc_dataset_add_split(dataset, split);
+    for (char *rest = text, *line; (line = dc_next_line(&rest));) {
+        if (!*line)
+            continue;
+        int image = dc_dataset_match_image(dataset, line);
+        if (image >= 0) {
+            g_array_append_val(target->parts[part], image);
+        } else if (dc_names_find(&dataset->withdrawn, line) < 0) {
+            target->unlisted++;
+            g_autofree char *what = g_strdup_printf("lines of %s that name no image of the dataset", path);
+            dc_dataset_remark(dataset, 1, what);
+        }
+    }
+    return true;
+}
+
+bool dc_dataset_read_splits(DcDataset *dataset, const char *folder, GError **error)
+{
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return true;
+    g_autoptr(GPtrArray) names = dc_folder_list(folder, error);
+    for (guint i = 0; names && i < names->len; i++) {
+        const char *name = names->pdata[i];
+        for (DcPart part = 0; part < DC_PART_COUNT && g_utf8_validate(name, -1, NULL); part++) {
+            g_autofree char *path = g_strdup_printf("%s/%s/%s.txt", folder, name, dc_part_names[part]);
+            if (g_file_test(path, G_FILE_TEST_EXISTS) && !dc_split_read_part(dataset, name, part, path, error))
+                return false;
+        }
+    }
+    return names != NULL;
+}
