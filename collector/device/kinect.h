@@ -1,0 +1,22 @@
+/* One open Kinect: the only file that calls libfreenect. Use it from one thread, one camera at a time. */
+#pragma once
+#include "collector/device/pairing.h"
+
+typedef struct DcKinect DcKinect;
+
+/* Starts both streams, which feed `pairing`. NULL if that fails. Until the camera is closed, `log` keeps the
+ * library's latest messages, for dc_trouble_find(). */
+DcKinect *dc_kinect_open(int index, DcPairing *pairing, GString *log);
+void dc_kinect_close(DcKinect *kinect);
+
+/* Handles what has arrived, waiting a moment at most. False once the camera is gone or the recording over. */
+bool dc_kinect_pump(DcKinect *kinect);
+
+/* False where the library gives no registration. */
+bool dc_kinect_factory(DcKinect *kinect, DcFactory *factory);
+
+enum { DC_KINECT_MAX_TILT = 27 };
+
+/* Degrees above the horizon, or NAN where the motor cannot be used. */
+double dc_kinect_tilt(DcKinect *kinect);
+void dc_kinect_set_tilt(DcKinect *kinect, double degrees);
