@@ -98,12 +98,16 @@ export function prose(text) {
 }
 
 /**
- * Whether a key press belongs to a text field or an open dialog, and so is no shortcut of the page behind.
+ * Whether a key press belongs to a text field or to a dialog, and so is no shortcut of the page behind.
  * @param {KeyboardEvent} event
+ * @param {Element} [scope] the dialog whose own shortcuts these are, if any
  */
-export function isTyping(event) {
-  const fields = "input:not([type=checkbox], [type=radio], [type=range]), textarea, select, dialog";
-  return event.target instanceof Element && event.target.closest(fields) !== null;
+export function isTyping(event, scope) {
+  const owners = "input:not([type=checkbox], [type=radio], [type=range]), textarea, select, dialog";
+  const owner = event.target instanceof Element ? event.target.closest(owners) : null;
+  // Focus falls to the body when a dialog's focused button is disabled.
+  const covered = event.target === document.body && document.querySelector("dialog[open]") !== null;
+  return covered || (owner !== null && owner !== scope);
 }
 
 /**

@@ -1,0 +1,43 @@
+// The dialog in which someone marks the parts of a picture that must not be seen.
+
+import { dialog } from "./dialog.js";
+import { h } from "./dom.js";
+import { toolbar } from "./editor/controls.js";
+import { BoxEditor } from "./editor/editor.js";
+
+/** @typedef {import("./editor/geometry.js").Rect} Rect */
+
+/**
+ * Resolves to the regions, grown to whole pixels, or to null if the dialog was cancelled.
+ * @param {ImageBitmap} picture
+ * @param {(regions: Rect[]) => unknown} [apply] runs before the dialog closes; if it throws, the regions stay
+ * @returns {Promise<Rect[] | null>}
+ */
+export async function chooseBlackout(picture, apply) {
+  const editor = new BoxEditor({ solid: true });
+  editor.load({ picture, classes: [{ id: 0, name: "region" }] });
+  const regions = () =>
+    editor.boxes.map((box) => ({
+      x_min: Math.floor(box.x_min),
+      y_min: Math.floor(box.y_min),
+      x_max: Math.ceil(box.x_max),
+      y_max: Math.ceil(box.y_max),
+    }));
+  const closed = dialog({
+    title: "Black out what is private",
+    body: [
+      h("p", null, "Drag over faces, screens, letters and the like. They are erased for good, in colour and in depth."),
+      h("div", { class: "editor-frame" }, editor.element),
+      toolbar(editor),
+    ],
+    action: "Black out for good",
+    danger: true,
+    wide: true,
+    run: async () => {
+      if (!editor.boxes.length) throw new Error("Drag over at least one part of the picture first.");
+      await apply?.(regions());
+    },
+  });
+  editor.takeKeys(editor.element.closest("dialog") ?? editor.element);
+  return (await closed) && regions();
+}

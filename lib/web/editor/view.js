@@ -1,0 +1,106 @@
+// Zoom and pan: screen = picture * scale + offset, with the screen in CSS pixels of the stage.
+
+import { clamp } from "./geometry.js";
+
+/** @typedef {import("./geometry.js").Point} Point */
+/** @typedef {import("./geometry.js").Rect} Rect */
+
+// Room around the picture, where a drag can start for an object that touches its border.
+const MARGIN = 14;
+const LARGEST_SCALE = 32;
+
+export class View {
+  picture = { width: 1, height: 1 };
+  stage = { width: 1, height: 1 };
+  scale = 1;
+  offset = { x: 0, y: 0 };
+
+  get fittingScale() {
+    const across = (this.stage.width - 2 * MARGIN) / this.picture.width;
+    return Math.max(0.01, Math.min(across, (this.stage.height - 2 * MARGIN) / this.picture.height));
+  }
+
+  /** 1 when the whole picture just fits. */
+  get zoom() {
+    return this.scale / this.fittingScale;
+  }
+
+  get middle() {
+    return { x: this.stage.width / 2, y: this.stage.height / 2 };
+  }
+
+  /** @param {Point} point */
+  toScreen({ x, y }) {
+    return { x: x * this.scale + this.offset.x, y: y * this.scale + this.offset.y };
+  }
+
+  /** @param {Point} point */
+  toPicture({ x, y }) {
+    return { x: (x - this.offset.x) / this.scale, y: (y - this.offset.y) / this.scale };
+  }
+
+  /** @param {Rect} rect */
+  rectToScreen(rect) {
+    const low = this.toScreen({ x: rect.x_min, y: rect.y_min });
+    const high = this.toScreen({ x: rect.x_max, y: rect.y_max });
+    return { x_min: low.x, y_min: low.y, x_max: high.x, y_max: high.y };
+  }
+
+  fit() {
+    this.zoomBy(0, this.middle);
+  }
+
+  /** @param {import("./geometry.js").Size} stage */
+  resize(stage) {
+    const { zoom } = this;
+    const centre = this.toPicture(this.middle);
+    this.stage = stage;
+    this.scale = this.fittingScale * zoom;
+    this.#place(centre, this.middle);
+  }
+
+  /**
+   * @param {number} factor
+   * @param {Point} fixed the point of the screen that stays where it is
+   */
+  zoomBy(factor, fixed) {
+    const point = this.toPicture(fixed);
+    this.scale = clamp(this.scale * factor, this.fittingScale, Math.max(LARGEST_SCALE, this.fittingScale));
+    this.#place(point, fixed);
+  }
+
+  /**
+   * A picture smaller than the stage stays in its middle, and a larger one cannot be pushed out of it.
+   * @param {Point} by on the screen
+   */
+  pan(by) {
+    /** @type {(offset: number, side: "width" | "height") => number} */
+    const limit = (offset, side) => {
+      const spare = this.stage[side] - this.picture[side] * this.scale;
+      const slack = Math.min(1, this.zoom - 1) * (this.stage[side] / 4);
+      return clamp(offset, Math.min(spare / 2, spare - MARGIN) - slack, Math.max(spare / 2, MARGIN) + slack);
+    };
+    this.offset = { x: limit(this.offset.x + by.x, "width"), y: limit(this.offset.y + by.y, "height") };
+  }
+
+  /**
+   * Pans just enough to show a point of the picture.
+   * @param {Point} point
+   */
+  reveal(point) {
+    const { x, y } = this.toScreen(point);
+    this.pan({
+      x: clamp(x, MARGIN, this.stage.width - MARGIN) - x,
+      y: clamp(y, MARGIN, this.stage.height - MARGIN) - y,
+    });
+  }
+
+  /**
+   * @param {Point} point of the picture
+   * @param {Point} at of the screen
+   */
+  #place(point, at) {
+    this.offset = { x: at.x - point.x * this.scale, y: at.y - point.y * this.scale };
+    this.pan({ x: 0, y: 0 });
+  }
+}
