@@ -52,7 +52,9 @@ function pause(milliseconds) {
 
 /** 128 random bits in hex. Unlike `crypto.randomUUID`, it works on plain HTTP too. */
 export function randomId() {
-  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
 }
 
 /** Fires "connection" when `online` changes. */
@@ -100,7 +102,11 @@ export class Api extends EventTarget {
 
     for (let attempt = 0; ; attempt++) {
       let wait = Math.min(LONGEST_WAIT_MS, 250 * 2 ** attempt) * (0.5 + Math.random() / 2);
-      let failure = new ApiError(0, "offline", "The server cannot be reached. Check your connection and try again.");
+      let failure = new ApiError(
+        0,
+        "offline",
+        "The server cannot be reached. Check your connection and try again.",
+      );
       try {
         const response = await fetchUnlessSilent(url, init, signal);
         this.#setOnline(true);

@@ -26,7 +26,11 @@ export async function chooseBlackout(picture, apply) {
   const closed = dialog({
     title: "Black out what is private",
     body: [
-      h("p", null, "Drag over faces, screens, letters and the like. They are erased for good, in colour and in depth."),
+      h(
+        "p",
+        null,
+        "Drag over faces, screens, letters and the like. They are erased for good, in colour and in depth.",
+      ),
       h("div", { class: "editor-frame" }, editor.element),
       toolbar(editor),
     ],

@@ -7,7 +7,15 @@ const SIGNATURE = [137, 80, 78, 71, 13, 10, 26, 10];
 const MOST_PIXELS = 4096 * 4096;
 const DAMAGED = "The depth file is cut short or damaged.";
 // Where each pass of an interlaced file starts, and its steps: x, y, dx, dy.
-const ADAM7 = [[0, 0, 8, 8], [4, 0, 8, 8], [0, 4, 4, 8], [2, 0, 4, 4], [0, 2, 2, 4], [1, 0, 2, 2], [0, 1, 1, 2]];
+const ADAM7 = [
+  [0, 0, 8, 8],
+  [4, 0, 8, 8],
+  [0, 4, 4, 8],
+  [2, 0, 4, 4],
+  [0, 2, 2, 4],
+  [1, 0, 2, 2],
+  [0, 1, 1, 2],
+];
 
 const CRC_TABLE = Uint32Array.from({ length: 256 }, (_, byte) => {
   let crc = byte;
@@ -79,17 +87,23 @@ export async function decodeDepthPng(file) {
   if (!header) throw new Error("The depth file is not a PNG.");
   const { width, height } = header;
   if (header.bits !== 16 || !header.grey) {
-    throw new Error("The depth file is a picture of depth, not the measurements. Export it as a 16-bit grey PNG.");
+    throw new Error(
+      "The depth file is a picture of depth, not the measurements. Export it as a 16-bit grey PNG.",
+    );
   }
   if (!width || !height) throw new Error(DAMAGED);
-  if (width * height > MOST_PIXELS) throw new Error(`The depth file has ${width} × ${height} pixels; 16 million is the limit.`);
+  if (width * height > MOST_PIXELS)
+    throw new Error(`The depth file has ${width} × ${height} pixels; 16 million is the limit.`);
 
   const passes = (header.interlaced ? ADAM7 : [[0, 0, 1, 1]])
     .map(([x = 0, y = 0, dx = 1, dy = 1]) => {
       return { x, y, dx, dy, columns: Math.ceil((width - x) / dx), lines: Math.ceil((height - y) / dy) };
     })
     .filter((pass) => pass.columns > 0 && pass.lines > 0);
-  const rows = await inflate(file, passes.reduce((sum, pass) => sum + pass.lines * (1 + 2 * pass.columns), 0));
+  const rows = await inflate(
+    file,
+    passes.reduce((sum, pass) => sum + pass.lines * (1 + 2 * pass.columns), 0),
+  );
   const words = new DataView(rows.buffer);
   const samples = new Uint16Array(width * height);
   let at = 0;
@@ -98,7 +112,8 @@ export async function decodeDepthPng(file) {
     for (let line = 0; line < lines; line++, at += 1 + 2 * columns) {
       const row = rows.subarray(at + 1, at + 1 + 2 * columns);
       unfilter(words.getUint8(at), row, above);
-      for (let i = 0; i < columns; i++) samples[(y + line * dy) * width + x + i * dx] = words.getUint16(at + 1 + 2 * i);
+      for (let i = 0; i < columns; i++)
+        samples[(y + line * dy) * width + x + i * dx] = words.getUint16(at + 1 + 2 * i);
       above = row;
     }
   }
@@ -141,7 +156,9 @@ export async function encodeDepthPng({ width, height, samples }) {
       left = sample;
     }
   }
-  const deflated = await new Response(new Blob([rows]).stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
+  const deflated = await new Response(
+    new Blob([rows]).stream().pipeThrough(new CompressionStream("deflate")),
+  ).arrayBuffer();
   const chunks = [chunk("IHDR", header.buffer), chunk("IDAT", deflated), chunk("IEND", new ArrayBuffer(0))];
   return new Blob([Uint8Array.from(SIGNATURE), ...chunks], { type: "image/png" });
 }

@@ -24,7 +24,12 @@ export function toast(message, tone = "info") {
   if (tray.parentElement !== host) host.append(tray);
   for (const shown of tray.children) if (shown.textContent === message) shown.remove();
   const mark = tone !== "info" && icon(tone === "bad" ? "alert" : "check");
-  const element = h("div", { class: `toast ${tone}`, role: tone === "bad" ? "alert" : "status" }, mark, message);
+  const element = h(
+    "div",
+    { class: `toast ${tone}`, role: tone === "bad" ? "alert" : "status" },
+    mark,
+    message,
+  );
   tray.append(element);
   setTimeout(() => element.remove(), tone === "bad" ? 9000 : 4000);
 }
@@ -57,8 +62,19 @@ export function dialog({ title, body, action, cancel = action ? "Cancel" : "Clos
   const problem = h("p", { class: "notice bad", role: "alert", hidden: true });
   const submit = h("button", { class: danger ? "danger solid" : "primary" }, action);
   const dismiss = h("button", { type: "button", onclick: () => element.close() }, cancel);
-  const content = h("div", { class: "dialog-body stack" }, typeof body === "string" ? h("p", null, body) : body, problem);
-  const form = h("form", null, h("h2", { id }, title), content, h("footer", null, dismiss, action ? submit : null));
+  const content = h(
+    "div",
+    { class: "dialog-body stack" },
+    typeof body === "string" ? h("p", null, body) : body,
+    problem,
+  );
+  const form = h(
+    "form",
+    null,
+    h("h2", { id }, title),
+    content,
+    h("footer", null, dismiss, action ? submit : null),
+  );
   const element = h("dialog", { class: wide && "wide", "aria-labelledby": id }, form);
   /** @type {NonNullable<T> | true | null} */
   let result = null;
@@ -77,7 +93,8 @@ export function dialog({ title, body, action, cancel = action ? "Cancel" : "Clos
   });
   document.body.append(element);
   element.showModal();
-  if (!content.querySelector("input, select, textarea, [tabindex]")) (action && !danger ? submit : dismiss).focus();
+  if (!content.querySelector("input, select, textarea, [tabindex]"))
+    (action && !danger ? submit : dismiss).focus();
   return new Promise((resolve) => {
     element.addEventListener("close", () => {
       const tray = element.querySelector(".toasts");

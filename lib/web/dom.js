@@ -32,7 +32,8 @@ function setAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value === null || value === undefined) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), /** @type {EventListener} */ (value));
-    else if (name === "style") for (const [key, text] of Object.entries(value)) element.style.setProperty(key, text);
+    else if (name === "style")
+      for (const [key, text] of Object.entries(value)) element.style.setProperty(key, text);
     else if (LIVE_PROPERTIES.has(name)) Reflect.set(element, name, value);
     else if (name.startsWith("aria-")) element.setAttribute(name, String(value));
     else if (LINK_ATTRIBUTES.has(name) && !isSafeLink(String(value))) continue;
@@ -92,7 +93,11 @@ export function prose(text) {
     blocks.map((block) => {
       const lines = block.trim().split(/\r?\n/);
       if (!lines.every((line) => line.startsWith("- "))) return h("p", null, block.trim());
-      return h("ul", null, lines.map((line) => h("li", null, line.slice(2))));
+      return h(
+        "ul",
+        null,
+        lines.map((line) => h("li", null, line.slice(2))),
+      );
     }),
   );
 }

@@ -24,7 +24,9 @@ export function plural(value, one, many = `${one}s`) {
  * @param {string} [currency] an ISO 4217 code
  */
 export function money(cents, currency = "USD") {
-  return typeof cents === "number" ? (cents / 100).toLocaleString("en", { style: "currency", currency }) : MISSING;
+  return typeof cents === "number"
+    ? (cents / 100).toLocaleString("en", { style: "currency", currency })
+    : MISSING;
 }
 
 /** @param {Figure} fraction */

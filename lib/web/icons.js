@@ -2,7 +2,8 @@
 
 import { svg } from "./dom.js";
 
-const circle = (x = 12, y = 12, r = 9) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
+const circle = (x = 12, y = 12, r = 9) =>
+  `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 const LENS = `${circle(11, 11, 7)}M16 16l5 5`;
 
 const PATHS = {
@@ -55,5 +56,9 @@ const PATHS = {
 
 /** @param {IconName} name */
 export function icon(name) {
-  return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: PATHS[name] }));
+  return svg(
+    "svg",
+    { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true },
+    svg("path", { d: PATHS[name] }),
+  );
 }

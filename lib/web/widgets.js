@@ -37,7 +37,13 @@ export function button(label, action, { icon: name, ...attributes } = {}) {
  * @param {Attributes} [attributes]
  */
 export function iconButton(name, label, action, attributes = {}) {
-  return button(null, action, { icon: name, class: "quiet square", "aria-label": label, title: label, ...attributes });
+  return button(null, action, {
+    icon: name,
+    class: "quiet square",
+    "aria-label": label,
+    title: label,
+    ...attributes,
+  });
 }
 
 /**
@@ -46,7 +52,13 @@ export function iconButton(name, label, action, attributes = {}) {
  * @param {Child} [hint]
  */
 export function field(label, control, hint) {
-  return h("label", { class: "field" }, h("span", null, label), control, hint ? h("small", null, hint) : null);
+  return h(
+    "label",
+    { class: "field" },
+    h("span", null, label),
+    control,
+    hint ? h("small", null, hint) : null,
+  );
 }
 
 /**
@@ -54,7 +66,12 @@ export function field(label, control, hint) {
  * @param {Attributes} [attributes] of the input; `type: "radio"` makes a radio button
  */
 export function checkbox(label, attributes = {}) {
-  return h("label", { class: "check" }, h("input", { type: "checkbox", ...attributes }), h("span", null, label));
+  return h(
+    "label",
+    { class: "check" },
+    h("input", { type: "checkbox", ...attributes }),
+    h("span", null, label),
+  );
 }
 
 /**
@@ -62,7 +79,11 @@ export function checkbox(label, attributes = {}) {
  * @param {Attributes} [attributes]
  */
 export function select(options, attributes = {}) {
-  return h("select", attributes, options.map(([value, label]) => h("option", { value }, label)));
+  return h(
+    "select",
+    attributes,
+    options.map(([value, label]) => h("option", { value }, label)),
+  );
 }
 
 /**
@@ -96,7 +117,13 @@ export function card(title, ...children) {
  * @param {Child} [note]
  */
 export function stat(label, value, note) {
-  return h("div", { class: "stat" }, h("span", null, label), h("strong", null, value), note ? h("small", null, note) : null);
+  return h(
+    "div",
+    { class: "stat" },
+    h("span", null, label),
+    h("strong", null, value),
+    note ? h("small", null, note) : null,
+  );
 }
 
 /**
@@ -126,7 +153,12 @@ export function emptyState(name, title, ...children) {
  * @param {Child[]} actions
  */
 export function pageHeader(title, lead, ...actions) {
-  const words = h("div", null, h("h1", { tabindex: -1 }, title), lead ? h("p", { class: "muted" }, lead) : null);
+  const words = h(
+    "div",
+    null,
+    h("h1", { tabindex: -1 }, title),
+    lead ? h("p", { class: "muted" }, lead) : null,
+  );
   return h("header", { class: "page-header" }, words, h("div", { class: "row" }, ...actions));
 }
 
@@ -142,12 +174,18 @@ export function pageHeader(title, lead, ...actions) {
  * @param {readonly T[]} rows
  */
 export function table(columns, rows) {
-  const head = columns.map(({ title, numeric }) => h(title ? "th" : "td", { class: numeric && "numeric" }, title));
+  const head = columns.map(({ title, numeric }) =>
+    h(title ? "th" : "td", { class: numeric && "numeric" }, title),
+  );
   const cells = (/** @type {T} */ row) =>
     columns.map(({ title, cell, numeric }) =>
       h("td", { class: numeric && "numeric", "data-title": title }, h("div", null, cell(row))),
     );
-  const body = h("tbody", null, rows.map((row) => h("tr", null, cells(row))));
+  const body = h(
+    "tbody",
+    null,
+    rows.map((row) => h("tr", null, cells(row))),
+  );
   return h("div", { class: "table" }, h("table", null, h("thead", null, h("tr", null, head)), body));
 }
 
@@ -157,11 +195,19 @@ export function table(columns, rows) {
  * @param {string} label
  */
 export function copyField(text, label) {
-  const input = h("input", { readonly: true, value: text, "aria-label": label, onfocus: () => input.select() });
+  const input = h("input", {
+    readonly: true,
+    value: text,
+    "aria-label": label,
+    onfocus: () => input.select(),
+  });
   const copy = async () => {
     input.focus();
     // Plain HTTP and frames have no clipboard, but the selected text can still be copied by hand.
-    const copied = await navigator.clipboard?.writeText(text).then(() => true, () => false);
+    const copied = await navigator.clipboard?.writeText(text).then(
+      () => true,
+      () => false,
+    );
     toast(copied ? "Copied." : "It is selected: copy it with Ctrl+C.", copied ? "good" : "info");
   };
   return h("div", { class: "copy" }, input, button("Copy", copy, { icon: "copy" }));
@@ -172,6 +218,6 @@ export function copyField(text, label) {
  * @param {string} [part] such as "collector"
  */
 export function brand(part) {
-  const mark = h("img", { src: "/lib/web/logo.svg", alt: "", width: 26, height: 26 });
+  const mark = h("img", { src: new URL("logo.svg", import.meta.url), alt: "", width: 26, height: 26 });
   return h("span", { class: "brand" }, mark, h("b", null, "depthcrowd"), part && h("span", null, part));
 }

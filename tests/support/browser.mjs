@@ -10,7 +10,12 @@ import { chromium } from "playwright-core";
 /** @typedef {import("playwright-core").Page} Page */
 
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
-export const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true, deviceScaleFactor: 2 };
+export const PHONE = {
+  viewport: { width: 390, height: 780 },
+  hasTouch: true,
+  isMobile: true,
+  deviceScaleFactor: 2,
+};
 
 /** @type {Promise<import("playwright-core").Browser> | undefined} */
 let launched;
@@ -65,5 +70,8 @@ export async function look(page, name) {
     await page.screenshot({ path: path.join(folder, `${name}.png`), fullPage: true });
   }
   const width = await page.evaluate("document.documentElement.scrollWidth");
-  assert.ok(Number(width) <= (page.viewportSize()?.width ?? 0), `${name} is ${width} px wide and scrolls sideways`);
+  assert.ok(
+    Number(width) <= (page.viewportSize()?.width ?? 0),
+    `${name} is ${width} px wide and scrolls sideways`,
+  );
 }

@@ -22,7 +22,10 @@ function follow(editor, update) {
  * @param {HTMLElement} element
  */
 function returningFocus(editor, element) {
-  element.addEventListener("click", (event) => event.detail > 0 && !document.querySelector(":modal :focus") && editor.focus());
+  element.addEventListener(
+    "click",
+    (event) => event.detail > 0 && !document.querySelector(":modal :focus") && editor.focus(),
+  );
   return element;
 }
 
@@ -43,10 +46,20 @@ export function classPicker(editor) {
         const tally = h("span", { class: "tally" });
         const key = position < 8 && h("kbd", { "aria-hidden": true }, position + 1);
         const attributes = { type: "button", title: name, onclick: () => editor.chooseClass(id) };
-        const button = h("button", attributes, key, swatch(pen(position)), h("span", { class: "name" }, name), tally);
+        const button = h(
+          "button",
+          attributes,
+          key,
+          swatch(pen(position)),
+          h("span", { class: "name" }, name),
+          tally,
+        );
         return { id, button, tally };
       });
-      fill(element, entries.map((entry) => entry.button));
+      fill(
+        element,
+        entries.map((entry) => entry.button),
+      );
     }
     for (const { id, button, tally } of entries) {
       button.setAttribute("aria-pressed", String(id === editor.currentClass));
@@ -83,7 +96,10 @@ export function toolbar(editor) {
     hide.setAttribute("aria-pressed", String(editor.boxesHidden));
   });
   const buttons = [undo, redo, remove, closer, fit, bright, depth, hide];
-  return returningFocus(editor, h("div", { class: "editor-tools", role: "group", "aria-label": "Tools" }, buttons));
+  return returningFocus(
+    editor,
+    h("div", { class: "editor-tools", role: "group", "aria-label": "Tools" }, buttons),
+  );
 }
 
 /**
@@ -98,9 +114,11 @@ export function nextStepHint(editor) {
     const left = 4 - editor.points.length;
     if (editor.tones.showsDepth) return "Depth: red is near, blue is far, black is unknown.";
     if (editor.readOnly) return touch ? "Pinch to zoom." : "Turn the wheel to zoom, and drag to pan.";
-    if (left < 4) return `Now ${press} its other outermost points (top, bottom, left, right): ${left} to go. Undo takes one back.`;
+    if (left < 4)
+      return `Now ${press} its other outermost points (top, bottom, left, right): ${left} to go. Undo takes one back.`;
     if (editor.picked) return "Drag the box or its handles, or choose another class for it.";
-    if (editor.document.selectedBox) return `Drag a handle to adjust it, or draw the next box. To change its class, ${press} it first.`;
+    if (editor.document.selectedBox)
+      return `Drag a handle to adjust it, or draw the next box. To change its class, ${press} it first.`;
     return `Drag across an object, or ${press} its top, bottom, left and right. ${touch ? "Pinch" : "Turn the wheel"} to zoom.`;
   };
   follow(editor, () => fill(element, hint()));

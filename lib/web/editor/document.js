@@ -59,7 +59,8 @@ export class BoxDocument {
 
   /** @param {number} index */
   remove(index) {
-    if (this.boxes[index]) this.#commit({ boxes: this.boxes.filter((_, i) => i !== index), selected: -1 }, null);
+    if (this.boxes[index])
+      this.#commit({ boxes: this.boxes.filter((_, i) => i !== index), selected: -1 }, null);
   }
 
   /**
@@ -69,7 +70,8 @@ export class BoxDocument {
    */
   update(fields, run = null) {
     const boxes = this.boxes.map((box, i) => (i === this.selected ? { ...box, ...fields } : box));
-    if (JSON.stringify(boxes) !== JSON.stringify(this.boxes)) this.#commit({ boxes, selected: this.selected }, run);
+    if (JSON.stringify(boxes) !== JSON.stringify(this.boxes))
+      this.#commit({ boxes, selected: this.selected }, run);
   }
 
   /**

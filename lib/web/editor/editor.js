@@ -31,7 +31,11 @@ export class BoxEditor extends EventTarget {
   view = new View();
   tones = new Tones();
   document = new BoxDocument((boxesChanged) => this.#documentChanged(boxesChanged));
-  canvas = h("canvas", { tabindex: 0, role: "application", "aria-label": "Picture. Arrows move, Space marks a corner." });
+  canvas = h("canvas", {
+    tabindex: 0,
+    role: "application",
+    "aria-label": "Picture. Arrows move, Space marks a corner.",
+  });
   #spoken = h("div", { class: "visually-hidden", "aria-live": "polite" });
   element = h("div", { class: "editor stage" }, this.canvas, this.#spoken);
 
@@ -113,7 +117,8 @@ export class BoxEditor extends EventTarget {
   takeKeys(scope, signal) {
     /** @param {KeyboardEvent} event */
     const listener = (event) => {
-      if (this.element.isConnected && !isTyping(event, scope) && handleKey(this, event)) event.preventDefault();
+      if (this.element.isConnected && !isTyping(event, scope) && handleKey(this, event))
+        event.preventDefault();
     };
     scope.addEventListener("keydown", listener, signal && { signal });
   }
@@ -147,7 +152,9 @@ export class BoxEditor extends EventTarget {
     const box = this.boxes[index];
     this.picked = box !== undefined;
     this.points = [];
-    this.#spoken.textContent = box ? `Selected ${this.nameOf(box.class)}, box ${index + 1} of ${this.boxes.length}` : "";
+    this.#spoken.textContent = box
+      ? `Selected ${this.nameOf(box.class)}, box ${index + 1} of ${this.boxes.length}`
+      : "";
     this.document.select(index);
   }
 
@@ -279,15 +286,21 @@ export class BoxEditor extends EventTarget {
 
     const look = pen(this.positionOf(this.currentClass));
     const cursor = this.cursor && inside(this.cursor, view.picture);
-    const sketch = this.draft ?? (this.points.length ? around([...this.points, ...(cursor ? [cursor] : [])]) : null);
+    const sketch =
+      this.draft ?? (this.points.length ? around([...this.points, ...(cursor ? [cursor] : [])]) : null);
     if (cursor && this.#crosshair && !this.readOnly) {
       const at = view.toScreen(cursor);
       paintCrosshair(context, at, look.color, view.stage);
       const name = this.nameOf(this.currentClass);
-      if (labels && !this.#solid) paintLabel(context, name, { x: at.x + 14, y: at.y + 14 }, look.color, view.stage);
+      if (labels && !this.#solid)
+        paintLabel(context, name, { x: at.x + 14, y: at.y + 14 }, look.color, view.stage);
     }
     if (sketch) paintBox(context, view.rectToScreen(sketch), { ...look, width: 1.5 }, view.stage);
-    paintDots(context, this.points.map((point) => view.toScreen(point)), look.color);
+    paintDots(
+      context,
+      this.points.map((point) => view.toScreen(point)),
+      look.color,
+    );
   }
 
   /**

@@ -31,11 +31,15 @@ export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 export const area = (rect) => (rect.x_max - rect.x_min) * (rect.y_max - rect.y_min);
 
 /** @type {(rect: Rect) => boolean} */
-export const isDrawable = (rect) => Math.min(rect.x_max - rect.x_min, rect.y_max - rect.y_min) >= SMALLEST_SIDE;
+export const isDrawable = (rect) =>
+  Math.min(rect.x_max - rect.x_min, rect.y_max - rect.y_min) >= SMALLEST_SIDE;
 
 /** @type {(rect: Rect, point: Point, margin?: number) => boolean} */
 export const contains = (rect, { x, y }, margin = 0) =>
-  x >= rect.x_min - margin && x <= rect.x_max + margin && y >= rect.y_min - margin && y <= rect.y_max + margin;
+  x >= rect.x_min - margin &&
+  x <= rect.x_max + margin &&
+  y >= rect.y_min - margin &&
+  y <= rect.y_max + margin;
 
 /** @type {(value: number) => number} */
 const toTenth = (value) => Math.round(value * 10) / 10;
@@ -82,7 +86,8 @@ export function moved(rect, by, size) {
  */
 export function resized(rect, handle, by, size) {
   /** @type {(edge: number, side: number, by: number, other: number) => number} */
-  const least = (edge, side, step, other) => (side < 0 ? Math.max(0, Math.min(edge + step, other - SMALLEST_SIDE)) : edge);
+  const least = (edge, side, step, other) =>
+    side < 0 ? Math.max(0, Math.min(edge + step, other - SMALLEST_SIDE)) : edge;
   /** @type {(edge: number, side: number, by: number, other: number, limit: number) => number} */
   const greatest = (edge, side, step, other, limit) =>
     side > 0 ? Math.min(limit, Math.max(edge + step, other + SMALLEST_SIDE)) : edge;

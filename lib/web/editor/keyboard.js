@@ -59,7 +59,9 @@ function arrow(editor, direction, event) {
     const by = { x: direction.x * step, y: direction.y * step };
     const side = event.ctrlKey || event.altKey ? -1 : 1;
     const resizing = event.shiftKey || side < 0;
-    const rect = resizing ? resized(box, { x: side, y: side }, by, view.picture) : moved(box, by, view.picture);
+    const rect = resizing
+      ? resized(box, { x: side, y: side }, by, view.picture)
+      : moved(box, by, view.picture);
     return editor.document.update(rect, "nudge");
   }
   const step = (event.shiftKey ? 40 : event.repeat ? 8 : 2) / view.scale;
@@ -92,7 +94,8 @@ export function handleKey(editor, event) {
   const direction = ARROWS[key];
   // By position, so that layouts whose digits need Shift work too.
   const digit = /^(?:Digit|Numpad)([1-8])$/.exec(event.code)?.[1];
-  const chosen = digit && !(event.key in KEYS && event.shiftKey) ? editor.classes[Number(digit) - 1] : undefined;
+  const chosen =
+    digit && !(event.key in KEYS && event.shiftKey) ? editor.classes[Number(digit) - 1] : undefined;
   if (direction) arrow(editor, direction, event);
   else if (event.ctrlKey || event.metaKey) {
     if (key === "y" || (key === "z" && event.shiftKey)) editor.document.redo();
@@ -117,7 +120,12 @@ export function controlsHelp(more = []) {
   const section = (title, rows, keys = false) => {
     const term = (text = "") => (keys ? text.split(" ").map((key) => h("kbd", null, key)) : text);
     const entries = rows.map(([how, effect]) => [h("dt", null, term(how)), h("dd", null, effect)]);
-    return h("section", { class: "stack tight" }, h("h3", null, title), h("dl", { class: "controls" }, entries));
+    return h(
+      "section",
+      { class: "stack tight" },
+      h("h3", null, title),
+      h("dl", { class: "controls" }, entries),
+    );
   };
   const pointing = [
     ["Drag", "Draw a box from corner to corner"],
@@ -147,6 +155,11 @@ export function controlsHelp(more = []) {
     "div",
     { class: "columns" },
     section("Mouse and touch", pointing),
-    h("div", { class: "stack keyboard-only" }, section("Keys", keys, true), section("Without a mouse", withoutMouse, true)),
+    h(
+      "div",
+      { class: "stack keyboard-only" },
+      section("Keys", keys, true),
+      section("Without a mouse", withoutMouse, true),
+    ),
   );
 }

@@ -28,7 +28,12 @@ export function pen(position) {
  * @param {Pen} sample
  */
 export function swatch({ color, dash }) {
-  const line = { d: "M3 7h28", stroke: color, "stroke-width": 2.5, "stroke-dasharray": dash.join(" ") || null };
+  const line = {
+    d: "M3 7h28",
+    stroke: color,
+    "stroke-width": 2.5,
+    "stroke-dasharray": dash.join(" ") || null,
+  };
   return svg(
     "svg",
     { class: "swatch", viewBox: "0 0 34 14", "aria-hidden": true },

@@ -130,7 +130,12 @@ export class PointerInput {
     this.#grain = "fine";
     const point = this.#editor.view.toPicture(at);
     const { kind, handle } = this.#intent(point);
-    const cursors = { draw: "crosshair", move: "move", pan: "grab", resize: handle ? resizeCursor(handle) : "" };
+    const cursors = {
+      draw: "crosshair",
+      move: "move",
+      pan: "grab",
+      resize: handle ? resizeCursor(handle) : "",
+    };
     this.#editor.canvas.style.cursor = cursors[kind];
     this.#editor.setCursor(point, kind === "draw");
   }
@@ -166,7 +171,8 @@ export class PointerInput {
     const gesture = this.#gesture;
     this.#pressed.delete(event.pointerId);
     this.#gesture = null;
-    if (gesture?.kind === "draw" && editor.draft && !this.#isSlippedClick(gesture, event)) editor.addBox(editor.draft);
+    if (gesture?.kind === "draw" && editor.draft && !this.#isSlippedClick(gesture, event))
+      editor.addBox(editor.draft);
     else if (gesture?.kind === "draw") this.#click(gesture.origin, event.shiftKey);
     editor.setDraft(null);
     this.#hover(this.#at(event), event);
