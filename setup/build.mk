@@ -69,7 +69,7 @@ $(BUILD)/obj/$(1).assets.o: $(2) setup/embed-assets
 	@mkdir -p $$(@D)
 	@setup/embed-assets $(2) | $$(CC) -Wa,--noexecstack -x assembler -c - -o $$@
 endef
-assets_collector := $(call assets,lib collector)
+assets_collector := $(call assets,lib collector) $(wildcard setup/*.rules)
 assets_annotator-server := $(call assets,lib annotator-server) $(call find,schemas,)
 assets_dataset-tools := $(call assets,lib dataset-tools)
 assets_tests/sim := $(sort $(assets_collector) $(assets_annotator-server) $(assets_dataset-tools))

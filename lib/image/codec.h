@@ -33,6 +33,10 @@ GBytes *dc_image_encode_png(const DcImage *image, DcPngEffort effort);
 GBytes *dc_image_encode_jpeg(const DcImage *image, int quality);
 GBytes *dc_depth_encode_png(const DcDepth *depth, DcPngEffort effort);
 
+/* A PNG from the encoders above with a short ASCII comment, and that comment or NULL. Free it with g_free. */
+GBytes *dc_png_with_comment(GBytes *png, const char *comment);
+char *dc_png_comment(GBytes *png);
+
 /* JPEG if `path` ends in .jpg or .jpeg, else PNG. */
 bool dc_image_save(const DcImage *image, const char *path, DcWriteFlags flags, GError **error);
 bool dc_depth_save(const DcDepth *depth, const char *path, DcWriteFlags flags, GError **error);

@@ -80,3 +80,30 @@ GBytes *dc_depth_encode_png(const DcDepth *depth, DcPngEffort effort)
     DcImageInfo info = {.width = depth->width, .height = depth->height, .channels = 1, .bits = 16};
     return encode(rows, row_bytes, info, effort);
 }
+
+/* The comment is a tEXt chunk straight after the header. */
+enum { HEADER_BYTES = 33 };
+static const char comment_start[] = "tEXtComment";
+
+GBytes *dc_png_with_comment(GBytes *png, const char *comment)
+{
+    const uint8_t *bytes = g_bytes_get_data(png, NULL);
+    g_autoptr(GString) text = g_string_append(g_string_new_len(comment_start, sizeof comment_start), comment);
+    GByteArray *joined = g_byte_array_append(g_byte_array_new(), bytes, HEADER_BYTES);
+    append_chunk(joined, text->str, text->str + 4, text->len - 4);
+    g_byte_array_append(joined, bytes + HEADER_BYTES, (guint)g_bytes_get_size(png) - HEADER_BYTES);
+    return g_byte_array_free_to_bytes(joined);
+}
+
+char *dc_png_comment(GBytes *png)
+{
+    size_t size = 0, text_start = HEADER_BYTES + 4 + sizeof comment_start;
+    const char *bytes = g_bytes_get_data(png, &size);
+    if (size < text_start || memcmp(bytes + HEADER_BYTES + 4, comment_start, sizeof comment_start) != 0)
+        return NULL;
+    uint32_t length = 0;
+    memcpy(&length, bytes + HEADER_BYTES, sizeof length);
+    size_t text_end = HEADER_BYTES + 8 + (size_t)GUINT32_FROM_BE(length);
+    return text_end >= text_start && text_end <= size ? g_strndup(bytes + text_start, text_end - text_start)
+                                                      : NULL;
+}
