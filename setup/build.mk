@@ -93,7 +93,8 @@ PROGRAMS := $(call built,collector,$(BUILD)/bin/depthcrowd-collect) \
 
 $(BUILD)/bin/depthcrowd-collect: $(call program,collector)
 	$(call link,$(COLLECTOR_LIBS))
-$(BUILD)/bin/depthcrowd-server: $(call program,annotator-server,consensus)
+# Route tables register themselves too.
+$(BUILD)/bin/depthcrowd-server: $(call objects,annotator-server/routes) $(call program,annotator-server,consensus)
 	$(call link)
 $(BUILD)/bin/depthcrowd: $(call program,dataset-tools,consensus)
 	$(call link,$(TOOLS_LIBS))
