@@ -39,7 +39,8 @@ static void draw_anywhere(GArray *answer, const DcSimTask *task, DcRandom *rando
     const DcDatasetImage *image = &task->dataset->images[task->image];
     double edges[4];
     for (int axis = 0; axis < 2; axis++) {
-        double side = axis ? image->height : image->width, size = side * dc_random_uniform(random, 0.05, 0.35);
+        double side = axis ? image->height : image->width,
+               size = side * dc_random_uniform(random, 0.05, 0.35);
         edges[axis] = dc_random_uniform(random, 0, side - size);
         edges[axis + 2] = edges[axis] + size;
     }

@@ -49,7 +49,8 @@ static DcSimView lamp_view(const DcSimScene *scene, DcVec3 toward)
         }
     }
     double density = (MAP_SIDE - 1) / MAX(high.x - low.x, high.y - low.y);
-    return (DcSimView){lamp, {density, density, -low.x * density, -low.y * density}, MAP_SIDE, MAP_SIDE, true};
+    return (DcSimView){
+        lamp, {density, density, -low.x * density, -low.y * density}, MAP_SIDE, MAP_SIDE, true};
 }
 
 DcSimShadows *dc_sim_shadows_new(const DcSimScene *scene, int samples)
@@ -106,8 +107,8 @@ static bool is_lit(const DcSimShadowMap *map, DcVec3 point)
 static DcVec3 shadow_probe(const DcSimShadowMap *map, const DcSimSurface *surface, uint64_t dither)
 {
     DcVec3 aside = {(double)(dither & 255) / 128 - 1, (double)(dither >> 8 & 255) / 128 - 1,
-                      (double)(dither >> 16 & 255) / 128 - 1};
-    aside = dc_sim_step(aside, 0.8 - dc_vec3_dot(aside, surface->normal), surface->normal);
+                    (double)(dither >> 16 & 255) / 128 - 1};
+    aside = dc_sim_step(aside, 1.1 - dc_vec3_dot(aside, surface->normal), surface->normal);
     return dc_sim_step(surface->at, 1 / map->view.intrinsics.fx, aside);
 }
 
@@ -129,7 +130,7 @@ DcVec3 dc_sim_shade(const DcSimLamps *lamps, const DcSimSurface *surface, uint64
             *(lamp == 0 ? &key : &dome) += facing;
     }
     /* Light from the floor reaches what faces sideways or down. */
-    double bounce = 0.3 - 0.1 * surface->normal.z;
+    double bounce = 0.38 - 0.13 * surface->normal.z;
     DcVec3 light = dc_vec3_scale(dc_sim_vec(1, 0.95, 0.9), bounce);
     light = dc_sim_step(light, 0.5 * key, dc_sim_vec(1, 0.93, 0.8));
     light = dc_sim_step(light, dome * (0.19 - 0.06 * surface->normal.z), dc_sim_vec(0.94, 0.98, 1.05));

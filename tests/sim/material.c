@@ -99,7 +99,8 @@ DcVec3 dc_sim_screen(const DcSimMaterial *material, DcVec3 at, DcVec3 half)
 {
     double u = 0.5 + at.x / (2 * half.x), v = 0.5 - at.z / (2 * half.z);
     if (v > 0.93)
-        return dc_sim_linear(u < 0.3 && fraction(u * 22) > 0.5 && fabs(v - 0.965) < 0.02 ? 0xc8d2e0 : 0x1c222b);
+        return dc_sim_linear(u < 0.3 && fraction(u * 22) > 0.5 && fabs(v - 0.965) < 0.02 ? 0xc8d2e0
+                                                                                         : 0x1c222b);
     double x = (u - 0.06 - 0.38 * dc_sim_cell_noise(0, 0, material->seed)) / 0.5, y = (v - 0.12) / 0.66;
     if (x > 0 && x < 1 && y > 0 && y < 1)
         return document(x, y, material->seed);
@@ -127,7 +128,8 @@ DcVec3 dc_sim_landscape(const DcSimMaterial *material, DcVec3 at, DcVec3 half)
     if (height < 0.28 + 0.16 * dc_sim_noise(at.x * 1.8, 7, material->seed))
         return dc_sim_linear(0xa9c9c0);
     DcVec3 sky = dc_sim_mix(dc_sim_linear(0xeef6fb), dc_sim_linear(0x9ccbf2), height);
-    return dc_sim_mix(sky, dc_sim_vec(1, 1, 1), ease(dc_sim_noise(at.x * 3, at.z * 8, material->seed) * 3 - 1.7));
+    return dc_sim_mix(sky, dc_sim_vec(1, 1, 1),
+                      ease(dc_sim_noise(at.x * 3, at.z * 8, material->seed) * 3 - 1.7));
 }
 
 DcVec3 dc_sim_fabric(const DcSimMaterial *material, DcVec3 at, G_GNUC_UNUSED DcVec3 half)

@@ -6,24 +6,27 @@ static const DcSimMaterial WHITE_PLASTIC = {.color = 0xeceef0, .gloss = 0.3};
 
 int dc_sim_monitor(DcSimScene *scene, DcPose pose, DcRandom *random)
 {
-    static const uint32_t wallpapers[][2] = {{0x2458b8, 0x58c8e0}, {0x5a3aa0, 0xf08a6a}, {0x0f6a70, 0x9ad8a0}};
+    static const uint32_t wallpapers[][2] = {
+        {0x2458b8, 0x58c8e0}, {0x5a3aa0, 0xf08a6a}, {0x0f6a70, 0x9ad8a0}};
     int id = dc_sim_begin(scene, "monitor", pose);
     const uint32_t *wallpaper = DC_SIM_PICK(random, wallpapers);
-    DcSimMaterial screen = {wallpaper[0], wallpaper[1], dc_sim_screen, (uint32_t)dc_random_next(random),
+    DcSimMaterial screen = {wallpaper[0], wallpaper[1],      dc_sim_screen, (uint32_t)dc_random_next(random),
                             .glow = 0.85, .depth_loss = 0.15};
     double width = dc_random_uniform(random, 0.48, 0.58), height = width * 0.6;
     dc_sim_add_box(scene, &BLACK_PLASTIC, dc_sim_vec(0, 0.01, 0.007), dc_sim_vec(0.22, 0.16, 0.014), 0.007);
     dc_sim_add_box(scene, &BLACK_PLASTIC, dc_sim_vec(0, 0.04, 0.12), dc_sim_vec(0.055, 0.025, 0.24), 0.008);
     scene->frame = dc_sim_tilt(0, 0.01, 0.11 + height / 2, -0.08);
     dc_sim_add_box(scene, &BLACK_PLASTIC, dc_sim_vec(0, 0, 0), dc_sim_vec(width, 0.028, height), 0.007);
-    dc_sim_add_box(scene, &screen, dc_sim_vec(0, -0.014, 0.004), dc_sim_vec(width - 0.026, 0.002, height - 0.034), 0);
+    dc_sim_add_box(scene, &screen, dc_sim_vec(0, -0.014, 0.004),
+                   dc_sim_vec(width - 0.026, 0.002, height - 0.034), 0);
     return id;
 }
 
 static void add_key(DcSimScene *scene, const DcSimMaterial *material, double column, int row, double span)
 {
     const double pitch = 0.022;
-    dc_sim_add_box(scene, material, dc_sim_vec((column + span / 2 - 9.25) * pitch, (row - 2.5) * pitch, 0.009),
+    dc_sim_add_box(scene, material,
+                   dc_sim_vec((column + span / 2 - 9.25) * pitch, (row - 2.5) * pitch, 0.009),
                    dc_sim_vec(span * pitch - 0.005, pitch - 0.005, 0.005), 0);
 }
 
@@ -60,7 +63,8 @@ int dc_sim_mouse(DcSimScene *scene, DcPose pose, DcRandom *random)
     dc_sim_add_ellipsoid(scene, &shell, dc_sim_vec(0, -0.004, 0.017), dc_sim_vec(0.066, 0.108, 0.042));
     dc_sim_add_box(scene, &shell, dc_sim_vec(0, 0.008, 0.012), dc_sim_vec(0.058, 0.095, 0.024), 0.012);
     dc_sim_add_ellipsoid(scene, &seam, dc_sim_vec(0, 0.018, 0.02), dc_sim_vec(0.003, 0.076, 0.036));
-    dc_sim_add_rod(scene, &seam, dc_sim_vec(-0.004, 0.028, 0.029), dc_sim_vec(0.004, 0.028, 0.029), 0.011, 0.011);
+    dc_sim_add_rod(scene, &seam, dc_sim_vec(-0.004, 0.028, 0.029), dc_sim_vec(0.004, 0.028, 0.029), 0.011,
+                   0.011);
     return id;
 }
 
@@ -76,16 +80,19 @@ int dc_sim_phone(DcSimScene *scene, DcPose pose, DcRandom *random)
     dc_sim_add_box(scene, &display, dc_sim_vec(0.035, 0.058, 0.013), dc_sim_vec(0.085, 0.036, 0.002), 0);
     for (int row = 0; row < 4; row++)
         for (int column = 0; column < 3; column++)
-            dc_sim_add_box(scene, &WHITE_PLASTIC, dc_sim_vec(0.007 + 0.028 * column, 0.015 - 0.027 * row, 0.014),
+            dc_sim_add_box(scene, &WHITE_PLASTIC,
+                           dc_sim_vec(0.007 + 0.028 * column, 0.015 - 0.027 * row, 0.014),
                            dc_sim_vec(0.02, 0.017, 0.005), 0);
     dc_sim_add_box(scene, &body, dc_sim_vec(-0.06, 0, 0.046), dc_sim_vec(0.036, 0.18, 0.02), 0.01);
     for (int end = -1; end <= 1; end += 2)
-        dc_sim_add_box(scene, &body, dc_sim_vec(-0.06, end * 0.078, 0.033), dc_sim_vec(0.054, 0.056, 0.042), 0.016);
+        dc_sim_add_box(scene, &body, dc_sim_vec(-0.06, end * 0.078, 0.033), dc_sim_vec(0.054, 0.056, 0.042),
+                       0.016);
     /* The coiled cord. */
     scene->frame = dc_sim_place(0, 0, 0, 0);
     for (int i = 0; i < 14; i++) {
         double angle = M_PI * (1.9 - 1.3 * i / 13);
-        dc_sim_add_ellipsoid(scene, &body, dc_sim_vec(-0.09 + 0.032 * cos(angle), -0.075 + 0.05 * sin(angle), 0.007),
+        dc_sim_add_ellipsoid(scene, &body,
+                             dc_sim_vec(-0.09 + 0.032 * cos(angle), -0.075 + 0.05 * sin(angle), 0.007),
                              dc_sim_vec(0.013, 0.013, 0.013));
     }
     return id;

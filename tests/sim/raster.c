@@ -13,7 +13,7 @@ DcPose dc_sim_part_pose(const DcSimScene *scene, const DcSimPart *part)
 DcVec3 dc_sim_part_corner(const DcSimPart *part, const DcPose *part_pose, const DcPose *view, int corner)
 {
     DcVec3 at = {corner & 1 ? part->half.x : -part->half.x, corner & 2 ? part->half.y : -part->half.y,
-                   corner & 4 ? part->half.z : -part->half.z};
+                 corner & 4 ? part->half.z : -part->half.z};
     return dc_sim_to_local(view, dc_pose_apply(*part_pose, at));
 }
 
@@ -39,21 +39,26 @@ static DcBox footprint(const DcSimPart *part, const DcPose *pose, const DcSimVie
         for (int axis = 1; axis < 8; axis *= 2) {
             DcVec3 other = corners[i ^ axis];
             if (other.z < NEAR_PLANE)
-                cover(&box, view, dc_sim_mix(other, corners[i], (NEAR_PLANE - other.z) / (corners[i].z - other.z)));
+                cover(&box, view,
+                      dc_sim_mix(other, corners[i], (NEAR_PLANE - other.z) / (corners[i].z - other.z)));
         }
     }
     return (DcBox){ceil(MAX(box.x_min, 0)), ceil(MAX(box.y_min, 0)), floor(MIN(box.x_max, view->width - 1)),
                    floor(MIN(box.y_max, view->height - 1))};
 }
 
-int dc_sim_raster_part(const DcSimScene *scene, uint32_t index, const DcSimView *view, const DcSimLayer *layer)
+int dc_sim_raster_part(const DcSimScene *scene, uint32_t index, const DcSimView *view,
+                       const DcSimLayer *layer)
 {
     const DcSimPart part = g_array_index(scene->parts, DcSimPart, index);
     DcPose pose = dc_sim_part_pose(scene, &part);
     DcBox box = footprint(&part, &pose, view);
-    DcVec3 eye = dc_sim_to_local(&pose, view->pose.translation), ahead = dc_sim_unturn(&pose, dc_mat3_column(view->pose.rotation, 2));
-    DcVec3 right = dc_vec3_scale(dc_sim_unturn(&pose, dc_mat3_column(view->pose.rotation, 0)), 1 / view->intrinsics.fx);
-    DcVec3 down = dc_vec3_scale(dc_sim_unturn(&pose, dc_mat3_column(view->pose.rotation, 1)), 1 / view->intrinsics.fy);
+    DcVec3 eye = dc_sim_to_local(&pose, view->pose.translation),
+           ahead = dc_sim_unturn(&pose, dc_mat3_column(view->pose.rotation, 2));
+    DcVec3 right =
+        dc_vec3_scale(dc_sim_unturn(&pose, dc_mat3_column(view->pose.rotation, 0)), 1 / view->intrinsics.fx);
+    DcVec3 down =
+        dc_vec3_scale(dc_sim_unturn(&pose, dc_mat3_column(view->pose.rotation, 1)), 1 / view->intrinsics.fy);
     int newly_seen = 0;
     for (int v = (int)box.y_min; v <= (int)box.y_max; v++) {
         DcVec3 row = dc_sim_step(view->parallel ? eye : ahead, v - view->intrinsics.cy, down);

@@ -23,4 +23,5 @@ DcPose dc_sim_part_pose(const DcSimScene *scene, const DcSimPart *part);
 DcVec3 dc_sim_part_corner(const DcSimPart *part, const DcPose *part_pose, const DcPose *view, int corner);
 
 /* Returns how many pixels it newly marked in `layer->seen`. */
-int dc_sim_raster_part(const DcSimScene *scene, uint32_t index, const DcSimView *view, const DcSimLayer *layer);
+int dc_sim_raster_part(const DcSimScene *scene, uint32_t index, const DcSimView *view,
+                       const DcSimLayer *layer);

@@ -5,7 +5,8 @@
 
 DcDataset *dc_sim_dataset_new(void)
 {
-    static const char *const classes[] = {"chair", "monitor", "cup", "bottle", "bowl", "keyboard", "mouse", "phone"};
+    static const char *const classes[] = {"chair", "monitor",  "cup",   "bottle",
+                                          "bowl",  "keyboard", "mouse", "phone"};
     DcDataset *dataset = dc_dataset_new();
     for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
         dc_dataset_add_class(dataset, classes[i]);
@@ -35,12 +36,14 @@ int dc_sim_record_frame(DcDataset *dataset, const char *id, const char *scene_na
         const DcSimSighting *seen = &frame->sightings[object];
         if (!class_name || seen->pixels == 0)
             continue;
-        DcDatasetBox *box = dc_dataset_add_box(dataset, index, dc_dataset_add_class(dataset, class_name), seen->box);
+        DcDatasetBox *box =
+            dc_dataset_add_box(dataset, index, dc_dataset_add_class(dataset, class_name), seen->box);
         g_autofree char *instance = g_strdup_printf("%s_%s_%u", scene_name, class_name, object);
         box->instance = dc_dataset_intern(dataset, instance);
         box->truncated = seen->truncated;
         double shortest = MIN(seen->box.x_max - seen->box.x_min, seen->box.y_max - seen->box.y_min);
-        box->difficult = shortest < (seen->truncated ? camera->width / 32 : 4) || 4 * seen->pixels < seen->whole_pixels;
+        box->difficult =
+            shortest < (seen->truncated ? camera->width / 32 : 4) || 4 * seen->pixels < seen->whole_pixels;
     }
     return index;
 }

@@ -10,7 +10,7 @@ typedef struct {
     const DcSimScene *scene;
     const DcSimCamera *camera;
     size_t pixels;
-    DcPose *poses;        /* of the parts, in the world */
+    DcPose *poses;           /* of the parts, in the world */
     DcSimView view;          /* the camera, moved within the pixel for the current sample */
     DcSimLayer solid, clear; /* the nearest opaque and the nearest transparent surface */
     float *light;            /* linear red, green and blue, summed over the samples */
@@ -94,9 +94,12 @@ static void shade(Renderer *renderer, int sample)
     DcVec3 right = dc_vec3_scale(dc_mat3_column(view->pose.rotation, 0), 1 / view->intrinsics.fx);
     size_t pixel = 0;
     for (int v = 0; v < view->height; v++) {
-        DcVec3 row = dc_sim_step(dc_mat3_column(view->pose.rotation, 2), (v - view->intrinsics.cy) / view->intrinsics.fy, dc_mat3_column(view->pose.rotation, 1));
+        DcVec3 row = dc_sim_step(dc_mat3_column(view->pose.rotation, 2),
+                                 (v - view->intrinsics.cy) / view->intrinsics.fy,
+                                 dc_mat3_column(view->pose.rotation, 1));
         for (int u = 0; u < view->width; u++)
-            shade_pixel(renderer, &lamps, pixel++, dc_sim_step(row, u - view->intrinsics.cx, right), sample == 0);
+            shade_pixel(renderer, &lamps, pixel++, dc_sim_step(row, u - view->intrinsics.cx, right),
+                        sample == 0);
     }
 }
 
@@ -124,7 +127,8 @@ static DcImage *develop(Renderer *renderer, int samples)
 {
     DcImage *image = dc_image_new(renderer->view.width, renderer->view.height, 3);
     for (size_t pixel = 0; pixel < renderer->pixels; pixel++) {
-        double grain = renderer->camera->sensor.color_noise * dc_sim_quick_normal(dc_random_next(&renderer->random));
+        double grain =
+            renderer->camera->sensor.color_noise * dc_sim_quick_normal(dc_random_next(&renderer->random));
         for (size_t i = 3 * pixel; i < 3 * pixel + 3; i++) {
             double level = sqrt((double)renderer->light[i] / samples);
             /* Highlights roll off instead of clipping. */
@@ -145,7 +149,10 @@ DcSimFrame *dc_sim_render(const DcSimScene *scene, const DcSimCamera *camera, ui
     g_autofree uint32_t *parts = g_new0(uint32_t, 2 * pixels);
     g_autofree float *light = g_new0(float, 3 * pixels);
     g_autofree float *loss = g_new0(float, pixels);
-    Renderer renderer = {scene, camera, pixels, poses,
+    Renderer renderer = {scene,
+                         camera,
+                         pixels,
+                         poses,
                          .solid = {depths, parts, NULL},
                          .clear = {depths + pixels, parts + pixels, NULL},
                          .light = light,

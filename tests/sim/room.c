@@ -13,7 +13,7 @@ static double wall_length(int wall)
 static DcPose by_wall(int wall, double right, double out, double height)
 {
     return dc_pose_compose(dc_sim_place(0, 0, 0, wall * M_PI / 2),
-                          dc_sim_place(right, wall_length(wall + 1) / 2 - out, height, 0));
+                           dc_sim_place(right, wall_length(wall + 1) / 2 - out, height, 0));
 }
 
 static void add_shell(DcSimScene *scene, DcRandom *random)
@@ -28,11 +28,12 @@ static void add_shell(DcSimScene *scene, DcRandom *random)
                    dc_sim_vec(0, 0, DC_SIM_ROOM_HEIGHT + 0.05), slab, 0);
     uint32_t accent = DC_SIM_PICK(random, accents);
     for (int wall = 0; wall < 4; wall++) {
-        DcSimMaterial paint = {.color = wall % 2 ? 0xeee9df : accent, .pattern = dc_sim_wall, .glow = 0.15};
+        DcSimMaterial paint = {.color = wall % 2 ? 0xeee9df : accent, .pattern = dc_sim_wall, .glow = 0.45};
         scene->frame = by_wall(wall, 0, 0, 0);
         dc_sim_add_box(scene, &paint, dc_sim_vec(0, 0.05, DC_SIM_ROOM_HEIGHT / 2),
                        dc_sim_vec(wall_length(wall) + 0.1, 0.1, DC_SIM_ROOM_HEIGHT + 0.1), 0);
-        dc_sim_add_box(scene, &white, dc_sim_vec(0, -0.008, 0.05), dc_sim_vec(wall_length(wall), 0.016, 0.1), 0);
+        dc_sim_add_box(scene, &white, dc_sim_vec(0, -0.008, 0.05), dc_sim_vec(wall_length(wall), 0.016, 0.1),
+                       0);
     }
 }
 
@@ -63,7 +64,7 @@ static DcPose add_workplace(DcSimScene *scene, DcRandom *random)
     dc_sim_small_plant(scene, near(top, 0.72 * side, 0.2, 0, random), random);
     DcSimProp *extra = dc_random_below(random, 2) ? dc_sim_bowl : dc_sim_books;
     extra(scene, near(top, -0.68 * side, -0.2, 0, random), random);
-    dc_sim_office_chair(scene, near(floor, 0.82, -0.78, -1.9, random), random);
+    dc_sim_office_chair(scene, near(floor, 0.92, -0.74, -1.9, random), random);
     dc_sim_picture(scene, dc_pose_compose(floor, dc_sim_place(-0.42, 0.41, 1.6, 0)), random);
     dc_sim_picture(scene, dc_pose_compose(floor, dc_sim_place(0.42, 0.41, 1.66, 0)), random);
     dc_sim_bookshelf(scene, dc_pose_compose(floor, dc_sim_place(-1.42, 0.24, 0, 0)), random);
@@ -78,11 +79,13 @@ static DcPose add_dining_corner(DcSimScene *scene, DcRandom *random)
     dc_sim_object(scene, dc_sim_begin(scene, NULL, floor))->lets_light_in = true;
     dc_sim_add_box(scene, &wool, dc_sim_vec(0, 0, 0.003), dc_sim_vec(2.3, 1.9, 0.006), 0);
     dc_sim_table(scene, floor, random);
-    static const double seats[][3] = {{-0.3, 0.62, 0}, {0.3, 0.62, 0}, {-0.92, 0, M_PI / 2}, {0.92, 0, -M_PI / 2}};
+    static const double seats[][3] = {
+        {-0.3, 0.62, 0}, {0.3, 0.62, 0}, {-0.92, 0, M_PI / 2}, {0.92, 0, -M_PI / 2}};
     uint64_t matching_set = dc_random_next(random);
     for (size_t i = 0; i < G_N_ELEMENTS(seats); i++)
         if (i == 0 || dc_random_below(random, 4))
-            dc_sim_chair(scene, near(floor, seats[i][0], seats[i][1], seats[i][2], random), &(DcRandom){matching_set});
+            dc_sim_chair(scene, near(floor, seats[i][0], seats[i][1], seats[i][2], random),
+                         &(DcRandom){matching_set});
     dc_sim_bowl(scene, near(top, -0.36, 0.18, 0, random), random);
     dc_sim_cup(scene, near(top, -0.42, -0.17, M_PI, random), random);
     dc_sim_bottle(scene, near(top, -0.04, 0.08, 0, random), random);
@@ -90,7 +93,8 @@ static DcPose add_dining_corner(DcSimScene *scene, DcRandom *random)
     static const double spots[][2] = {{0.14, -0.22}, {0.27, 0.2}, {0.47, -0.1}};
     size_t first = dc_random_below(random, G_N_ELEMENTS(extras));
     for (size_t i = 0; i < G_N_ELEMENTS(spots); i++)
-        extras[(first + i) % G_N_ELEMENTS(extras)](scene, near(top, spots[i][0], spots[i][1], 0, random), random);
+        extras[(first + i) % G_N_ELEMENTS(extras)](scene, near(top, spots[i][0], spots[i][1], 0, random),
+                                                   random);
     dc_sim_window(scene, by_wall(WINDOW_WALL, -0.7, 0, 1.5), random);
     dc_sim_plant(scene, by_wall(WINDOW_WALL, 0.75, 0.42, 0), random);
     return top;
@@ -126,9 +130,9 @@ DcPose dc_sim_room_view(const DcSimRoom *room, int view, DcRandom *random)
     static const struct {
         double distance, height, least_angle, most_angle, aim_x, aim_z;
     } views[] = {
-        {1.45, 0.68, -0.4, 0.1, 0.05, 0.08},
+        {1.3, 0.64, -0.3, 0.15, 0, 0.1},
         {1.85, 0.75, -0.35, 0.55, 0, -0.02},
-        {2.1, 0.72, -0.35, 0.15, 0.2, -0.08},
+        {2.1, 0.72, -0.45, -0.1, 0.38, -0.1},
     };
     view %= (int)G_N_ELEMENTS(views);
     const DcPose *subject = view == 1 ? &room->table : &room->desk;

@@ -9,7 +9,7 @@
 #define DC_SIM_ROOM_HEIGHT 2.6
 
 typedef struct {
-    DcSimScene *scene;     /* more may be added; it has no cast shadows yet */
+    DcSimScene *scene;  /* more may be added; it has no cast shadows yet */
     DcPose desk, table; /* the centres of their tops */
 } DcSimRoom;
 

@@ -15,8 +15,8 @@ typedef enum { DC_SIM_BOX, DC_SIM_ELLIPSOID, DC_SIM_CONE } DcSimShape;
 typedef struct {
     DcSimShape shape;
     int object;
-    DcPose pose;   /* in its object's frame */
-    DcVec3 half;    /* half its size along each axis */
+    DcPose pose;      /* in its object's frame */
+    DcVec3 half;      /* half its size along each axis */
     double rounding;  /* box: the radius of its edges */
     double radius[2]; /* cone: at the bottom and the top */
     double lean[2];   /* cone: the angle of its normal above level, there */
@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     const char *class_name; /* NULL for scenery, which gets no box */
-    DcPose pose;         /* may be changed between renderings; cast shadows do not follow */
+    DcPose pose;            /* may be changed between renderings; cast shadows do not follow */
     bool lets_light_in;     /* casts no shadow: walls and ceilings */
 } DcSimObject;
 
@@ -35,7 +35,7 @@ typedef struct DcSimShadows DcSimShadows;
 typedef struct {
     GArray *objects;       /* DcSimObject; an id is an index, and id 0 stands for nothing */
     GArray *parts;         /* DcSimPart, in order of object */
-    DcPose frame;       /* where parts are added within the newest object; dc_sim_begin resets it */
+    DcPose frame;          /* where parts are added within the newest object; dc_sim_begin resets it */
     DcSimShadows *shadows; /* NULL until dc_sim_cast_shadows */
 } DcSimScene;
 

@@ -6,7 +6,7 @@
 static inline DcVec3 dc_sim_past_core(const DcSimPart *box, DcVec3 at)
 {
     DcVec3 past = {fabs(at.x) - box->half.x + box->rounding, fabs(at.y) - box->half.y + box->rounding,
-                     fabs(at.z) - box->half.z + box->rounding};
+                   fabs(at.z) - box->half.z + box->rounding};
     return dc_sim_vec(MAX(past.x, 0), MAX(past.y, 0), MAX(past.z, 0));
 }
 

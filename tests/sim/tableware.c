@@ -21,7 +21,8 @@ int dc_sim_cup(DcSimScene *scene, DcPose pose, DcRandom *random)
     DcVec3 last = {0};
     for (int i = 0; i <= 8; i++) {
         double angle = M_PI * i / 8;
-        DcVec3 next = {(radius + foot) / 2 - 0.003 + 0.032 * sin(angle), 0, height * (0.52 + 0.3 * cos(angle))};
+        DcVec3 next = {(radius + foot) / 2 - 0.003 + 0.032 * sin(angle), 0,
+                       height * (0.52 + 0.3 * cos(angle))};
         if (i > 0)
             dc_sim_add_rod(scene, &outside, last, next, 0.006, 0.006);
         last = next;
@@ -42,12 +43,12 @@ int dc_sim_bottle(DcSimScene *scene, DcPose pose, DcRandom *random)
     DcSimMaterial label = {.color = 0xf6f0e0, .accent = cap.color, .pattern = dc_sim_band};
     double radius = dc_random_uniform(random, 0.033, 0.039), body = dc_random_uniform(random, 0.14, 0.17);
     double top = body + dc_random_uniform(random, 0.08, 0.12);
-    DcSimRing rings[] = {{radius - 0.005, 0},     {radius, 0.008},
-                         {radius, body - 0.01},   {radius, body},
-                         {radius * 0.85, body + 0.02}, {0.019, body + 0.042},
-                         {0.014, body + 0.06},    {0.013, top}};
+    DcSimRing rings[] = {
+        {radius - 0.005, 0},          {radius, 0.008},       {radius, body - 0.01}, {radius, body},
+        {radius * 0.85, body + 0.02}, {0.019, body + 0.042}, {0.014, body + 0.06},  {0.013, top}};
     dc_sim_add_lathe(scene, &glass, rings, G_N_ELEMENTS(rings));
-    dc_sim_add_lathe(scene, &label, (DcSimRing[]){{radius + 0.001, body * 0.3}, {radius + 0.001, body * 0.8}}, 2);
+    dc_sim_add_lathe(scene, &label, (DcSimRing[]){{radius + 0.001, body * 0.3}, {radius + 0.001, body * 0.8}},
+                     2);
     dc_sim_add_rod(scene, &cap, dc_sim_vec(0, 0, top - 0.015), dc_sim_vec(0, 0, top + 0.005), 0.016, 0.016);
     return id;
 }
@@ -57,7 +58,8 @@ int dc_sim_bowl(DcSimScene *scene, DcPose pose, DcRandom *random)
     enum { RINGS = 7 };
     int id = dc_sim_begin(scene, "bowl", pose);
     DcSimMaterial outside = glaze(random), inside = {.color = 0xf2eee4, .gloss = 0.6};
-    double radius = dc_random_uniform(random, 0.08, 0.11), height = radius * dc_random_uniform(random, 0.7, 0.85);
+    double radius = dc_random_uniform(random, 0.08, 0.11),
+           height = radius * dc_random_uniform(random, 0.7, 0.85);
     DcSimRing shell[RINGS], lining[RINGS];
     for (int i = 0; i < RINGS; i++) {
         double angle = 0.42 + (M_PI / 2 - 0.5) * i / (RINGS - 1);

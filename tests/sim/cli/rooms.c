@@ -61,7 +61,8 @@ static bool run(G_GNUC_UNUSED const DcCall *call, GError **error)
     if (!dc_option_require("-o DATASET", output, error))
         return false;
     if (rooms < 1 || views < 1 || views > 99 || width < 16 || width > 4096)
-        return dc_fail(error, DC_ERROR_USAGE, "--rooms must be 1 or more, --views 1 to 99 and --width 16 to 4096");
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "--rooms must be 1 or more, --views 1 to 99 and --width 16 to 4096");
     g_autoptr(DcStaging) staging = dc_staging_open(output, DC_WRITE_DEFAULT, error);
     if (!staging)
         return false;

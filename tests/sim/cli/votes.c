@@ -50,8 +50,9 @@ static bool add_votes(DcDataset *dataset, const GArray *classes, GError **error)
     DcSimTask task = {dataset, boxes, 0, (const int *)(void *)classes->data, (int)classes->len};
     for (; task.image < dataset->image_count; task.image++) {
         if (dataset->images[task.image].width == 0)
-            return dc_fail(error, DC_ERROR_FORMAT, "%s: the size of image '%s' is not known; add it to images.csv",
-                           dataset->source, dataset->images[task.image].id);
+            return dc_fail(error, DC_ERROR_FORMAT,
+                           "%s: the size of image '%s' is not known; add it to images.csv", dataset->source,
+                           dataset->images[task.image].id);
         DcRandom random = dc_random_stream((uint64_t)seed, (uint64_t)task.image);
         for (int i = 0; i < per_image; i++) {
             int other = i + (int)dc_random_below(&random, (uint64_t)(workers - i)), chosen = order[other];
@@ -68,8 +69,10 @@ static bool run(const DcCall *call, GError **error)
     if (!dc_option_require("-o VOTES.csv", output, error))
         return false;
     if (per_image < 1 || workers < per_image || !(spammers >= 0 && spammers <= 1))
-        return dc_fail(error, DC_ERROR_USAGE, "--per-image must be from 1 to --workers, and --spammers from 0 to 1");
-    g_autoptr(DcDataset) dataset = dc_dataset_open(call->operands[0], &(DcOpenOptions){.skip_votes = true}, error);
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "--per-image must be from 1 to --workers, and --spammers from 0 to 1");
+    g_autoptr(DcDataset) dataset =
+        dc_dataset_open(call->operands[0], &(DcOpenOptions){.skip_votes = true}, error);
     if (!dataset || !dc_dataset_measure_images(dataset, error))
         return false;
     g_autoptr(GArray) classes = choose_classes(dataset, error);
