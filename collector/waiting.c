@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <signal.h>
-#include <stdatomic.h>
 
 double dc_now(void)
 {
@@ -45,29 +44,14 @@ void dc_monitor_wake(DcMonitor *monitor)
     pthread_cond_broadcast(&monitor->changed);
 }
 
-static atomic_bool is_interrupted;
-
-static void on_signal(int number G_GNUC_UNUSED)
+static void on_hang_up(int number G_GNUC_UNUSED)
 {
-    is_interrupted = true;
+    dc_shutdown_request();
 }
 
 void dc_interrupt_catch(void)
 {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART | (int)SA_RESETHAND};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGHUP, &action, NULL);
-}
-
-bool dc_interrupted(void)
-{
-    return is_interrupted;
-}
-
-bool dc_sleep(double seconds)
-{
-    for (double until = dc_now() + seconds; !is_interrupted && seconds > 0; seconds = until - dc_now())
-        g_usleep((gulong)(fmin(seconds, 0.1) * G_USEC_PER_SEC));
-    return !is_interrupted;
+    dc_shutdown_catch_signals();
+    if (signal(SIGHUP, on_hang_up) == SIG_IGN)
+        signal(SIGHUP, SIG_IGN);
 }

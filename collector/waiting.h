@@ -1,8 +1,9 @@
 /* Threads that wait for each other, for time to pass, and for Ctrl+C. */
 #pragma once
+#include "lib/http/shutdown.h"
+
 #include <glib.h>
 #include <pthread.h>
-#include <stdbool.h>
 
 /* Seconds on a clock that never steps. */
 double dc_now(void);
@@ -27,8 +28,5 @@ void dc_monitor_leave(DcMonitor **monitor);
 void dc_monitor_wait(DcMonitor *monitor, double seconds);
 void dc_monitor_wake(DcMonitor *monitor);
 
-/* From now on the first Ctrl+C, termination or closed terminal only makes dc_interrupted() true. */
+/* From now on Ctrl+C, termination or a closed terminal only ends dc_shutdown_wait(). */
 void dc_interrupt_catch(void);
-bool dc_interrupted(void);
-/* False if it was interrupted. */
-bool dc_sleep(double seconds);

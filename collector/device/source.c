@@ -244,7 +244,7 @@ static void fail_without_frames(const DcSourceStatus *status, GError **error)
 
 DcFrame *dc_source_wait(DcSource *source, GError **error)
 {
-    for (const DcTrouble *reported = NULL; !dc_interrupted();) {
+    for (const DcTrouble *reported = NULL; !dc_shutdown_wait(0);) {
         /* Read first, so that the last pairs of a recording are not missed. */
         DcSourceStatus status = dc_source_status(source);
         DcFrame *frame = dc_source_next(source);

@@ -1,0 +1,23 @@
+#include "collector/capture/shoot.h"
+
+#include "collector/capture/hints.h"
+#include "lib/image/codec.h"
+
+json_t *dc_shoot(const DcSpool *spool, const DcFrame *frame, const char *scene, GArray *taken, GError **error)
+{
+    g_autoptr(DcDepth) depth = dc_frame_depth(frame);
+    g_autoptr(GBytes) color = dc_image_encode_png(frame->color, DC_PNG_SMALL);
+    DcView view = dc_view_judge(frame->color, depth);
+    DcNewShot shot = {
+        .scene = scene,
+        .color = color,
+        .depth = depth,
+        .raw = frame->raw,
+        .calibration = dc_registration_calibration(frame->registration),
+        .hints = dc_view_hints(&view, taken),
+    };
+    json_t *record = dc_spool_add(spool, &shot, error);
+    if (record)
+        g_array_append_val(taken, view);
+    return record;
+}

@@ -1,0 +1,50 @@
+/* The spool as a dataset folder, for someone who collects without a server. */
+#include "collector/spool/spool.h"
+#include "lib/dataset/folder.h"
+#include "lib/dataset/media.h"
+
+static const char *text_of(const json_t *record, const char *key)
+{
+    return json_string_value(json_object_get(record, key));
+}
+
+static void add_shot(const DcSpool *spool, const json_t *record, DcDataset *dataset)
+{
+    static const DcMedia kinds[] = {DC_MEDIA_COLOR, DC_MEDIA_DEPTH, DC_MEDIA_DEPTH_RAW, DC_MEDIA_CALIBRATION};
+    int index = dc_dataset_add_image(dataset, text_of(record, "id"));
+    DcDatasetImage *image = &dataset->images[index];
+    DcIntrinsics *k = &image->intrinsics;
+    json_unpack((json_t *)record, "{si si s?F s?F s?F s?F}", "width", &image->width, "height", &image->height, "fx",
+                &k->fx, "fy", &k->fy, "cx", &k->cx, "cy", &k->cy);
+    image->scene = dc_dataset_intern(dataset, text_of(record, "scene"));
+    image->time_text = dc_dataset_intern(dataset, text_of(record, "time"));
+    for (const char *const *key = (const char *[]){"calibration_origin", "intrinsics_origin", NULL}; *key; key++)
+        if (text_of(record, *key))
+            dc_dataset_set_extra(dataset, &image->extra, *key, text_of(record, *key));
+    for (size_t part = 0; part < G_N_ELEMENTS(kinds); part++) {
+        const char *name = dc_shot_file(record, dc_shot_parts[part]);
+        g_autofree char *path =
+            name ? g_build_filename(spool->path, text_of(record, "tray"), image->id, name, NULL) : NULL;
+        image->files[kinds[part]] = dc_dataset_intern(dataset, path);
+    }
+}
+
+int dc_spool_export(const DcSpool *spool, const char *path, GError **error)
+{
+    g_autoptr(json_t) records = dc_spool_list(spool, error);
+    g_autoptr(DcDataset) dataset = dc_dataset_new();
+    if (!records)
+        return -1;
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *record = json_array_get(records, i);
+        if (dc_shot_file(record, "color"))
+            add_shot(spool, record, dataset);
+        else
+            dc_note("Left out: %s", text_of(record, "problem"));
+    }
+    if (dataset->image_count == 0) {
+        dc_fail(error, DC_ERROR_NOT_FOUND, "%s holds no shots; those that were sent are on the server", spool->path);
+        return -1;
+    }
+    return dc_dataset_save(dataset, path, DC_WRITE_DEFAULT, error) ? dataset->image_count : -1;
+}
