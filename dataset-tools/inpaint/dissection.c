@@ -68,7 +68,7 @@ static void dissect(const Dissection *work, int first, int count)
 {
     DcPixel *pixels = work->pixels + first;
     Cut cut = count > LEAF_PIXELS ? best_cut(pixels, count, work->histograms) : (Cut){.cost = INFINITY};
-    DcSeparator separator = {first, count, 0};
+    DcSeparator separator = {first, count, -1};
     if (isfinite(cut.cost)) {
         DcPixel *above = work->spare, *on = work->spare + count;
         int below_count = 0, above_count = 0, on_count = 0;
@@ -83,8 +83,9 @@ static void dissect(const Dissection *work, int first, int count)
         memcpy(pixels + below_count, above, above_count * sizeof *pixels);
         memcpy(pixels + count - on_count, on, on_count * sizeof *pixels);
         dissect(work, first, below_count);
+        int first_child = (int)work->tree->len - 1;
         dissect(work, first + below_count, above_count);
-        separator = (DcSeparator){first + count - on_count, on_count, 2};
+        separator = (DcSeparator){first + count - on_count, on_count, first_child};
     }
     g_array_append_val(work->tree, separator);
 }

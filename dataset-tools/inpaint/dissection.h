@@ -8,10 +8,10 @@ typedef struct {
     uint16_t x, y;
 } DcPixel;
 
-/* Pixels that are eliminated together, after the `children` subtrees that they separate. */
+/* Pixels that are eliminated together, after the two subtrees that they separate. */
 typedef struct {
     int first, count;
-    int children;
+    int first_child; /* the second comes straight before its parent; -1 in a leaf */
 } DcSeparator;
 
 /* Reorders `pixels`, and appends their DcSeparator tree to `tree`, children before their parent. */

@@ -3,20 +3,23 @@
 #include "dataset-tools/inpaint/solver.h"
 
 #include "dataset-tools/inpaint/front.h"
+#include "lib/core/workspace.h"
 
-enum { MAX_FACTOR_GIB = 4 };
+enum { MAX_GIB = 4 };
 
 typedef struct {
     int first, pivots;
     int border_count;
-    size_t border, factor; /* offsets */
+    size_t border, factor, matrix; /* offsets */
     int children[2], child_count;
-    double *matrix; /* from its elimination until its parent has taken the remainder */
+    int level;
 } Front;
 
 struct DcSolver {
     DcEliminate *eliminate;
-    GArray *fronts, *borders, *factors;
+    GArray *fronts, *borders;
+    DcWorkspace workspace;
+    double *factors, *matrices;          /* in the workspace */
     GArray *slots, *inverses, *solution; /* one value for each unknown */
     GArray *targets;                     /* one for each row of a remainder */
 };
@@ -28,7 +31,6 @@ DcSolver *dc_solver_new(void)
         .eliminate = DC_ISA_PICK(dc_front_eliminate, dc_isa_best()),
         .fronts = g_array_new(false, false, sizeof(Front)),
         .borders = g_array_new(false, false, sizeof(int)),
-        .factors = g_array_new(false, false, sizeof(double)),
         .slots = g_array_new(false, false, sizeof(int)),
         .inverses = g_array_new(false, false, sizeof(double)),
         .solution = g_array_new(false, false, sizeof(double)),
@@ -41,10 +43,11 @@ void dc_solver_free(DcSolver *solver)
 {
     if (!solver)
         return;
-    GArray *arrays[] = {solver->fronts,   solver->borders,  solver->factors, solver->slots,
+    GArray *arrays[] = {solver->fronts,   solver->borders,  solver->slots,
                         solver->inverses, solver->solution, solver->targets};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
+    dc_workspace_clear(&solver->workspace);
     g_free(solver);
 }
 
@@ -63,74 +66,121 @@ static const int *border_of(const DcSolver *solver, const Front *front)
     return &g_array_index(solver->borders, int, front->border);
 }
 
-/* Keeps `border` sorted and without repeats. Unknowns mostly arrive in order. */
-static int insert_sorted(int *border, int count, int unknown)
+static void insert_sorted(int *border, int count, int unknown)
 {
-    int place = count;
-    while (place > 0 && border[place - 1] > unknown)
-        place--;
-    if (place > 0 && border[place - 1] == unknown)
-        return count;
-    for (int i = count; i > place; i--)
-        border[i] = border[i - 1];
-    border[place] = unknown;
-    return count + 1;
+    for (; count > 0 && border[count - 1] > unknown; count--)
+        border[count] = border[count - 1];
+    border[count] = unknown;
+}
+
+/* The union of the children's borders, from `end` on. */
+static int merge_borders(const DcSolver *solver, const Front *front, int end, int *border)
+{
+    const Front *left = &g_array_index(solver->fronts, Front, front->children[0]);
+    const Front *right = &g_array_index(solver->fronts, Front, front->children[1]);
+    const int *a = border_of(solver, left), *a_end = a + left->border_count;
+    const int *b = border_of(solver, right), *b_end = b + right->border_count;
+    int count = 0;
+    while (a < a_end || b < b_end) {
+        int from_a = a < a_end ? *a : G_MAXINT, from_b = b < b_end ? *b : G_MAXINT;
+        border[count] = MIN(from_a, from_b);
+        count += border[count] >= end;
+        a += from_a <= from_b;
+        b += from_b <= from_a;
+    }
+    return count;
 }
 
 static void find_border(DcSolver *solver, const DcSystem *system, Front *front)
 {
-    const Front *fronts = (Front *)solver->fronts->data;
+    int end = front->first + front->pivots;
     size_t most = (size_t)front->pivots * DC_STENCIL_NEIGHBOURS;
     for (int c = 0; c < front->child_count; c++)
-        most += fronts[front->children[c]].border_count;
+        most += g_array_index(solver->fronts, Front, front->children[c]).border_count;
     int *border = (int *)resized(solver->borders, front->border + most) + front->border;
-    int count = 0, end = front->first + front->pivots;
-    for (int c = 0; c < front->child_count; c++) {
-        const Front *child = &fronts[front->children[c]];
-        const int *inherited = border_of(solver, child);
-        for (int i = 0; i < child->border_count; i++)
-            if (inherited[i] >= end)
-                count = insert_sorted(border, count, inherited[i]);
-    }
+    int count = front->child_count ? merge_borders(solver, front, end, border) : 0;
+
+    int *listed_in = (int *)solver->slots->data, mark = (int)(front - (Front *)solver->fronts->data);
+    for (int i = 0; i < count; i++)
+        listed_in[border[i]] = mark;
     /* The last separator has nothing after it; most small holes are only that. */
     for (int row = front->first; row < end && end < system->unknowns; row++) {
         DcEquation equation;
         system->equation(system->data, row, &equation);
-        for (int i = 0; i < equation.count; i++)
-            if (equation.columns[i] >= end)
-                count = insert_sorted(border, count, equation.columns[i]);
+        for (int i = 0; i < equation.count; i++) {
+            int column = equation.columns[i];
+            if (column >= end && listed_in[column] != mark) {
+                listed_in[column] = mark;
+                insert_sorted(border, count++, column);
+            }
+        }
     }
     front->border_count = count;
 }
 
+static size_t matrix_size(const Front *front)
+{
+    return dc_front_size(dc_front_panels(rows_of(front)));
+}
+
+/* Of a panel, counted from 0, the factor keeps the pivots' columns. */
+static size_t factor_columns(const Front *front, size_t panel)
+{
+    return MIN((panel + 1) * DC_PANEL_ROWS, (size_t)front->pivots);
+}
+
+/* A matrix lives until its parent has taken the remainder. Odd and even levels of the tree each have a
+ * stack, so a parent's children are on top of the other one. Returns the room that both need. */
+static size_t place_matrices(Front *fronts, guint count)
+{
+    for (guint f = count; f-- > 0;)
+        for (int c = 0; c < fronts[f].child_count; c++)
+            fronts[fronts[f].children[c]].level = fronts[f].level + 1;
+    size_t top[2] = {0}, peak[2] = {0};
+    for (guint f = 0; f < count; f++) {
+        int stack = fronts[f].level % 2;
+        fronts[f].matrix = top[stack];
+        top[stack] += matrix_size(&fronts[f]);
+        peak[stack] = MAX(peak[stack], top[stack]);
+        for (int c = 0; c < fronts[f].child_count; c++)
+            top[!stack] -= matrix_size(&fronts[fronts[f].children[c]]);
+    }
+    for (guint f = 0; f < count; f++)
+        fronts[f].matrix += fronts[f].level % 2 ? peak[0] : 0;
+    return peak[0] + peak[1];
+}
+
 static bool plan(DcSolver *solver, const DcSystem *system, GError **error)
 {
-    Front *fronts = resized(solver->fronts, system->tree->len);
-    int *orphans = resized(solver->slots, MAX((size_t)system->unknowns, system->tree->len)), orphan_count = 0;
-    size_t border = 0, factor = 0;
-    for (guint f = 0; f < system->tree->len; f++) {
+    guint count = system->tree->len;
+    Front *fronts = resized(solver->fronts, count);
+    memset(resized(solver->slots, system->unknowns), -1, system->unknowns * sizeof(int));
+    size_t border = 0, factor = 0, limit = ((size_t)MAX_GIB << 30) / sizeof(double);
+    for (guint f = 0; f < count && factor < limit; f++) {
         DcSeparator separator = g_array_index(system->tree, DcSeparator, f);
         Front *front = &fronts[f];
         *front =
             (Front){.first = separator.first, .pivots = separator.count, .border = border, .factor = factor};
-        while (front->child_count < separator.children)
-            front->children[front->child_count++] = orphans[--orphan_count];
-        orphans[orphan_count++] = (int)f;
+        if (separator.first_child >= 0) {
+            front->children[front->child_count++] = separator.first_child;
+            front->children[front->child_count++] = (int)f - 1;
+        }
         find_border(solver, system, front);
         border += front->border_count;
-        for (size_t panel = 1; panel <= dc_front_panels(rows_of(front)); panel++)
-            factor += MIN(panel * DC_PANEL_ROWS, (size_t)front->pivots) * DC_PANEL_ROWS;
-        if (factor * sizeof(double) >= (size_t)MAX_FACTOR_GIB << 30)
-            return dc_fail(
-                error, DC_ERROR_LIMIT,
-                "has a hole of %d pixels, which would take over %d GiB to fill; use --method median",
-                system->unknowns, MAX_FACTOR_GIB);
+        for (size_t panel = 0; panel < dc_front_panels(rows_of(front)); panel++)
+            factor += factor_columns(front, panel) * DC_PANEL_ROWS;
     }
-    resized(solver->factors, factor);
+    size_t total = factor < limit ? factor + place_matrices(fronts, count) : factor;
+    if (total >= limit)
+        return dc_fail(error, DC_ERROR_LIMIT,
+                       "has a hole of %d pixels, which would take over %d GiB to fill; use --method median",
+                       system->unknowns, MAX_GIB);
+    solver->factors = dc_workspace_reserve(&solver->workspace, total * sizeof(double));
+    solver->matrices = solver->factors + factor;
     return true;
 }
 
-static void add_remainder(DcSolver *solver, const Front *front, Front *child)
+static void add_remainder(DcSolver *solver, const Front *front, const Front *child)
 {
     const int *slots = (int *)solver->slots->data, *border = border_of(solver, child);
     size_t count = child->border_count, *targets = resized(solver->targets, count + 1);
@@ -138,15 +188,15 @@ static void add_remainder(DcSolver *solver, const Front *front, Front *child)
         targets[i] = (size_t)slots[border[i]] * DC_PANEL_ROWS;
     targets[count] = (rows_of(front) - 1) * DC_PANEL_ROWS;
     for (size_t i = 0; i <= count; i++) {
-        double *to = front->matrix + dc_front_at(targets[i] / DC_PANEL_ROWS, 0);
-        const double *from = child->matrix + dc_front_at(child->pivots + i, child->pivots);
-        for (size_t j = 0; j < MIN(i + 1, count); j++)
+        double *to = solver->matrices + front->matrix + dc_front_at(targets[i] / DC_PANEL_ROWS, 0);
+        const double *from = solver->matrices + child->matrix + dc_front_at(child->pivots + i, child->pivots);
+#pragma GCC unroll 4
+        for (size_t j = 0, end = MIN(i + 1, count); j < end; j++)
             to[targets[j]] += from[j * DC_PANEL_ROWS];
     }
-    g_clear_pointer(&child->matrix, g_free);
 }
 
-static void assemble(DcSolver *solver, const DcSystem *system, Front *front)
+static void assemble(DcSolver *solver, const DcSystem *system, const Front *front)
 {
     int *slots = (int *)solver->slots->data;
     for (int i = 0; i < front->pivots; i++)
@@ -155,7 +205,7 @@ static void assemble(DcSolver *solver, const DcSystem *system, Front *front)
         slots[border_of(solver, front)[i]] = front->pivots + i;
 
     size_t rows = rows_of(front);
-    double *matrix = front->matrix = g_new0(double, dc_front_size(dc_front_panels(rows)));
+    double *matrix = memset(solver->matrices + front->matrix, 0, matrix_size(front) * sizeof(double));
     for (int pivot = 0; pivot < front->pivots; pivot++) {
         DcEquation equation;
         system->equation(system->data, front->first + pivot, &equation);
@@ -172,12 +222,11 @@ static void assemble(DcSolver *solver, const DcSystem *system, Front *front)
 static void factorise(DcSolver *solver, const Front *front)
 {
     size_t rows = rows_of(front);
-    solver->eliminate(front->matrix, rows, front->pivots,
-                      &g_array_index(solver->inverses, double, front->first));
-    double *factor = &g_array_index(solver->factors, double, front->factor);
-    for (size_t panel = dc_front_panels(rows); panel > 0; panel--) {
-        size_t count = MIN(panel * DC_PANEL_ROWS, (size_t)front->pivots) * DC_PANEL_ROWS;
-        memcpy(factor, front->matrix + dc_front_size(panel - 1), count * sizeof *factor);
+    double *matrix = solver->matrices + front->matrix, *factor = solver->factors + front->factor;
+    solver->eliminate(matrix, rows, front->pivots, &g_array_index(solver->inverses, double, front->first));
+    for (size_t panel = dc_front_panels(rows); panel-- > 0;) {
+        size_t count = factor_columns(front, panel) * DC_PANEL_ROWS;
+        memcpy(factor, matrix + dc_front_size(panel), count * sizeof *factor);
         factor += count;
     }
 }
@@ -187,19 +236,26 @@ static void substitute(DcSolver *solver, const Front *front)
 {
     double *solution = (double *)solver->solution->data, *sums = solution + front->first;
     const double *inverses = &g_array_index(solver->inverses, double, front->first);
-    const double *factor = &g_array_index(solver->factors, double, front->factor);
+    const double *factor = solver->factors + front->factor;
     const int *border = border_of(solver, front);
     size_t rows = rows_of(front), pivots = front->pivots;
     memset(sums, 0, pivots * sizeof *sums);
-    for (size_t row = rows; row-- > 0;) {
-        double value = row == rows - 1 ? -1
-                       : row >= pivots ? solution[border[row - pivots]]
-                                       : (sums[row] *= inverses[row]);
-        const double *entries = factor + row % DC_PANEL_ROWS;
-        for (size_t column = 0; column < MIN(row, pivots); column++)
-            sums[column] -= entries[column * DC_PANEL_ROWS] * value;
-        if (row % DC_PANEL_ROWS == 0)
-            factor += MIN(row + DC_PANEL_ROWS, pivots) * DC_PANEL_ROWS;
+    for (size_t panel = dc_front_panels(rows); panel-- > 0;) {
+        size_t top = panel * DC_PANEL_ROWS;
+        double x[DC_PANEL_ROWS] = {0};
+        for (size_t row = MIN(top + DC_PANEL_ROWS, rows); row-- > top;) {
+            if (row < pivots)
+                x[row - top] = sums[row] *= inverses[row];
+            else
+                x[row - top] = row == rows - 1 ? -1 : solution[border[row - pivots]];
+            for (size_t column = top; column < MIN(row, pivots); column++)
+                sums[column] -= factor[column * DC_PANEL_ROWS + row - top] * x[row - top];
+        }
+        const double *f = factor;
+        for (size_t column = 0; column < MIN(top, pivots); column++, f += DC_PANEL_ROWS)
+            sums[column] -= (f[0] * x[0] + f[2] * x[2] + f[4] * x[4] + f[6] * x[6]) +
+                            (f[1] * x[1] + f[3] * x[3] + f[5] * x[5] + f[7] * x[7]);
+        factor += factor_columns(front, panel) * DC_PANEL_ROWS;
     }
 }
 
@@ -215,7 +271,6 @@ const double *dc_solver_solve(DcSolver *solver, const DcSystem *system, GError *
         assemble(solver, system, &fronts[f]);
         factorise(solver, &fronts[f]);
     }
-    g_free(fronts[count - 1].matrix);
     for (guint f = count; f-- > 0;)
         substitute(solver, &fronts[f]);
     return solution;
