@@ -1,0 +1,74 @@
+/* Joins an operation of schemas/openapi/ to its handler. A file in routes/ ends with its table:
+ *
+ *     DC_ENDPOINTS({"listLog", list_log}, {"editSettings", edit_settings})
+ *
+ * The OpenAPI document gives the method, path, roles and size limit. A handler is called only for a caller
+ * with one of those roles, and with parameters and a JSON body that fit their schemas. It runs in a
+ * transaction: for GET on a reader's thread, else on the writer's, where false undoes all that it did
+ * and the reply waits for the commit. It replies with dc_reply_... on `request`; the default is 204. */
+#pragma once
+#include "annotator-server/storage/accounts.h"
+#include "lib/http/request.h"
+
+typedef struct DcApp DcApp;
+
+typedef struct {
+    DcApp *app;
+    DcRequest *request;
+    DcDb *db;
+    DcAccount caller;
+    json_t *parameters; /* of the path and the query, typed, with their defaults */
+    json_t *body;       /* JSON, or a form's "meta" part; with defaults, except within the Settings schema */
+    json_t *logged;     /* set it to log this, whose reference is taken, in place of a body with personal data */
+    void *prepared;     /* from `prepare`, for the handler */
+    GDestroyNotify free_prepared;
+} DcExchange;
+
+typedef bool DcEndpointHandler(DcExchange *exchange, GError **error);
+
+typedef struct {
+    const char *operation;
+    DcEndpointHandler *handle;
+    DcEndpointHandler *prepare; /* slow work before a write, on a reader's thread; may be NULL */
+    bool only_reads;            /* though it is not a GET */
+} DcEndpoint;
+
+#define DC_ENDPOINTS(...) \
+    __attribute__((constructor)) static void register_endpoints(void) \
+    { \
+        _Pragma("GCC diagnostic ignored \"-Wmissing-field-initializers\""); \
+        static const DcEndpoint endpoints[] = {__VA_ARGS__}; \
+        dc_endpoints_register(endpoints, G_N_ELEMENTS(endpoints)); \
+    }
+void dc_endpoints_register(const DcEndpoint *endpoints, size_t count);
+
+/* Members of a checked object; one that is absent reads as 0, false or NULL. */
+static inline gint64 dc_member_int(const json_t *object, const char *name)
+{
+    return json_integer_value(json_object_get(object, name));
+}
+
+static inline double dc_member_real(const json_t *object, const char *name)
+{
+    return json_number_value(json_object_get(object, name));
+}
+
+static inline bool dc_member_flag(const json_t *object, const char *name)
+{
+    return json_is_true(json_object_get(object, name));
+}
+
+static inline const char *dc_member_text(const json_t *object, const char *name)
+{
+    return json_string_value(json_object_get(object, name));
+}
+
+/* Replies {name: rows, "next": ...}, where next is the last row's `cursor` member if the page is full
+ * by the "limit" parameter. Takes the reference to `rows`. */
+bool dc_reply_page(DcExchange *exchange, const char *name, json_t *rows, const char *cursor);
+
+/* Fails with 409 unless the "revision" in the body or the query is `current`. `what` is such as "the image". */
+bool dc_check_revision(const DcExchange *exchange, gint64 current, const char *what, GError **error);
+
+/* The server's address as others reach it, followed by `path`, such as "work?entry=1". Free with g_free. */
+char *dc_exchange_link(const DcExchange *exchange, const char *path);

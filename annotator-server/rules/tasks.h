@@ -1,0 +1,34 @@
+/* Handing out tasks and taking answers. */
+#pragma once
+#include "annotator-server/storage/hits.h"
+#include "annotator-server/storage/tasks.h"
+
+/* Tops the worker's leases up to `count` and appends them all to `tasks`, a GArray of DcTask.
+ * Returns why there are fewer, or NULL. */
+const char *dc_tasks_claim(DcDb *db, DcAccount *worker, guint count, GArray *tasks);
+
+typedef struct {
+    const DcCrowdVote *boxes;
+    size_t count;
+    bool none;
+    gint64 work_ms;      /* -1 if not measured */
+    const json_t *given; /* the whole body, for kinds of HIT other than boxes */
+} DcAnswer;
+
+/* Keeps the answer, however late, and counts it if there is room. The same answer again changes nothing.
+ * What the worker should be told is added to `receipt`. */
+bool dc_task_answer(DcDb *db, DcTask *task, const DcAnswer *answer, json_t *receipt, GError **error);
+bool dc_task_report(DcDb *db, DcTask *task, const char *reason, const char *note, json_t *receipt,
+                    GError **error);
+
+/* Ends a lease as DC_TASK_EXPIRED, DC_TASK_RELEASED or DC_TASK_REPORTED, and frees its place. */
+void dc_task_end_lease(DcDb *db, DcTask *task, DcTaskState state);
+void dc_tasks_expire(DcDb *db);
+void dc_worker_release_leases(DcDb *db, gint64 worker);
+
+/* Takes an answer out of its HIT, which goes back out; or lets it count again where there is room. */
+void dc_task_set_excluded(DcDb *db, DcTask *task, bool excluded);
+void dc_worker_set_excluded(DcDb *db, gint64 worker, bool excluded);
+
+/* From now on both are one voter, who keeps one place in each HIT. */
+void dc_workers_merge(DcDb *db, gint64 worker, gint64 into);

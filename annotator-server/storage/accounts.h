@@ -1,0 +1,56 @@
+/* People, their tokens and their consent. */
+#pragma once
+#include "annotator-server/storage/db.h"
+
+typedef enum {
+    DC_ROLE_NONE,
+    DC_ROLE_MAINTAINER,
+    DC_ROLE_VOLUNTEER,
+    DC_ROLE_WORKER,
+    DC_ROLE_LOCAL, /* the command line on the server's machine; it has no account */
+} DcRole;
+
+extern const char *const dc_role_names[];
+DcRole dc_role_named(const char *name);
+
+typedef struct {
+    gint64 id;
+    DcRole role;
+    gint64 voter; /* `id`, unless merged into another worker */
+    gint64 consent_version, queue_position, answers, revision;
+    bool erased;
+} DcAccount;
+
+bool dc_account_load(DcDb *db, gint64 id, DcAccount *account);
+bool dc_account_load_by_token(DcDb *db, const char *token, DcAccount *account);
+/* By name or by pseudonym; 0 if there is none. */
+gint64 dc_account_find(DcDb *db, DcRole role, const char *name);
+/* 0 if the role has someone of that name already. `name` may be NULL. */
+gint64 dc_account_insert(DcDb *db, DcRole role, const char *name);
+
+/* A further token, of which only the hash is stored. Free with g_free. */
+char *dc_token_issue(DcDb *db, gint64 account);
+void dc_tokens_revoke(DcDb *db, gint64 account);
+bool dc_account_is_last_maintainer(DcDb *db, gint64 account);
+
+/* A random name for exports, such as "worker-3f09a1c27b44"; `old` is kept if it is of that form. */
+char *dc_pseudonym_new(const char *kind, const char *old);
+
+json_t *dc_account_json(DcDb *db, gint64 id);
+json_t *dc_accounts_json(DcDb *db, DcRole role, const char *name, gint64 after, int limit);
+json_t *dc_account_personal_data(DcDb *db, gint64 id);
+/* Forgets the name, notes, working times and tokens. Votes stay under the pseudonym. */
+void dc_account_forget(DcDb *db, gint64 id);
+
+gint64 dc_terms_version(DcDb *db, DcRole role);
+json_t *dc_terms_json(DcDb *db, DcRole role);
+/* Adds a version unless `texts` are the current ones. Takes the reference. */
+void dc_terms_publish(DcDb *db, DcRole role, json_t *texts);
+
+typedef struct {
+    gint64 version;
+    bool crowd, publication;
+} DcConsent;
+
+void dc_consent_record(DcDb *db, gint64 account, DcConsent consent);
+json_t *dc_consent_json(DcDb *db, gint64 account, gint64 version);

@@ -1,0 +1,81 @@
+paths:
+  /api/v1/uploads:
+    get:
+      operationId: listUploads
+      summary: What I sent
+      x-roles: [volunteer]
+      responses:
+        200:
+          description: Oldest first
+          content:
+            application/json:
+              schema: {type: object, required: [uploads], properties: {uploads: {type: array, items: {$ref: "#/components/schemas/Upload"}}}}
+    delete:
+      operationId: withdrawUploads
+      summary: Withdraw everything that I sent
+      x-roles: [volunteer]
+      responses:
+        204: {$ref: "#/components/responses/Done"}
+  /api/v1/uploads/{upload}:
+    parameters:
+      - {name: upload, in: path, required: true, description: Chosen at random by the sender, schema: {type: string, pattern: "^[0-9a-f]{32}$"}}
+    put:
+      operationId: upload
+      summary: Send one pair. 409 if the terms have changed, 410 if it was withdrawn, 422 if a hash differs
+      x-roles: [volunteer]
+      x-max-body: 67108864
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required: [meta, color, depth]
+              properties:
+                meta: {$ref: "#/components/schemas/UploadMeta"}
+                color: {description: PNG or JPEG. EXIF rotation is applied and all metadata removed}
+                depth: {description: 16-bit grey PNG registered to the colour image}
+                depth_raw: {description: 16-bit grey PNG of the sensor's own values}
+                calibration: {description: JSON as in calibration.schema.json}
+      responses:
+        200: {description: On disk, content: {application/json: {schema: {$ref: "#/components/schemas/Upload"}}}}
+    delete:
+      operationId: withdrawUpload
+      summary: Withdraw one, even if it has not arrived yet
+      x-roles: [volunteer]
+      responses:
+        204: {$ref: "#/components/responses/Done"}
+components:
+  schemas:
+    Origin: {enum: [nominal, factory, imported, fitted]}
+    Hashes:
+      type: object
+      description: SHA-256 of each part as sent
+      properties: {color: {type: string}, depth: {type: string}, depth_raw: {type: string}, calibration: {type: string}}
+    UploadMeta:
+      type: object
+      required: [scene, consent]
+      properties:
+        scene: {$ref: "#/components/schemas/Name"}
+        consent: {$ref: "#/components/schemas/Consent"}
+        time: {type: string, maxLength: 40, description: ISO 8601}
+        fx: {type: number, minimum: 1, description: The four intrinsics come together; without them a calibration's are used}
+        fy: {type: number, minimum: 1}
+        cx: {type: number}
+        cy: {type: number}
+        calibration: {$ref: "#/components/schemas/Origin", description: How depth was aligned; by default the calibration's, else nominal}
+        intrinsics: {$ref: "#/components/schemas/Origin"}
+        depth_scale: {type: number, minimum: 0.001, maximum: 1000, default: 1, description: Stored depth units per millimetre}
+        sha256: {$ref: "#/components/schemas/Hashes"}
+    Upload:
+      type: object
+      required: [id, image, name, scene, time, state, crowd, publication]
+      properties:
+        id: {type: string}
+        image: {type: integer, description: For /api/v1/images/ID/color and the like}
+        name: {type: string, description: Its id in exports}
+        scene: {type: [string, "null"]}
+        time: {type: [string, "null"]}
+        state: {$ref: "#/components/schemas/ImageState"}
+        crowd: {type: boolean}
+        publication: {type: boolean}
+        sha256: {$ref: "#/components/schemas/Hashes"}
