@@ -1,0 +1,26 @@
+/* Cutting seeded splits that keep scenes, households and near-duplicates whole. */
+#pragma once
+#include "lib/core/json.h"
+#include "lib/dataset/dataset.h"
+
+enum { DC_MAX_SPLITS = 100 };
+
+typedef struct {
+    int count;
+    uint64_t seed;
+    double test_share, val_share;
+    const DcDataset *previous; /* may be NULL; its images and scenes keep their sides */
+    char **merges;             /* may be NULL; each is names of scenes or households, with commas between */
+} DcSplitOptions;
+
+#define DC_SPLIT_DEFAULTS ((DcSplitOptions){.count = 6, .seed = 1, .test_share = 0.5})
+
+/* Whether the name is one that we give: "1", "2", ... */
+bool dc_split_is_numbered(const char *name);
+
+/* Replaces the dataset's numbered splits; others stay. The summary follows schemas/split.schema.json, and
+ * its "notes" are sentences for the user. */
+json_t *dc_dataset_split(DcDataset *dataset, DcSplitOptions options, GError **error);
+
+/* Writes the numbered splits under FOLDER/splits, and removes those of an earlier cut. */
+bool dc_split_save(const DcDataset *dataset, const char *folder, GError **error);
