@@ -71,7 +71,7 @@ static void anneal(State *state, const int *free_groups, int count, DcRandom *ra
 
 void dc_balance_assign(const DcBalance *balance, int *parts, DcRandom random)
 {
-    g_autofree void *excess = g_new(double, (size_t)balance->measure_count * DC_PART_COUNT);
+    g_autofree void *excess = g_new(double, (size_t)balance->measure_count *DC_PART_COUNT);
     State state = {.balance = balance, .parts = parts, .excess = excess};
     for (int measure = 0; measure < balance->measure_count; measure++)
         for (int part = 0; part < DC_PART_COUNT; part++)

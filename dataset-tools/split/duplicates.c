@@ -17,7 +17,7 @@ enum {
     MAX_BITS_APART = 14,
     MAX_SHIFT = 1,
 };
-static const double least_correlation = 0.8, same_picture = 0.99;
+static const double least_correlation = 0.75, same_picture = 0.99;
 
 typedef struct {
     bool usable; /* there is a picture, and it is not blank */

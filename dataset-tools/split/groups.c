@@ -19,17 +19,20 @@ static int *join_pairs(int count, const GArray *pairs)
     for (int image = 0; image < count; image++)
         parents[image] = image;
     for (guint i = 0; pairs && i < pairs->len; i++)
-        join(parents, g_array_index(pairs, DcImagePair, i).first, g_array_index(pairs, DcImagePair, i).second);
+        join(parents, g_array_index(pairs, DcImagePair, i).first,
+             g_array_index(pairs, DcImagePair, i).second);
     return parents;
 }
 
 /* The first image that was given with this name, or `image` itself. */
 static int first_with(GHashTable *firsts, const char *name, int image)
 {
-    void *first = GINT_TO_POINTER(image);
-    if (name && !g_hash_table_lookup_extended(firsts, name, NULL, &first))
-        g_hash_table_insert(firsts, (char *)name, first);
-    return GPOINTER_TO_INT(first);
+    void *first = NULL;
+    if (name && g_hash_table_lookup_extended(firsts, name, NULL, &first))
+        return GPOINTER_TO_INT(first);
+    if (name)
+        g_hash_table_insert(firsts, (char *)name, GINT_TO_POINTER(image));
+    return image;
 }
 
 static int compare_ids(const void *a, const void *b, void *dataset)
@@ -97,7 +100,8 @@ GPtrArray *dc_split_find_leaks(const DcDataset *dataset, const DcSplit *split, c
             for (guint i = 0; i < split->parts[part]->len; i++) {
                 int image = g_array_index(split->parts[part], int, i);
                 const DcDatasetImage *row = &dataset->images[image];
-                const char *names[] = {row->id, row->scene, row->household, dataset->images[find_root(views, image)].id};
+                const char *names[] = {row->id, row->scene, row->household,
+                                       dataset->images[find_root(views, image)].id};
                 if (!names[kind])
                     continue;
                 if ((int)first_part[image] < 0)

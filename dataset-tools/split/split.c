@@ -22,7 +22,8 @@ static bool add_merge(const DcDataset *dataset, const char *merge, GArray *pairs
                g_strcmp0(dataset->images[image].household, *name) != 0)
             image++;
         if (image == dataset->image_count)
-            return dc_fail(error, DC_ERROR_NOT_FOUND, "--merge: no scene or household is named \"%s\"", *name);
+            return dc_fail(error, DC_ERROR_NOT_FOUND, "--merge: no scene or household is named \"%s\"",
+                           *name);
         first = first < 0 ? image : first;
         g_array_append_vals(pairs, &(DcImagePair){first, image}, 1);
     }
@@ -33,7 +34,8 @@ static bool add_merge(const DcDataset *dataset, const char *merge, GArray *pairs
 static GArray *list_holdings(const DcDataset *dataset, const DcGroups *groups, size_t *starts)
 {
     int images = dataset->class_count;
-    g_autoptr(DcByImage) members = dc_by_image_new(groups->of_image, dataset->image_count, sizeof(int), groups->count);
+    g_autoptr(DcByImage) members =
+        dc_by_image_new(groups->of_image, dataset->image_count, sizeof(int), groups->count);
     g_autoptr(DcByImage) boxes = dc_dataset_boxes_by_image(dataset);
     g_autofree double *totals = g_new0(double, images + 1);
     g_autofree guint *places = g_new0(guint, images + 1);
@@ -145,10 +147,11 @@ json_t *dc_dataset_split(DcDataset *dataset, DcSplitOptions options, GError **er
     g_autoptr(DcGroups) groups = dc_groups_new(dataset, pairs);
     int needed = options.val_share > 0 ? 3 : 2;
     if (groups->count < needed) {
-        dc_fail(error, DC_ERROR_FAILED,
-                "%s: a split needs %d separate scenes, but there %s %d once households and near-duplicates are "
-                "kept together; record more places",
-                dataset->source, needed, groups->count == 1 ? "is" : "are", groups->count);
+        dc_fail(
+            error, DC_ERROR_FAILED,
+            "%s: a split needs %d separate scenes, but there %s %d once households and near-duplicates are "
+            "kept together; record more places",
+            dataset->source, needed, groups->count == 1 ? "is" : "are", groups->count);
         return NULL;
     }
 

@@ -13,7 +13,10 @@ typedef struct {
     char **merges;             /* may be NULL; each is names of scenes or households, with commas between */
 } DcSplitOptions;
 
-#define DC_SPLIT_DEFAULTS ((DcSplitOptions){.count = 6, .seed = 1, .test_share = 0.5})
+#define DC_SPLIT_DEFAULTS \
+    { \
+        .count = 6, .seed = 1, .test_share = 0.5 \
+    }
 
 /* Whether the name is one that we give: "1", "2", ... */
 bool dc_split_is_numbered(const char *name);
@@ -21,6 +24,8 @@ bool dc_split_is_numbered(const char *name);
 /* Replaces the dataset's numbered splits; others stay. The summary follows schemas/split.schema.json, and
  * its "notes" are sentences for the user. */
 json_t *dc_dataset_split(DcDataset *dataset, DcSplitOptions options, GError **error);
+
+void dc_split_print_notes(const json_t *summary);
 
 /* Writes the numbered splits under FOLDER/splits, and removes those of an earlier cut. */
 bool dc_split_save(const DcDataset *dataset, const char *folder, GError **error);

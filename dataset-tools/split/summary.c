@@ -1,6 +1,7 @@
 #include "dataset-tools/split/summary.h"
 
 #include "dataset-tools/split/duplicates.h"
+#include "dataset-tools/split/split.h"
 
 static json_t *describe_part(const DcDataset *dataset, const DcByImage *boxes, const GArray *images)
 {
@@ -33,23 +34,26 @@ static json_t *describe_splits(const DcDataset *dataset, const DcSplit *splits, 
         int left_out = dataset->image_count;
         for (int part = 0; part < DC_PART_COUNT; part++) {
             if (part != DC_PART_VAL || split->parts[part]->len)
-                json_object_set_new(parts, dc_part_names[part], describe_part(dataset, boxes, split->parts[part]));
+                json_object_set_new(parts, dc_part_names[part],
+                                    describe_part(dataset, boxes, split->parts[part]));
             left_out -= (int)split->parts[part]->len;
         }
         json_object_set_new(described, split->name, parts);
         if (left_out)
-            json_array_append_new(notes, json_sprintf("Split %s leaves out %d images: they are now tied to a scene "
-                                                      "that the previous release trained on, and may not change sides.",
-                                                      split->name, left_out));
+            json_array_append_new(
+                notes, json_sprintf("Split %s leaves out %d images: they are now tied to a scene "
+                                    "that the previous release trained on, and may not change sides.",
+                                    split->name, left_out));
         const DcSplit *twin = splits;
         while (!same_images(twin->parts[DC_PART_TEST], split->parts[DC_PART_TEST]))
             twin++;
         repeats += twin != split;
     }
     if (repeats)
-        json_array_append_new(notes, json_sprintf("%d of the %d splits test on the same images as another: there "
-                                                  "are too few scenes to balance them in more ways.",
-                                                  repeats, count));
+        json_array_append_new(notes,
+                              json_sprintf("%d of the %d splits test on the same images as another: there "
+                                           "are too few scenes to balance them in more ways.",
+                                           repeats, count));
     return described;
 }
 
@@ -64,9 +68,10 @@ static json_t *list_unsplittable(const DcDataset *dataset, const DcBalance *bala
         if (holders[c] == 0 || holders[c] >= parts)
             continue;
         json_array_append_new(names, json_string(dataset->classes[c].name));
-        json_array_append_new(notes, json_sprintf("The class %s cannot be split: all its boxes are in %s.",
-                                                  dataset->classes[c].name,
-                                                  holders[c] == 1 ? "one scene or household" : "two scenes or households"));
+        json_array_append_new(
+            notes,
+            json_sprintf("The class %s cannot be split: all its boxes are in %s.", dataset->classes[c].name,
+                         holders[c] == 1 ? "one scene or household" : "two scenes or households"));
     }
     return names;
 }
@@ -82,9 +87,11 @@ static json_t *list_duplicates(const DcDataset *dataset, const GArray *duplicate
     }
     const json_t *first = json_array_get(pairs, 0);
     if (first)
-        json_array_append_new(notes, json_sprintf("Near-duplicates across scenes stay on one side: %zu pairs, such as %s and %s.",
-                                                  json_array_size(pairs), json_string_value(json_array_get(first, 0)),
-                                                  json_string_value(json_array_get(first, 1))));
+        json_array_append_new(
+            notes,
+            json_sprintf("Near-duplicates across scenes stay on one side: %zu pairs, such as %s and %s.",
+                         json_array_size(pairs), json_string_value(json_array_get(first, 0)),
+                         json_string_value(json_array_get(first, 1))));
     return pairs;
 }
 
@@ -96,13 +103,21 @@ json_t *dc_split_summary(const DcDataset *dataset, const DcSplit *splits, int co
     for (int image = 0; image < dataset->image_count; image++)
         without_scene += !dataset->images[image].scene && !dataset->images[image].household;
     if (without_scene)
-        json_array_append_new(notes, json_sprintf("%d images name no scene, so each counts as its own. If some show "
-                                                  "the same room, fill in the scene column of images.csv.",
-                                                  without_scene));
+        json_array_append_new(notes,
+                              json_sprintf("%d images name no scene, so each counts as its own. If some show "
+                                           "the same room, fill in the scene column of images.csv.",
+                                           without_scene));
     json_t *summary = json_pack("{si si}", "images", dataset->image_count, "groups", balance->group_count);
     json_object_set_new(summary, "splits", describe_splits(dataset, splits, count, notes));
     json_object_set_new(summary, "cannot_split", list_unsplittable(dataset, balance, notes));
     json_object_set_new(summary, "near_duplicates", list_duplicates(dataset, duplicates, notes));
     json_object_set_new(summary, "notes", notes);
     return summary;
+}
+
+void dc_split_print_notes(const json_t *summary)
+{
+    const json_t *notes = json_object_get(summary, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        dc_note("%s", json_string_value(json_array_get(notes, i)));
 }

@@ -35,30 +35,37 @@ static void add_overview(DcReport *report, const DcStats *stats)
     }
     dc_report_end_group(report);
     if (stats->difficult)
-        dc_report_paragraph(report, "A further %zu boxes are marked difficult or as crowds. They are left out of "
-                                    "every figure but their own column.", stats->difficult);
+        dc_report_paragraph(report,
+                            "A further %zu boxes are marked difficult or as crowds. They are left out of "
+                            "every figure but their own column.",
+                            stats->difficult);
     if (stats->without_focal_length)
-        dc_report_paragraph(report, "%d images record no focal length, so their boxes have no size in metres.",
+        dc_report_paragraph(report,
+                            "%d images record no focal length, so their boxes have no size in metres.",
                             stats->without_focal_length);
 }
 
 static void add_class_table(DcReport *report, const DcStats *stats)
 {
-    dc_report_begin_table(report, (const char *[]){"Class", "Boxes", "Difficult", "Images", "Scenes", "Unknown in",
-                                                   "Median box (px)", "Size (m)", "Deviation (m)", NULL});
+    dc_report_begin_table(report,
+                          (const char *[]){"Class", "Boxes", "Difficult", "Images", "Scenes", "Unknown in",
+                                           "Median box (px)", "Size (m)", "Deviation (m)", NULL});
     for (int c = 0; c < stats->dataset->class_count; c++) {
         const DcClassStats *study = &stats->classes[c];
         dc_report_row(report, name_of(stats, study));
-        const double counts[] = {study->boxes, study->difficult, study->images, study->scenes, study->unknown_images};
+        const double counts[] = {study->boxes, study->difficult, study->images, study->scenes,
+                                 study->unknown_images};
         for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
             dc_report_number_cell(report, counts[i], 0);
-        dc_report_cell(report, study->boxes ? "%.0f\u00a0×\u00a0%.0f" : "–", study->width.median, study->height.median);
+        dc_report_cell(report, study->boxes ? "%.0f\u00a0×\u00a0%.0f" : "–", study->width.median,
+                       study->height.median);
         dc_report_number_cell(report, study->metric.mean, 3);
         dc_report_number_cell(report, study->metric.deviation, 3);
     }
     dc_report_end_table(report);
-    dc_report_paragraph(report, "A size is the box's diagonal at the median depth inside it. A class is unknown "
-                                "in the images whose labelling for it is not finished.");
+    dc_report_paragraph(report,
+                        "A size is the box's diagonal at the median depth inside it. A class is unknown "
+                        "in the images whose labelling for it is not finished.");
 }
 
 static void add_classes(DcReport *report, const DcStats *stats)
@@ -79,26 +86,30 @@ static void add_classes(DcReport *report, const DcStats *stats)
     add_class_table(report, stats);
 }
 
-static void add_histogram(DcReport *report, const DcSample *sample, const char *title, const char *unit, int decimals)
+static void add_histogram(DcReport *report, const DcSample *sample, const char *title, const char *unit,
+                          int decimals)
 {
     if (!sample->count)
         return;
     DcHistogram histogram = dc_histogram_of(sample);
-    double end = histogram.bin_width * DC_HISTOGRAM_BINS, centres[DC_HISTOGRAM_BINS], x[CURVE_POINTS], y[CURVE_POINTS];
+    double end = histogram.bin_width * DC_HISTOGRAM_BINS, centres[DC_HISTOGRAM_BINS], x[CURVE_POINTS],
+           y[CURVE_POINTS];
     for (int bin = 0; bin < DC_HISTOGRAM_BINS; bin++)
         centres[bin] = (bin + 0.5) * histogram.bin_width;
     for (int i = 0; i < CURVE_POINTS; i++) {
         x[i] = end * i / (CURVE_POINTS - 1);
         double z = (x[i] - sample->mean) / sample->deviation;
-        y[i] = (double)sample->count * histogram.bin_width * exp(-z * z / 2) / (sample->deviation * sqrt(2 * G_PI));
+        y[i] = (double)sample->count * histogram.bin_width * exp(-z * z / 2) /
+               (sample->deviation * sqrt(2 * G_PI));
     }
-    g_autofree char *fit = g_strdup_printf("Gaussian: %.*f ± %.*f %s (%.0f%%)", decimals, sample->mean, decimals,
-                                           sample->deviation, unit, 100 * sample->deviation / sample->mean);
+    g_autofree char *fit =
+        g_strdup_printf("Gaussian: %.*f ± %.*f %s (%.0f%%)", decimals, sample->mean, decimals,
+                        sample->deviation, unit, 100 * sample->deviation / sample->mean);
     g_autofree char *x_label = g_strdup_printf("diagonal (%s)", unit);
     const DcSeries series[] = {{NULL, DC_SERIES_COLUMNS, centres, histogram.counts, DC_HISTOGRAM_BINS},
                                {fit, DC_SERIES_LINE, x, y, CURVE_POINTS}};
-    dc_report_plot(report, (DcAxes){.title = title, .x_label = x_label, .y_label = "boxes", .x_max = end}, series,
-                   sample->deviation > histogram.bin_width / 8 ? 2 : 1);
+    dc_report_plot(report, (DcAxes){.title = title, .x_label = x_label, .y_label = "boxes", .x_max = end},
+                   series, sample->deviation > histogram.bin_width / 8 ? 2 : 1);
 }
 
 /* Evenly spaced in the file's order, which spreads them over the scenes. */
@@ -115,21 +126,24 @@ static void choose_samples(const DcStats *stats, DcCrops *crops)
         if (box->difficult || box->crowd || rank >= MOST_CLASSES)
             continue;
         if (seen[rank]++ * CROPS_PER_CLASS % stats->classes[rank].boxes < CROPS_PER_CLASS)
-            dc_crops_add(crops, rank, box->image, box->box, SAMPLE_COLOR, "%s", dataset->images[box->image].id);
+            dc_crops_add(crops, rank, box->image, box->box, SAMPLE_COLOR, "%s",
+                         dataset->images[box->image].id);
     }
     for (guint i = 0; i < MIN(stats->implausible->len, MOST_ODD_BOXES); i++) {
         DcOddBox odd = g_array_index(stats->implausible, DcOddBox, i);
         const DcDatasetBox *box = &dataset->boxes[odd.box];
         dc_crops_add(crops, MOST_CLASSES, box->image, box->box, ODD_COLOR, "%s, %.2f m\nusually %.2f m\n%s",
-                     dataset->classes[box->class_index].name, odd.size, odd.usual_size, dataset->images[box->image].id);
+                     dataset->classes[box->class_index].name, odd.size, odd.usual_size,
+                     dataset->images[box->image].id);
     }
 }
 
 static void add_sizes(DcReport *report, const DcStats *stats, const DcCrops *crops)
 {
     dc_report_section(report, "Sizes");
-    dc_report_paragraph(report, "Each axis runs to at least three times the median, so the narrower histogram "
-                                "is the size that varies less.");
+    dc_report_paragraph(report,
+                        "Each axis runs to at least three times the median, so the narrower histogram "
+                        "is the size that varies less.");
     for (int rank = 0; rank < classes_shown(stats); rank++) {
         const DcClassStats *study = &stats->classes[rank];
         dc_report_subsection(report, name_of(stats, study));
@@ -146,8 +160,10 @@ static void add_implausible(DcReport *report, const DcStats *stats, const DcCrop
     if (!stats->implausible->len)
         return;
     dc_report_section(report, "Likely label errors");
-    dc_report_paragraph(report, "Boxes of an implausible size for their class: %u. The oddest come first; the "
-                                "JSON lists them all.", stats->implausible->len);
+    dc_report_paragraph(report,
+                        "Boxes of an implausible size for their class: %u. The oddest come first; the "
+                        "JSON lists them all.",
+                        stats->implausible->len);
     dc_crops_show(crops, MOST_CLASSES, report);
 }
 
@@ -164,9 +180,9 @@ static void add_sources(DcReport *report, const DcStats *stats)
             DcSourceStats source = g_array_index(sources, DcSourceStats, i);
             bars[i] = (DcBar){.label = source.name, .value = source.images, .color = 2};
         }
-        g_autofree char *title = g_strdup_printf(sources->len > MOST_SOURCES ? "Images by %s: the largest of %u"
-                                                                             : "Images by %s: all %u",
-                                                 kinds[kind], sources->len);
+        g_autofree char *title = g_strdup_printf(
+            sources->len > MOST_SOURCES ? "Images by %s: the largest of %u" : "Images by %s: all %u",
+            kinds[kind], sources->len);
         if (count)
             dc_report_bars(report, title, bars, count, 0);
         else
@@ -181,7 +197,8 @@ DcReport *dc_stats_report(const DcStats *stats, GError **error)
     choose_samples(stats, crops);
     if (!dc_crops_cut(crops, error))
         return NULL;
-    DcReport *report = dc_report_new(stats->options.title ? stats->options.title : "Dataset", "Dataset statistics");
+    DcReport *report =
+        dc_report_new(stats->options.title ? stats->options.title : "Dataset", "Dataset statistics");
     add_overview(report, stats);
     if (stats->boxes) {
         add_classes(report, stats);

@@ -120,7 +120,8 @@ static void find_implausible(DcStats *stats, const DcSample *sizes, const size_t
         double oddness = log(fmax(metric[rows[i]], 1e-6) / sizes->median) / deviation;
         if (!isnan(metric[rows[i]]) && fabs(oddness) > odd_deviations &&
             (oddness > 0 || !stats->dataset->boxes[rows[i]].truncated))
-            g_array_append_vals(stats->implausible, &(DcOddBox){rows[i], metric[rows[i]], sizes->median, fabs(oddness)}, 1);
+            g_array_append_vals(stats->implausible,
+                                &(DcOddBox){rows[i], metric[rows[i]], sizes->median, fabs(oddness)}, 1);
     }
 }
 
@@ -129,7 +130,8 @@ static DcClassStats study_class(DcStats *stats, const Measures *measures, int cl
 {
     const DcDataset *dataset = stats->dataset;
     DcClassStats study = {.class_index = class_index};
-    g_autoptr(GHashTable) images = g_hash_table_new(NULL, NULL), scenes = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) images = g_hash_table_new(NULL, NULL),
+                          scenes = g_hash_table_new(g_str_hash, g_str_equal);
     double *width = g_new(double, count), *height = g_new(double, count), *apparent = g_new(double, count);
     double *metric = g_new(double, count), *missing = g_new(double, count);
     for (size_t i = 0; i < count; i++) {
@@ -173,11 +175,13 @@ static int oddest_first(const void *a, const void *b)
 static void study_classes(DcStats *stats, const Measures *measures)
 {
     const DcDataset *dataset = stats->dataset;
-    g_autoptr(DcByImage) by_class = dc_by_image_new(dataset->box_count ? &dataset->boxes->class_index : NULL,
-                                                    dataset->box_count, sizeof(DcDatasetBox), dataset->class_count);
+    g_autoptr(DcByImage) by_class =
+        dc_by_image_new(dataset->box_count ? &dataset->boxes->class_index : NULL, dataset->box_count,
+                        sizeof(DcDatasetBox), dataset->class_count);
     for (int c = 0; c < dataset->class_count; c++) {
         size_t start = by_class->start[c];
-        stats->classes[c] = study_class(stats, measures, c, by_class->rows + start, by_class->start[c + 1] - start);
+        stats->classes[c] =
+            study_class(stats, measures, c, by_class->rows + start, by_class->start[c + 1] - start);
         stats->boxes += stats->classes[c].boxes;
         stats->difficult += stats->classes[c].difficult;
     }
@@ -196,11 +200,13 @@ static GArray *study_sources(const DcDataset *dataset, const DcByImage *boxes, D
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (int image = 0; image < dataset->image_count; image++) {
         const DcDatasetImage *row = &dataset->images[image];
-        const char *name = (const char *[]){row->scene, row->household, dc_extra_get(row->extra, "volunteer")}[kind];
+        const char *name =
+            (const char *[]){row->scene, row->household, dc_extra_get(row->extra, "volunteer")}[kind];
         if (!name || !*name)
             continue;
-        void *place = GUINT_TO_POINTER(sources->len);
+        void *place = NULL;
         if (!g_hash_table_lookup_extended(places, name, NULL, &place)) {
+            place = GUINT_TO_POINTER(sources->len);
             g_hash_table_insert(places, (char *)name, place);
             g_array_append_vals(sources, &(DcSourceStats){.name = name}, 1);
         }
@@ -226,13 +232,16 @@ DcStats *dc_stats_new(const DcDataset *dataset, DcStatsOptions options, GError *
     for (DcSourceKind kind = 0; kind < DC_SOURCE_KINDS; kind++)
         stats->sources[kind] = study_sources(dataset, boxes, kind);
 
-    g_autofree double *metric = unknown_values(dataset->box_count), *missing = unknown_values(dataset->box_count);
+    g_autofree double *metric = unknown_values(dataset->box_count),
+                      *missing = unknown_values(dataset->box_count);
     g_autoptr(DcProgress) progress = dc_progress_new("Measuring", dataset->image_count);
-    Measures measures = {stats, boxes, metric, missing, stats->frame_depth.sorted, stats->frame_missing.sorted, progress};
+    Measures measures = {
+        stats, boxes, metric, missing, stats->frame_depth.sorted, stats->frame_missing.sorted, progress};
     if (!dc_parallel_for(dataset->image_count, measure_image, &measures, error))
         return NULL;
     for (int image = 0; image < dataset->image_count; image++)
-        stats->without_focal_length += !isnan(measures.frame_missing[image]) && isnan(focal_length_of(stats, image));
+        stats->without_focal_length +=
+            !isnan(measures.frame_missing[image]) && isnan(focal_length_of(stats, image));
     stats->frame_depth = sample_of(measures.frame_depth, dataset->image_count);
     stats->frame_missing = sample_of(measures.frame_missing, dataset->image_count);
     study_classes(stats, &measures);
@@ -245,7 +254,8 @@ void dc_stats_free(DcStats *stats)
         return;
     for (int c = 0; c < stats->dataset->class_count; c++) {
         const DcClassStats *study = &stats->classes[c];
-        const DcSample *samples[] = {&study->width, &study->height, &study->apparent, &study->metric, &study->missing};
+        const DcSample *samples[] = {&study->width, &study->height, &study->apparent, &study->metric,
+                                     &study->missing};
         for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
             g_free(samples[i]->sorted);
     }

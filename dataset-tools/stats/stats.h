@@ -42,11 +42,12 @@ typedef struct {
     const DcDataset *dataset;
     DcStatsOptions options;
     size_t boxes, difficult;
-    int without_focal_length;             /* images with depth */
-    DcSample frame_depth, frame_missing;  /* of each image with depth: median metres, share without a reading */
-    DcClassStats *classes;                /* most boxes first */
-    GArray *sources[DC_SOURCE_KINDS];     /* of DcSourceStats, most images first */
-    GArray *implausible;                  /* of DcOddBox, oddest first */
+    int without_focal_length; /* images with depth */
+    DcSample frame_depth,
+        frame_missing;                /* of each image with depth: median metres, share without a reading */
+    DcClassStats *classes;            /* most boxes first */
+    GArray *sources[DC_SOURCE_KINDS]; /* of DcSourceStats, most images first */
+    GArray *implausible;              /* of DcOddBox, oddest first */
 } DcStats;
 
 /* Reads every depth frame, on all cores. The dataset must outlive the result. */

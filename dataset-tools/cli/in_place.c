@@ -1,0 +1,23 @@
+#include "dataset-tools/cli/in_place.h"
+
+static bool has_entry(const DcDataset *dataset, const char *name)
+{
+    g_autofree char *path = g_build_filename(dataset->source, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool dc_check_writable_in_place(const DcDataset *dataset, GError **error)
+{
+    if (has_entry(dataset, "manifest.json"))
+        return dc_fail(
+            error, DC_ERROR_CONFLICT,
+            "%s: is a release, which is frozen; work on a copy made with: depthcrowd convert --to folder",
+            dataset->source);
+    if (dataset->depth_scale != 1 ||
+        !(has_entry(dataset, "images.csv") || has_entry(dataset, "intrinsics.txt")))
+        return dc_fail(
+            error, DC_ERROR_FAILED,
+            "%s: is not a dataset folder in millimetres; make one with: depthcrowd convert --to folder",
+            dataset->source);
+    return true;
+}

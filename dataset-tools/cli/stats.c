@@ -1,0 +1,124 @@
+#include "dataset-tools/stats/stats.h"
+#include "lib/core/command.h"
+#include "lib/dataset/open.h"
+
+#include <math.h>
+
+static struct {
+    char *output, *split, *part;
+    double depth_scale, focal_length;
+} options;
+
+static bool keep_split(DcDataset *dataset, GError **error)
+{
+    int chosen = -1;
+    if (!dc_option_choice("--part", options.part, dc_part_names, &chosen, error))
+        return false;
+    if (!options.split)
+        return !options.part || dc_option_require("With --part, --split K", NULL, error);
+    g_autofree bool *keep = g_new0(bool, dataset->image_count);
+    for (int part = 0; part < DC_PART_COUNT; part++) {
+        if (chosen >= 0 && part != chosen)
+            continue;
+        bool must_exist = chosen >= 0 || !dc_dataset_find_split(dataset, options.split);
+        g_autoptr(GArray) images = dc_dataset_select(dataset, options.split, part, must_exist ? error : NULL);
+        if (!images && must_exist)
+            return false;
+        for (guint i = 0; images && i < images->len; i++)
+            keep[g_array_index(images, int, i)] = true;
+    }
+    dc_dataset_keep_images(dataset, keep);
+    return true;
+}
+
+static void print_number(int width, int decimals, double value)
+{
+    if (isnan(value))
+        printf(" %*s", width, "-");
+    else
+        printf(" %*.*f", width, decimals, value);
+}
+
+static void print_table(const DcStats *stats)
+{
+    const DcDataset *dataset = stats->dataset;
+    printf("%d images, %u scenes, %zu boxes and %zu difficult ones\n", dataset->image_count,
+           stats->sources[DC_SOURCE_SCENE]->len, stats->boxes, stats->difficult);
+    if (stats->frame_depth.count)
+        printf("median distance %.2f m; %.1f%% of depth is missing\n", stats->frame_depth.median,
+               100 * stats->frame_missing.mean);
+    if (dataset->class_count)
+        printf("\n%-18s  boxes difficult scenes  width height size (m) sd (m) missing %%\n", "class");
+    for (int c = 0; c < dataset->class_count; c++) {
+        const DcClassStats *study = &stats->classes[c];
+        printf("%-18s %6zu %9zu %6d", dataset->classes[study->class_index].name, study->boxes,
+               study->difficult, study->scenes);
+        print_number(6, 0, study->width.median);
+        print_number(6, 0, study->height.median);
+        print_number(8, 3, study->metric.mean);
+        print_number(6, 3, study->metric.deviation);
+        print_number(9, 1, 100 * study->missing.mean);
+        putchar('\n');
+    }
+    if (stats->implausible->len)
+        printf("\nBoxes of implausible size: %u. The report (-o) shows them, and --json lists them.\n",
+               stats->implausible->len);
+}
+
+static bool run(const DcCall *call, GError **error)
+{
+    const char *path = call->operands[0];
+    if (!(options.focal_length >= 0 && isfinite(options.focal_length)))
+        return dc_fail(error, DC_ERROR_USAGE, "--focal-length takes a number of pixels, such as 525");
+    if (options.output && !dc_path_check_apart(options.output, path, error))
+        return false;
+    DcOpenOptions how = {.depth_scale = options.depth_scale, .skip_votes = true};
+    g_autoptr(DcDataset) dataset = dc_dataset_open(path, &how, error);
+    if (!dataset || !keep_split(dataset, error))
+        return false;
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL),
+                    *title = g_filename_display_basename(absolute);
+    g_autoptr(DcStats) stats = dc_stats_new(dataset, (DcStatsOptions){title, options.focal_length}, error);
+    if (!stats || (options.output && !dc_stats_save_report(stats, options.output, error)))
+        return false;
+    if (stats->without_focal_length && stats->boxes)
+        dc_note(
+            "%d images record no focal length, so their boxes have no size in metres; give --focal-length",
+            stats->without_focal_length);
+    g_autoptr(json_t) json = call->json ? dc_stats_json(stats) : NULL;
+    if (json)
+        dc_json_print(json);
+    else
+        print_table(stats);
+    return true;
+}
+
+static const GOptionEntry entries[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
+     "Also write a report with plots and sample crops", "REPORT.html"},
+    {"split", 0, 0, G_OPTION_ARG_STRING, &options.split, "Only the images of this split", "K"},
+    {"part", 0, 0, G_OPTION_ARG_STRING, &options.part, "Only this part of it: train, val or test", "PART"},
+    {"depth-scale", 0, 0, G_OPTION_ARG_DOUBLE, &options.depth_scale,
+     "Stored units per millimetre (default: the format's own)", "X"},
+    {"focal-length", 0, 0, G_OPTION_ARG_DOUBLE, &options.focal_length,
+     "In pixels, for images that record none; a Kinect's is about 525", "PX"},
+    {0},
+};
+
+static const DcCommand command = {
+    .name = "stats",
+    .rank = 50,
+    .usage = "DATASET [-o REPORT.html]",
+    .summary = "Count classes, measure objects in metres and find likely label errors",
+    .details = "A size is the box's diagonal at the median depth inside it. Difficult boxes and\n"
+               "crowds are counted apart and not measured.",
+    .examples = "depthcrowd stats my-dataset -o report.html\n"
+                "depthcrowd stats my-dataset --split 1 --part train --json",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = entries,
+    .has_json = true,
+    .has_threads = true,
+    .run = run,
+};
+DC_COMMAND(command)
