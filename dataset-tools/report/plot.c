@@ -143,10 +143,10 @@ void dc_report_bars(DcReport *report, const char *title, const DcBar *bars, int 
         if (isnan(bar->value))
             dc_report_markup(report, "</div><span>–</span>\n");
         else if (whisker > 0)
-            dc_report_markup(report, "</div><span>%.*f ± %.*f</span>\n", decimals, bar->value, decimals,
+            g_string_append_printf(report->html, "</div><span>%.*f ± %.*f</span>\n", decimals, bar->value, decimals,
                              bar->deviation);
         else
-            dc_report_markup(report, "</div><span>%.*f</span>\n", decimals, bar->value);
+            g_string_append_printf(report->html, "</div><span>%.*f</span>\n", decimals, bar->value);
     }
     g_string_append(report->html, "</div></figure>\n");
 }

@@ -13,7 +13,7 @@ bool dc_report_save(const DcReport *report, const char *path, GError **error);
 void dc_report_free(DcReport *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcReport, dc_report_free)
 
-/* The format is markup; its arguments are escaped. */
+/* The format is markup; its arguments are escaped. GLib garbles a `*` width or precision here. */
 void dc_report_markup(DcReport *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 void dc_report_section(DcReport *report, const char *heading);
