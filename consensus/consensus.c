@@ -1,54 +1,57 @@
-#include "consensus/groups.h"
+#include "consensus/methods.h"
 #include "lib/core/parallel.h"
 
-/* The member that overlaps the others most; then the larger, then the earlier. */
-static int most_central(const DcGroups *groups, int group, int64_t *all_overlaps)
+/* One minus the mean overlap of a box with its partner from each other worker, 0 where there is none. */
+static double disagreement(const DcGroups *groups)
 {
-    int best = -1;
-    int64_t best_sum = -1;
-    for (int i = groups->start[group]; i < groups->start[group + 1]; i++) {
-        DcExactBox box = groups->exact[groups->members[i]];
-        int64_t sum = 0;
-        for (int j = groups->start[group]; j < groups->start[group + 1]; j++)
-            sum += j == i ? 0 : dc_exact_overlap(box, groups->exact[groups->members[j]]);
-        if (sum > best_sum || (sum == best_sum && dc_exact_area(box) > dc_exact_area(groups->exact[best]))) {
-            best = groups->members[i];
-            best_sum = sum;
-        }
-        *all_overlaps += sum;
+    int boxes = groups->start[groups->count];
+    if (boxes == 0 || groups->seats < 2)
+        return 0;
+    int64_t overlaps = 0;
+    for (int i = 0; i < boxes; i++)
+        overlaps += groups->overlaps[groups->members[i]];
+    return 1 - (double)overlaps / DC_OVERLAP_WHOLE / boxes / (groups->seats - 1);
+}
+
+static DcMerged *arrange(const DcCrowdHit *hit, const DcGroups *groups, const DcMergedBox *boxes)
+{
+    DcMerged *merged = g_malloc(sizeof *merged + groups->count * sizeof *boxes + hit->count * sizeof(int));
+    *merged = (DcMerged){
+        .boxes = (DcMergedBox *)(merged + 1),
+        .count = groups->count,
+        .box_of_vote = (int *)((DcMergedBox *)(merged + 1) + groups->count),
+        .workers = groups->seats,
+        .disagreement = disagreement(groups),
+    };
+    memset(merged->box_of_vote, DC_CROWD_NOTHING, hit->count * sizeof(int));
+    for (int g = 0; g < groups->count; g++)
+        merged->kept += boxes[g].verdict == DC_VERDICT_AGREED;
+
+    size_t next_kept = 0, next_dropped = merged->kept;
+    for (int g = 0; g < groups->count; g++) {
+        size_t place = boxes[g].verdict == DC_VERDICT_AGREED ? next_kept++ : next_dropped++;
+        merged->boxes[place] = boxes[g];
+        for (int i = groups->start[g]; i < groups->start[g + 1]; i++)
+            merged->box_of_vote[groups->members[i]] = (int)place;
     }
-    return best;
+    return merged;
 }
 
 DcMerged *dc_consensus_merge(const DcCrowdHit *hit, const DcCrowdModel *model)
 {
-    g_assert(!model);
     g_auto(DcGroups) groups;
     dc_groups_init(&groups, hit);
-    dc_groups_join(&groups, hit);
+    dc_groups_join(&groups, hit, model ? DC_JOIN_ACROSS_CLASSES : DC_JOIN_WITHIN_CLASSES);
+    dc_groups_sum_overlaps(&groups, hit);
 
-    DcMerged *merged =
-        g_malloc0(sizeof *merged + groups.count * sizeof(DcMergedBox) + hit->count * sizeof(int));
-    merged->boxes = (DcMergedBox *)(merged + 1);
-    merged->box_of_vote = (int *)(merged->boxes + groups.count);
-    merged->workers = groups.seats;
-    merged->count = groups.count;
-    memset(merged->box_of_vote, DC_CROWD_NOTHING, hit->count * sizeof(int));
-
-    int64_t overlaps = 0;
-    size_t dropped = 0;
-    for (int g = 0; g < groups.count; g++) {
-        int support = groups.start[g + 1] - groups.start[g];
-        const DcCrowdVote *vote = &hit->votes[most_central(&groups, g, &overlaps)];
-        size_t place = support > 1 ? merged->kept++ : merged->count - ++dropped;
-        merged->boxes[place] = (DcMergedBox){vote->box, vote->class_id, support,
-                                             (double)support / groups.seats,
-                                             support > 1 ? DC_VERDICT_AGREED : DC_VERDICT_ALONE};
-        for (int i = groups.start[g]; i < groups.start[g + 1]; i++)
-            merged->box_of_vote[groups.members[i]] = (int)place;
-    }
-    double pairs = (double)groups.start[groups.count] * (groups.seats - 1);
-    merged->disagreement = pairs > 0 ? 1 - (double)overlaps / DC_OVERLAP_WHOLE / pairs : 0;
+    g_autofree DcMergedBox *boxes = g_new(DcMergedBox, groups.count);
+    double doubt = 0;
+    if (model)
+        doubt = dc_learned_judge(hit, &groups, model, boxes);
+    else
+        dc_agreement_judge(hit, &groups, boxes);
+    DcMerged *merged = arrange(hit, &groups, boxes);
+    merged->doubt = doubt;
     return merged;
 }
 

@@ -21,12 +21,16 @@ typedef struct {
     bool has_gold; /* `gold` is the whole truth, even if it is empty; only fitting and reports read it */
     const DcCrowdVote *gold;
     size_t gold_count;
+    int width, height; /* of the image, which fused boxes stay inside; 0 if unknown */
 } DcCrowdHit;
 
 typedef enum {
-    DC_VERDICT_AGREED,   /* kept */
-    DC_VERDICT_ALONE,    /* dropped: no other worker drew a similar box */
-    DC_VERDICT_UNLIKELY, /* dropped: those who did not draw it outweigh those who did */
+    DC_VERDICT_AGREED, /* kept */
+    DC_VERDICT_ALONE,  /* dropped: no other worker drew a similar box */
+    /* Dropped by the learned method, for the chief reason that: */
+    DC_VERDICT_UNLIKELY, /* those who did not draw it outweigh those who did */
+    DC_VERDICT_UNNAMED,  /* its class is in doubt */
+    DC_VERDICT_BLURRED,  /* its edges are */
 } DcVerdict;
 
 /* A group of votes, at most one of each worker, that are taken to show one object. */
@@ -34,7 +38,7 @@ typedef struct {
     DcBox box;
     int class_id;
     int support;       /* workers in the group */
-    double confidence; /* the rule: their share of the workers; learned: the chance of a true object */
+    double confidence; /* the rule: their share of the workers; learned: the chance that it is right */
     DcVerdict verdict;
 } DcMergedBox;
 
@@ -44,6 +48,7 @@ typedef struct {
     int *box_of_vote; /* for each vote, its place in `boxes`, or DC_CROWD_NOTHING */
     int workers;
     double disagreement; /* 0 if all workers drew the same boxes, 1 if no two overlap */
+    double doubt;        /* learned: the true boxes that one more answer is expected to gain */
 } DcMerged;
 
 /* What the learned method knows about a crowd; see consensus/model.h. */

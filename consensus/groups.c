@@ -8,6 +8,7 @@ enum { VOTE_BITS = 22, VOTE_MASK = (1 << VOTE_BITS) - 1, FEW_KEYS = 48 };
 typedef struct {
     uint64_t *keys;
     size_t count, room;
+    DcJoin join;
     bool only_count;
 } Pairs;
 
@@ -17,7 +18,7 @@ static int compare_keys(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-void dc_sort_keys(uint64_t *keys, size_t count)
+static void sort_keys(uint64_t *keys, size_t count)
 {
     if (count > FEW_KEYS) {
         qsort(keys, count, sizeof *keys, compare_keys);
@@ -52,9 +53,11 @@ static int seat_of(DcGroups *groups, int worker)
 void dc_groups_init(DcGroups *groups, const DcCrowdHit *hit)
 {
     size_t n = hit->count;
-    DcExactBox *exact = g_malloc(n * sizeof *exact + (4 * n + 1) * sizeof(int));
+    int64_t *overlaps = g_malloc(n * (sizeof *overlaps + sizeof(DcExactBox)) + (4 * n + 1) * sizeof(int));
+    DcExactBox *exact = (DcExactBox *)(overlaps + n);
     int *lists = (int *)(exact + n);
     *groups = (DcGroups){
+        .overlaps = overlaps,
         .exact = exact,
         .seat = lists,
         .worker_of_seat = lists + n,
@@ -71,7 +74,7 @@ void dc_groups_init(DcGroups *groups, const DcCrowdHit *hit)
 
 void dc_groups_clear(DcGroups *groups)
 {
-    g_clear_pointer(&groups->exact, g_free);
+    g_clear_pointer(&groups->overlaps, g_free);
 }
 
 static void add_pair(Pairs *pairs, int a, int b, int overlap)
@@ -96,16 +99,19 @@ static void find_pairs(const DcGroups *groups, const DcCrowdHit *hit, Pairs *pai
         if (hit->votes[i].class_id != DC_CROWD_NOTHING)
             order[boxes++] = (uint64_t)((int64_t)groups->exact[i].x_min - INT32_MIN) << VOTE_BITS | i;
     }
-    dc_sort_keys(order, boxes);
+    sort_keys(order, boxes);
     for (size_t i = 0; i < boxes; i++) {
         int a = (int)(order[i] & VOTE_MASK);
         for (size_t j = i + 1; j < boxes; j++) {
             int b = (int)(order[j] & VOTE_MASK);
             if (groups->exact[b].x_min >= groups->exact[a].x_max)
                 break;
-            if (groups->seat[a] == groups->seat[b] || hit->votes[a].class_id != hit->votes[b].class_id)
+            bool across = hit->votes[a].class_id != hit->votes[b].class_id;
+            if (groups->seat[a] == groups->seat[b] || (across && pairs->join == DC_JOIN_WITHIN_CLASSES))
                 continue;
             int overlap = dc_exact_overlap(groups->exact[a], groups->exact[b]);
+            if (across)
+                overlap = overlap * 3 / 5;
             if (overlap >= DC_OVERLAP_SIMILAR)
                 add_pair(pairs, a, b, overlap);
         }
@@ -114,7 +120,7 @@ static void find_pairs(const DcGroups *groups, const DcCrowdHit *hit, Pairs *pai
 
 size_t dc_groups_count_pairs(const DcGroups *groups, const DcCrowdHit *hit)
 {
-    Pairs pairs = {.only_count = true};
+    Pairs pairs = {.join = DC_JOIN_ACROSS_CLASSES, .only_count = true};
     find_pairs(groups, hit, &pairs);
     return pairs.count;
 }
@@ -138,11 +144,33 @@ static bool take_seats(uint64_t *into, const uint64_t *from, size_t words)
     return true;
 }
 
-void dc_groups_join(DcGroups *groups, const DcCrowdHit *hit)
+/* `first` gives for each vote the first vote of its group, or DC_CROWD_NOTHING. */
+static void list_groups(DcGroups *groups, const int *first, int votes)
 {
-    Pairs pairs = {0};
+    g_autofree int *place = g_new0(int, votes); /* by first vote: the group's size, then its next place */
+    for (int i = 0; i < votes; i++) {
+        if (first[i] != DC_CROWD_NOTHING)
+            place[first[i]]++;
+    }
+    int listed = 0;
+    groups->count = 0;
+    for (int i = 0; i < votes; i++) {
+        if (first[i] == i) {
+            int size = place[i];
+            place[i] = groups->start[groups->count++] = listed;
+            listed += size;
+        }
+        if (first[i] != DC_CROWD_NOTHING)
+            groups->members[place[first[i]]++] = i;
+    }
+    groups->start[groups->count] = listed;
+}
+
+void dc_groups_join(DcGroups *groups, const DcCrowdHit *hit, DcJoin join)
+{
+    Pairs pairs = {.join = join};
     find_pairs(groups, hit, &pairs);
-    dc_sort_keys(pairs.keys, pairs.count);
+    sort_keys(pairs.keys, pairs.count);
 
     int votes = (int)hit->count;
     size_t words = ((size_t)groups->seats + 63) / 64;
@@ -163,26 +191,22 @@ void dc_groups_join(DcGroups *groups, const DcCrowdHit *hit)
         if (first[i] != DC_CROWD_NOTHING)
             first[i] = first[first[i]];
     }
-    dc_groups_list(groups, first, votes);
+    list_groups(groups, first, votes);
 }
 
-void dc_groups_list(DcGroups *groups, const int *first, int votes)
+void dc_groups_sum_overlaps(DcGroups *groups, const DcCrowdHit *hit)
 {
-    g_autofree int *place = g_new0(int, votes); /* by first vote: the group's size, then its next place */
-    for (int i = 0; i < votes; i++) {
-        if (first[i] != DC_CROWD_NOTHING)
-            place[first[i]]++;
-    }
-    int listed = 0;
-    groups->count = 0;
-    for (int i = 0; i < votes; i++) {
-        if (first[i] == i) {
-            int size = place[i];
-            place[i] = groups->start[groups->count++] = listed;
-            listed += size;
+    memset(groups->overlaps, 0, hit->count * sizeof *groups->overlaps);
+    for (int g = 0; g < groups->count; g++) {
+        for (int i = groups->start[g]; i < groups->start[g + 1]; i++) {
+            for (int j = groups->start[g]; j < i; j++) {
+                int a = groups->members[i], b = groups->members[j];
+                if (hit->votes[a].class_id != hit->votes[b].class_id)
+                    continue;
+                int overlap = dc_exact_overlap(groups->exact[a], groups->exact[b]);
+                groups->overlaps[a] += overlap;
+                groups->overlaps[b] += overlap;
+            }
         }
-        if (first[i] != DC_CROWD_NOTHING)
-            groups->members[place[first[i]]++] = i;
     }
-    groups->start[groups->count] = listed;
 }

@@ -12,6 +12,7 @@ typedef struct {
 } DcExactBox;
 
 typedef struct {
+    int64_t *overlaps; /* by vote: the sum of its overlaps with the boxes of its group and class */
     DcExactBox *exact; /* by vote */
     int *seat;         /* by vote: its worker's number within the HIT, in order of first appearance */
     int *worker_of_seat;
@@ -26,14 +27,19 @@ void dc_groups_init(DcGroups *groups, const DcCrowdHit *hit);
 void dc_groups_clear(DcGroups *groups);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DcGroups, dc_groups_clear)
 
-/* Joins similar boxes of one class, best overlap first. */
-void dc_groups_join(DcGroups *groups, const DcCrowdHit *hit);
+typedef enum {
+    DC_JOIN_WITHIN_CLASSES,
+    DC_JOIN_ACROSS_CLASSES, /* the overlap of boxes of two classes counts for 0.6 of itself */
+} DcJoin;
 
-/* Counts the pairs that dc_groups_join() would sort. */
+/* Joins similar boxes, best overlap first. */
+void dc_groups_join(DcGroups *groups, const DcCrowdHit *hit, DcJoin join);
+
+/* Fills `overlaps`, after joining. */
+void dc_groups_sum_overlaps(DcGroups *groups, const DcCrowdHit *hit);
+
+/* The most pairs that dc_groups_join() would sort. */
 size_t dc_groups_count_pairs(const DcGroups *groups, const DcCrowdHit *hit);
-
-/* Lists the groups, given for each vote the first vote of its group, or DC_CROWD_NOTHING. */
-void dc_groups_list(DcGroups *groups, const int *first, int votes);
 
 static inline int64_t dc_exact_area(DcExactBox box)
 {
@@ -52,6 +58,3 @@ static inline int dc_exact_overlap(DcExactBox a, DcExactBox b)
         return (int)(both * DC_OVERLAP_WHOLE / either);
     return (int)((__int128)both * DC_OVERLAP_WHOLE / either);
 }
-
-/* Sorts upwards; quick for the handful of keys that most HITs have. */
-void dc_sort_keys(uint64_t *keys, size_t count);

@@ -1,0 +1,84 @@
+#include "dataset-tools/votes/votes.h"
+
+static DcDataset *read_file(const char *path, bool keep_rejected, GError **error)
+{
+    g_autoptr(DcDataset) dataset =
+        dc_dataset_open(path, &(DcOpenOptions){.keep_rejected = keep_rejected}, error);
+    if (dataset && dataset->vote_count == 0 && dataset->box_count > 0) {
+        dc_fail(error, DC_ERROR_FORMAT,
+                "%s has boxes but does not say who drew them; votes need the columns "
+                "image,worker,class,x_min,y_min,x_max,y_max",
+                path);
+        return NULL;
+    }
+    return g_steal_pointer(&dataset);
+}
+
+static GBytes *identity(const DcVote *vote)
+{
+    double fields[] = {vote->image,     vote->worker,    vote->class_index, vote->box.x_min,
+                       vote->box.y_min, vote->box.x_max, vote->box.y_max};
+    return g_bytes_new(fields, sizeof fields);
+}
+
+/* `earlier` maps each box so far to its file, so that overlapping exports count it once. */
+static void append(DcDataset *all, const DcDataset *part, GHashTable *earlier, int file)
+{
+    size_t repeated = 0;
+    for (const DcVote *from = part->votes; from < part->votes + part->vote_count; from++) {
+        const DcDatasetImage *image = &part->images[from->image];
+        DcVote vote = {
+            .image = dc_dataset_add_image(all, image->id),
+            .worker = dc_dataset_add_name(all, &all->workers, part->workers.names[from->worker]),
+            .class_index =
+                from->class_index < 0 ? -1 : dc_dataset_add_class(all, part->classes[from->class_index].name),
+            .box = from->box,
+        };
+        all->images[vote.image].width = MAX(all->images[vote.image].width, image->width);
+        all->images[vote.image].height = MAX(all->images[vote.image].height, image->height);
+
+        g_autoptr(GBytes) key = identity(&vote);
+        int seen_in = GPOINTER_TO_INT(g_hash_table_lookup(earlier, key));
+        if (seen_in && seen_in != file && vote.class_index >= 0) {
+            repeated++;
+            continue;
+        }
+        g_hash_table_insert(earlier, g_steal_pointer(&key), GINT_TO_POINTER(file));
+        const char *set = from->class_set < 0 ? part->source : part->class_sets.names[from->class_set];
+        int class_set = dc_dataset_add_name(all, &all->class_sets, set);
+        dc_dataset_add_vote(all, vote.image, vote.worker, vote.class_index, vote.box)->class_set = class_set;
+    }
+    if (repeated)
+        dc_note("%s: %zu boxes left out because an earlier file has them", part->source, repeated);
+}
+
+DcDataset *dc_votes_read_files(char *const *paths, bool keep_rejected, GError **error)
+{
+    if (!paths[1])
+        return read_file(paths[0], keep_rejected, error);
+    g_autoptr(DcDataset) all = dc_dataset_new();
+    g_autoptr(GHashTable) earlier =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    for (int i = 0; paths[i]; i++) {
+        g_autoptr(DcDataset) part = read_file(paths[i], keep_rejected, error);
+        if (!part)
+            return NULL;
+        append(all, part, earlier, i + 1);
+    }
+    all->source = "the votes";
+    return g_steal_pointer(&all);
+}
+
+bool dc_votes_check_output(const char *output, const char *input, bool is_gold, GError **error)
+{
+    if (!input)
+        return true;
+    const char *tables[] = {"votes.csv",    "images.csv",    "classes.csv",
+                            "labelled.csv", "withdrawn.csv", "boxes.csv"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables) - !is_gold; i++) {
+        g_autofree char *table = g_build_filename(input, tables[i], NULL);
+        if (!dc_path_check_apart(output, table, error))
+            return false;
+    }
+    return dc_path_check_apart(output, input, error);
+}

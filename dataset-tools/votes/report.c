@@ -1,0 +1,132 @@
+#include "dataset-tools/report/plot.h"
+#include "dataset-tools/votes/result.h"
+
+enum { LISTED_IMAGES = 50 };
+
+static double number(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static const char *text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static void put_tiles(DcReport *report, const json_t *summary, const json_t *agreement)
+{
+    dc_report_begin_group(report, DC_GROUP_TILES);
+    dc_report_tile(report, "Images", "%.0f", number(summary, "images"));
+    dc_report_tile(report, "Workers", "%.0f", number(summary, "workers"));
+    dc_report_tile(report, "Boxes drawn", "%.0f", number(summary, "drawn_boxes"));
+    dc_report_tile(report, "Boxes kept", "%.0f", number(summary, "boxes"));
+    dc_report_tile(report, "Agreement", "%.2f", number(json_object_get(agreement, "overall"), "agreement"));
+    dc_report_end_group(report);
+}
+
+static void put_comparison(DcReport *report, const json_t *comparison)
+{
+    static const char *const titles[] = {"Agreement rule", "Learned, without gold", "Learned, with gold"};
+    dc_report_section(report, "Methods against gold");
+    dc_report_paragraph(report,
+                        "F1 on %.0f gold boxes. No method is scored on gold that it learned from. A gain "
+                        "smaller than its margin may be chance.",
+                        number(comparison, "gold_boxes"));
+    dc_report_begin_table(
+        report, (const char *[]){"Method", "F1 at IoU 0.5", "Gain", "F1 at IoU 0.75", "Gain", NULL});
+    const json_t *methods = json_object_get(comparison, "methods");
+    for (size_t m = 0; m < MIN(json_array_size(methods), G_N_ELEMENTS(titles)); m++) {
+        dc_report_row(report, titles[m]);
+        for (int strict = 0; strict < 2; strict++) {
+            const json_t *score = json_object_get(json_array_get(methods, m), strict ? "iou_75" : "iou_50");
+            dc_report_number_cell(report, number(score, "f1"), 3);
+            if (m == 0)
+                dc_report_number_cell(report, NAN, 0);
+            else
+                dc_report_cell(report, "%+.3f ± %.3f", number(score, "gain"), number(score, "margin"));
+        }
+    }
+    dc_report_end_table(report);
+}
+
+static void put_curves(DcReport *report, const json_t *replay, const char *score, const char *title)
+{
+    static const char *const keys[] = {"agreement", "learned", "stop_when_sure"};
+    static const char *const names[] = {"Agreement rule", "Learned", "Stop when sure"};
+    g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func(g_free);
+    DcSeries series[G_N_ELEMENTS(keys)];
+    DcAxes axes = {title, "Workers per image", "F1", .x_min = DC_STOP_MIN_WORKERS, .y_min = 1};
+    for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
+        const json_t *points = json_object_get(replay, keys[k]);
+        size_t count = json_array_size(points);
+        double *x = g_new(double, 2 * count), *y = x + count;
+        g_ptr_array_add(arrays, x);
+        for (size_t i = 0; i < count; i++) {
+            x[i] = number(json_array_get(points, i), "workers");
+            y[i] = number(json_array_get(points, i), score);
+            axes.x_min = MIN(axes.x_min, floor(x[i]));
+            axes.y_min = MIN(axes.y_min, floor(y[i] * 20) / 20);
+        }
+        series[k] = (DcSeries){names[k], DC_SERIES_LINE, x, y, count};
+    }
+    dc_report_plot(report, axes, series, G_N_ELEMENTS(series));
+}
+
+static void put_replay(DcReport *report, const json_t *replay)
+{
+    dc_report_section(report, "Quality for the cost");
+    dc_report_paragraph(report, "Means over %.0f replays of the votes in random order.",
+                        number(replay, "orders"));
+    dc_report_begin_group(report, DC_GROUP_PLOTS);
+    put_curves(report, replay, "f1_50", "At IoU 0.5");
+    put_curves(report, replay, "f1_75", "At IoU 0.75");
+    dc_report_end_group(report);
+}
+
+/* `key` names each row; `extra` heads a last column for the confusion or the spread, and may be NULL. */
+static void put_rows(DcReport *report, const json_t *rows, size_t limit, const char *key, const char *heading,
+                     const char *extra)
+{
+    dc_report_begin_table(report, (const char *[]){heading, "Agreement", "Answers", "Boxes", "Missed",
+                                                   "Unmatched", "Overlap", extra, NULL});
+    for (size_t i = 0; i < MIN(limit, json_array_size(rows)); i++) {
+        const json_t *row = json_array_get(rows, i), *confusion = json_object_get(row, "confused_with");
+        dc_report_row(report, text(row, key));
+        dc_report_number_cell(report, number(row, "agreement"), 2);
+        dc_report_number_cell(report, number(row, "answers"), 0);
+        dc_report_number_cell(report, number(row, "drawn"), 0);
+        dc_report_number_cell(report, number(row, "missed"), 0);
+        dc_report_number_cell(report, number(row, "unmatched"), 0);
+        dc_report_number_cell(report, number(row, "overlap"), 2);
+        if (json_is_object(confusion))
+            dc_report_cell(report, "%s (%.0f)", text(confusion, "class"), number(confusion, "boxes"));
+        else if (extra)
+            dc_report_number_cell(report, number(json_object_get(row, "traits"), "spread"), 1);
+    }
+    dc_report_end_table(report);
+}
+
+bool dc_result_write_report(const json_t *summary, const char *path, GError **error)
+{
+    bool learned = strcmp(text(summary, "method"), "learned") == 0;
+    const json_t *agreement = json_object_get(summary, "agreement");
+    g_autoptr(DcReport) report = dc_report_new("Consensus", learned ? "Learned method" : "Agreement rule");
+    put_tiles(report, summary, agreement);
+    if (json_object_get(summary, "comparison"))
+        put_comparison(report, json_object_get(summary, "comparison"));
+    if (json_object_get(summary, "replay"))
+        put_replay(report, json_object_get(summary, "replay"));
+
+    dc_report_section(report, "Classes");
+    dc_report_paragraph(report, "The worst come first. Agreement is the F1 of the workers' boxes against the "
+                                "kept ones at IoU 0.5; overlap is the mean IoU of those that match. A class "
+                                "near the top needs better instructions.");
+    put_rows(report, json_object_get(agreement, "classes"), SIZE_MAX, "class", "Class", "Mistaken for");
+    dc_report_section(report, "Images");
+    put_rows(report, json_object_get(agreement, "images"), LISTED_IMAGES, "image", "Image", NULL);
+    dc_report_section(report, "Workers");
+    put_rows(report, json_object_get(agreement, "workers"), SIZE_MAX, "worker", "Worker",
+             learned ? "Spread (px)" : NULL);
+    return dc_report_save(report, path, error);
+}

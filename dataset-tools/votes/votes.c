@@ -1,0 +1,194 @@
+#include "dataset-tools/votes/votes.h"
+
+#include "lib/dataset/reading.h"
+
+static int find_root(int *parents, int set)
+{
+    while (parents[set] != set)
+        set = parents[set] = parents[parents[set]];
+    return set;
+}
+
+/* Class sets that share a class are one task, since all boxes of a class must meet. Returns the joined
+ * set for each of the dataset's, counted from 1; 0 is that of votes which name none. */
+static int *join_sets(DcVotes *votes)
+{
+    const DcDataset *dataset = votes->dataset;
+    int sets = dataset->class_sets.count + 1, *joined = g_new(int, sets);
+    for (int set = 0; set < sets; set++)
+        joined[set] = set;
+    votes->set_of_class = g_new(int, dataset->class_count + 1);
+    memset(votes->set_of_class, -1, dataset->class_count * sizeof(int));
+    for (const DcVote *vote = dataset->votes; vote < dataset->votes + dataset->vote_count; vote++) {
+        if (vote->class_index < 0)
+            continue;
+        int *known = &votes->set_of_class[vote->class_index], set = find_root(joined, vote->class_set + 1);
+        if (*known >= 0)
+            joined[set] = find_root(joined, *known);
+        else
+            *known = set;
+    }
+    for (int set = 0; set < sets; set++)
+        joined[set] = find_root(joined, set);
+    for (int c = 0; c < dataset->class_count; c++)
+        votes->set_of_class[c] = votes->set_of_class[c] < 0 ? -1 : joined[votes->set_of_class[c]];
+    return joined;
+}
+
+static DcCrowdVote crowd_vote(const DcVote *vote, size_t *without_area)
+{
+    bool drawn = vote->class_index >= 0 && dc_box_area(vote->box) > 0;
+    *without_area += vote->class_index >= 0 && !drawn;
+    return (DcCrowdVote){vote->box, drawn ? vote->class_index : DC_CROWD_NOTHING, vote->worker};
+}
+
+static void arrange(DcVotes *votes)
+{
+    const DcDataset *dataset = votes->dataset;
+    g_autofree int *joined = join_sets(votes);
+    g_autoptr(DcByImage) by_image = dc_dataset_votes_by_image(dataset);
+    g_autofree int *last_image = g_new0(int, dataset->class_sets.count + 1); /* by set, counted from 1 */
+    GArray *hits = g_array_new(false, false, sizeof(DcCrowdHit)),
+           *sets = g_array_new(false, false, sizeof(int));
+    DcCrowdVote *next = votes->votes = g_new(DcCrowdVote, dataset->vote_count + 1);
+    votes->first_hit = g_new0(size_t, dataset->image_count + 1);
+
+    size_t without_area = 0;
+    for (int i = 0; i < dataset->image_count; i++) {
+        const size_t *end = by_image->rows + by_image->start[i + 1];
+        for (const size_t *first = by_image->rows + by_image->start[i]; first < end; first++) {
+            int set = joined[dataset->votes[*first].class_set + 1];
+            if (last_image[set] == i + 1)
+                continue;
+            last_image[set] = i + 1;
+            DcCrowdHit hit = {next, .width = dataset->images[i].width, .height = dataset->images[i].height};
+            for (const size_t *row = first; row < end; row++) {
+                if (joined[dataset->votes[*row].class_set + 1] == set)
+                    next[hit.count++] = crowd_vote(&dataset->votes[*row], &without_area);
+            }
+            next += hit.count;
+            g_array_append_val(hits, hit);
+            g_array_append_val(sets, set);
+        }
+        votes->first_hit[i + 1] = hits->len;
+    }
+    if (without_area)
+        dc_note("%s: %zu boxes left out because they have no area", dataset->source, without_area);
+    votes->count = hits->len;
+    votes->hits = (DcCrowdHit *)g_array_free(hits, false);
+    votes->set_of_hit = (int *)g_array_free(sets, false);
+}
+
+DcVotes *dc_votes_open(char *const *paths, bool keep_rejected, GError **error)
+{
+    g_autoptr(DcVotes) votes = g_new0(DcVotes, 1);
+    const DcDataset *dataset = votes->dataset = dc_votes_read_files(paths, keep_rejected, error);
+    if (!dataset)
+        return NULL;
+    arrange(votes);
+    for (int i = 0; i < dataset->image_count; i++) {
+        for (size_t h = votes->first_hit[i]; h < votes->first_hit[i + 1]; h++) {
+            if (!dc_consensus_check(&votes->hits[h], error)) {
+                g_prefix_error(error, "%s: image \"%s\" ", dataset->source, dataset->images[i].id);
+                return NULL;
+            }
+        }
+    }
+    return g_steal_pointer(&votes);
+}
+
+void dc_votes_free(DcVotes *votes)
+{
+    g_clear_pointer(&votes->dataset, dc_dataset_free);
+    g_free(votes->hits);
+    g_free(votes->first_hit);
+    g_free(votes->set_of_hit);
+    g_free(votes->set_of_class);
+    g_free(votes->votes);
+    g_free(votes->gold);
+    g_free(votes);
+}
+
+typedef struct {
+    const DcDataset *dataset;
+    DcByImage *boxes;
+    DcCrowdVote *next;
+} Gold;
+
+/* Whether the gold image is finished for every class that the HIT's workers drew. */
+static bool covers(const Gold *gold, int image, const DcVotes *votes, const DcCrowdHit *hit)
+{
+    for (size_t v = 0; v < hit->count && gold->dataset->has_labelled; v++) {
+        if (hit->votes[v].class_id == DC_CROWD_NOTHING)
+            continue;
+        int class =
+            dc_dataset_find_class(gold->dataset, votes->dataset->classes[hit->votes[v].class_id].name);
+        if (class < 0 || !dc_dataset_is_labelled(gold->dataset, image, class))
+            return false;
+    }
+    return true;
+}
+
+static void give_gold(Gold *gold, int image, DcVotes *votes, size_t h)
+{
+    DcCrowdHit *hit = &votes->hits[h];
+    if (hit->gold || !(hit->has_gold = covers(gold, image, votes, hit)))
+        return;
+    hit->gold = gold->next;
+    for (size_t i = gold->boxes->start[image]; i < gold->boxes->start[image + 1]; i++) {
+        const DcDatasetBox *box = &gold->dataset->boxes[gold->boxes->rows[i]];
+        int class = dc_dataset_find_class(votes->dataset, gold->dataset->classes[box->class_index].name);
+        if (class >= 0 && votes->set_of_class[class] == votes->set_of_hit[h] && dc_box_area(box->box) > 0)
+            gold->next[hit->gold_count++] = (DcCrowdVote){box->box, class, 0};
+    }
+    gold->next += hit->gold_count;
+}
+
+bool dc_votes_add_gold(DcVotes *votes, const char *path, bool for_all, GError **error)
+{
+    g_autoptr(DcDataset) dataset = dc_dataset_open(path, NULL, error);
+    if (!dataset)
+        return false;
+    if (dataset->box_count == 0)
+        return dc_fail(error, DC_ERROR_FORMAT,
+                       "%s has no true boxes; it needs the columns image,class,x_min,y_min,x_max,y_max and "
+                       "no worker",
+                       path);
+    g_autoptr(DcByImage) boxes = dc_dataset_boxes_by_image(dataset);
+    Gold gold = {dataset, boxes, votes->gold = g_new(DcCrowdVote, dataset->box_count)};
+    for (size_t h = 0; h < votes->count; h++)
+        votes->hits[h].has_gold = for_all;
+
+    int shared = 0;
+    for (int i = 0; i < dataset->image_count; i++) {
+        int image = dc_dataset_match_image(votes->dataset, dataset->images[i].id);
+        if (image < 0)
+            continue;
+        shared++;
+        for (size_t h = votes->first_hit[image]; h < votes->first_hit[image + 1]; h++)
+            give_gold(&gold, i, votes, h);
+    }
+    size_t used = (size_t)(gold.next - votes->gold);
+    if (used == 0)
+        return dc_fail(error, DC_ERROR_FORMAT, "%s shares no %s with the votes; it has \"%s\", for one", path,
+                       shared ? "class" : "image", shared ? dataset->classes[0].name : dataset->images[0].id);
+    if (used < dataset->box_count)
+        dc_note("%s: %zu boxes left out because no votes are about their image or class", path,
+                dataset->box_count - used);
+    return true;
+}
+
+static json_t *worker_name(int worker, const void *dataset)
+{
+    return json_string(((const DcDataset *)dataset)->workers.names[worker]);
+}
+
+static json_t *class_name(int class_id, const void *dataset)
+{
+    return json_string(((const DcDataset *)dataset)->classes[class_id].name);
+}
+
+DcCrowdNames dc_votes_names(const DcVotes *votes)
+{
+    return (DcCrowdNames){worker_name, class_name, votes->dataset};
+}

@@ -1,0 +1,32 @@
+/* The votes of one or more files, arranged as HITs for consensus/. Workers and classes are numbered as in
+ * the dataset. */
+#pragma once
+#include "consensus/explain.h"
+#include "lib/dataset/open.h"
+
+typedef struct {
+    DcDataset *dataset;
+    DcCrowdHit *hits; /* image after image */
+    size_t count;
+    size_t *first_hit; /* the HITs of image i are first_hit[i] up to first_hit[i + 1] */
+    int *set_of_hit;   /* a class set, after joining those that share a class */
+    int *set_of_class; /* -1 for a class that nobody drew */
+    DcCrowdVote *votes, *gold;
+} DcVotes;
+
+/* `paths` is NULL-ended. Images, workers and classes of the same name in two files are the same. */
+DcVotes *dc_votes_open(char *const *paths, bool keep_rejected, GError **error);
+void dc_votes_free(DcVotes *votes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcVotes, dc_votes_free)
+
+/* Gives gold to the HITs of the images that `path` lists. With `for_all`, the others have no objects. */
+bool dc_votes_add_gold(DcVotes *votes, const char *path, bool for_all, GError **error);
+
+DcCrowdNames dc_votes_names(const DcVotes *votes);
+
+/* Reads the files into one dataset. Votes without a class set get one for their file. */
+DcDataset *dc_votes_read_files(char *const *paths, bool keep_rejected, GError **error);
+
+/* Fails if `output` would replace `input`, which may be NULL, or a table that is read from it. The boxes
+ * of a folder of votes may be replaced, but not those of a folder of gold. */
+bool dc_votes_check_output(const char *output, const char *input, bool is_gold, GError **error);
