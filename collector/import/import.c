@@ -107,11 +107,27 @@ static bool find_intrinsics(const Import *import, int image, const DcImageInfo *
                    k->cy, color->width, color->height);
 }
 
+/* A dataset folder's own mark is kept, so that nominal values stay marked. */
+static DcOrigin origin_of(const DcDatasetImage *image, const char *column)
+{
+    for (DcOrigin origin = 0; dc_origin_names[origin]; origin++)
+        if (g_strcmp0(dc_extra_get(image->extra, column), dc_origin_names[origin]) == 0)
+            return origin;
+    return DC_ORIGIN_IMPORTED;
+}
+
 static json_t *add_pair(const Import *import, int image, GBytes *file, DcDepth *stored, const char *hash, GError **error)
 {
     const DcImportOptions *options = import->options;
     DcImageInfo info;
-    DcNewShot shot = {.scene = options->scene ? options->scene : import->dataset->images[image].scene, .original = hash};
+    const DcDatasetImage *row = &import->dataset->images[image];
+    bool has_own_lens = options->intrinsics.fx > 0 || options->calibration;
+    DcNewShot shot = {
+        .scene = options->scene ? options->scene : row->scene,
+        .calibration_origin = import->registration ? dc_calibration_origin(options->calibration) : origin_of(row, "calibration_origin"),
+        .intrinsics_origin = has_own_lens ? DC_ORIGIN_IMPORTED : origin_of(row, "intrinsics_origin"),
+        .original = hash,
+    };
     if (!dc_image_probe(file, &info, error) || !find_intrinsics(import, image, &info, &shot.intrinsics, error))
         return NULL;
     g_autoptr(DcDepth) registered = NULL;

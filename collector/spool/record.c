@@ -133,13 +133,13 @@ static json_t *new_record(const DcNewShot *shot, const char *scene, DcImageForma
         "{ss si ss ss si si ss ss so si ss*}", "format", FORMAT, "version", VERSION, "scene", scene, "time", time,
         "width", shot->depth->width, "height", shot->depth->height, "color_format",
         format == DC_IMAGE_JPEG ? "jpeg" : "png", "calibration_origin",
-        dc_origin_names[calibration ? dc_calibration_origin(calibration) : DC_ORIGIN_IMPORTED], "hints",
+        dc_origin_names[calibration ? dc_calibration_origin(calibration) : shot->calibration_origin], "hints",
         dc_hints_json(shot->hints), "blacked_out", 0, "original", shot->original);
     DcIntrinsics k = calibration ? calibration->color.intrinsics : shot->intrinsics;
     if (k.fx > 0)
         json_object_update_new(
             record, json_pack("{sf sf sf sf ss}", "fx", k.fx, "fy", k.fy, "cx", k.cx, "cy", k.cy, "intrinsics_origin",
-                              dc_origin_names[calibration ? calibration->color.origin : DC_ORIGIN_IMPORTED]));
+                              dc_origin_names[calibration ? calibration->color.origin : shot->intrinsics_origin]));
     return record;
 }
 

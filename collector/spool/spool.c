@@ -84,14 +84,20 @@ void dc_spool_free(DcSpool *spool)
     g_free(spool);
 }
 
-int dc_spool_count(const DcSpool *spool, DcTray tray)
+GPtrArray *dc_spool_ids(const DcSpool *spool, DcTray tray, GError **error)
 {
     g_autofree char *path = dc_spool_path(spool, tray, NULL);
-    g_autoptr(GPtrArray) names = dc_folder_list(path, NULL);
-    int count = 0;
-    for (guint i = 0; names && i < names->len; i++)
-        count += tray == DC_TRAY_WITHDRAW ? g_str_has_suffix(names->pdata[i], ".json") : dc_shot_is_id(names->pdata[i]);
-    return count;
+    GPtrArray *names = dc_folder_list(path, error);
+    for (guint i = names ? names->len : 0; i-- > 0;)
+        if (!(tray == DC_TRAY_WITHDRAW ? g_str_has_suffix(names->pdata[i], ".json") : dc_shot_is_id(names->pdata[i])))
+            g_ptr_array_remove_index(names, i);
+    return names;
+}
+
+int dc_spool_count(const DcSpool *spool, DcTray tray)
+{
+    g_autoptr(GPtrArray) ids = dc_spool_ids(spool, tray, NULL);
+    return ids ? (int)ids->len : 0;
 }
 
 bool dc_spool_has(const DcSpool *spool, DcTray tray, const char *id)
@@ -100,7 +106,7 @@ bool dc_spool_has(const DcSpool *spool, DcTray tray, const char *id)
     return dc_shot_is_id(id) && g_file_test(path, G_FILE_TEST_IS_DIR);
 }
 
-bool dc_spool_fail_missing(const char *id, GError **error)
+static bool fail_missing(const char *id, GError **error)
 {
     return dc_fail(error, DC_ERROR_NOT_FOUND, "there is no shot %.40s on this computer; it may have been sent", id);
 }
@@ -110,7 +116,7 @@ json_t *dc_spool_get(const DcSpool *spool, const char *id, GError **error)
     for (DcTray tray = DC_TRAY_REVIEW; tray <= DC_TRAY_OUTBOX; tray++)
         if (dc_spool_has(spool, tray, id))
             return dc_record_load(spool, tray, id, error);
-    dc_spool_fail_missing(id, error);
+    fail_missing(id, error);
     return NULL;
 }
 
@@ -133,13 +139,11 @@ json_t *dc_spool_list(const DcSpool *spool, GError **error)
     g_autoptr(DcSpoolLock) lock = dc_spool_lock(spool, "edit", error);
     g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
     for (DcTray tray = DC_TRAY_REVIEW; tray <= DC_TRAY_OUTBOX; tray++) {
-        g_autofree char *path = dc_spool_path(spool, tray, NULL);
-        g_autoptr(GPtrArray) ids = lock ? dc_folder_list(path, error) : NULL;
+        g_autoptr(GPtrArray) ids = lock ? dc_spool_ids(spool, tray, error) : NULL;
         if (!ids)
             return NULL;
         for (guint i = 0; i < ids->len; i++)
-            if (dc_shot_is_id(ids->pdata[i]))
-                g_ptr_array_add(records, load_or_explain(spool, tray, ids->pdata[i]));
+            g_ptr_array_add(records, load_or_explain(spool, tray, ids->pdata[i]));
     }
     g_ptr_array_sort(records, compare_times);
     json_t *list = json_array();
@@ -164,7 +168,7 @@ bool dc_spool_approve(const DcSpool *spool, const char *id, GError **error)
     if (!lock)
         return false;
     if (!dc_spool_has(spool, DC_TRAY_REVIEW, id))
-        return dc_spool_has(spool, DC_TRAY_OUTBOX, id) || dc_spool_fail_missing(id, error);
+        return dc_spool_has(spool, DC_TRAY_OUTBOX, id) || fail_missing(id, error);
     return move(spool, DC_TRAY_REVIEW, id, DC_TRAY_OUTBOX, id, error);
 }
 
@@ -175,7 +179,7 @@ bool dc_spool_return(const DcSpool *spool, const char *id, const char *new_id, c
     if (!lock)
         return false;
     if (!dc_spool_has(spool, DC_TRAY_OUTBOX, id))
-        return dc_spool_fail_missing(id, error);
+        return fail_missing(id, error);
     g_autoptr(json_t) record = dc_record_load(spool, DC_TRAY_OUTBOX, id, NULL);
     if (record) {
         g_autofree char *folder = dc_spool_path(spool, DC_TRAY_OUTBOX, id);

@@ -30,7 +30,10 @@ extern const char *const dc_tray_names[DC_TRAY_COUNT];
 
 /* With a NULL `id`, of the tray itself. Free with g_free. */
 char *dc_spool_path(const DcSpool *spool, DcTray tray, const char *id);
+/* The ids in a tray, or the file names of withdrawals. */
+GPtrArray *dc_spool_ids(const DcSpool *spool, DcTray tray, GError **error);
 int dc_spool_count(const DcSpool *spool, DcTray tray);
+bool dc_spool_has(const DcSpool *spool, DcTray tray, const char *id);
 
 enum { DC_SHOT_ID_BYTES = 16, DC_SCENE_MAX_CHARACTERS = 80 };
 bool dc_shot_is_id(const char *text);
@@ -41,9 +44,10 @@ typedef struct {
     const char *scene;
     GBytes *color; /* PNG or JPEG, upright and without metadata */
     const DcDepth *depth;
-    const DcDepth *raw;               /* both or neither */
-    const DcCalibration *calibration; /*                 */
-    DcIntrinsics intrinsics;          /* of a pair without them; fx is 0 if unknown */
+    const DcDepth *raw;
+    const DcCalibration *calibration; /* comes with `raw`, and then stands for the next three */
+    DcIntrinsics intrinsics;          /* fx is 0 if unknown */
+    DcOrigin calibration_origin, intrinsics_origin;
     unsigned hints;
     const char *original; /* for an imported pair, the SHA-256 of its colour file */
 } DcNewShot;

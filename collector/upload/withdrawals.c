@@ -1,0 +1,136 @@
+#include "collector/upload/withdrawals.h"
+
+#include "lib/core/hash.h"
+
+#include <string.h>
+
+static const char FORMAT[] = "depthcrowd-withdrawal";
+enum { VERSION = 1, MAX_BYTES = 1 << 16 };
+
+/* "Everything" is named after the invitation, since each may have one waiting. */
+static char *withdrawal_path(const DcSpool *spool, const char *link, const char *id)
+{
+    char hash[DC_SHA256_HEX_SIZE];
+    dc_sha256(link, strlen(link), hash);
+    g_autofree char *name = id ? g_strconcat(id, ".json", NULL) : g_strdup_printf("all-%.12s.json", hash);
+    return dc_spool_path(spool, DC_TRAY_WITHDRAW, name);
+}
+
+static bool queue(const DcSpool *spool, const json_t *account, const char *id, GError **error)
+{
+    const char *link = json_string_value(json_object_get(account, "link"));
+    g_autofree char *path = withdrawal_path(spool, link, id);
+    g_autoptr(json_t) withdrawal = json_pack("{ss si ss ss?}", "format", FORMAT, "version", VERSION, "link", link, "upload", id);
+    return dc_json_save(path, withdrawal, DC_WRITE_DURABLE | DC_WRITE_PRIVATE, error);
+}
+
+char *dc_take_back(const DcSpool *spool, const char *id, GError **error)
+{
+    if (!dc_spool_has(spool, DC_TRAY_OUTBOX, id)) {
+        dc_fail(error, DC_ERROR_NOT_FOUND, "this shot is not waiting to be sent; if it was sent, withdraw it");
+        return NULL;
+    }
+    g_autoptr(json_t) account = dc_account_load(spool, NULL);
+    g_autofree char *new_id = dc_random_hex(DC_SHOT_ID_BYTES);
+    return (!account || queue(spool, account, id, error)) && dc_spool_return(spool, id, new_id, NULL, error)
+               ? g_steal_pointer(&new_id)
+               : NULL;
+}
+
+bool dc_withdraw(const DcSpool *spool, const char *id, GError **error)
+{
+    if (id && !dc_shot_is_id(id))
+        return dc_fail(error, DC_ERROR_NOT_FOUND, "%.40s is not the id of an upload", id);
+    g_autoptr(json_t) account = dc_account_load(spool, error);
+    g_autoptr(GPtrArray) approved = account ? dc_spool_ids(spool, DC_TRAY_OUTBOX, error) : NULL;
+    if (!approved)
+        return false;
+    /* One that is confirmed meanwhile cannot come back, and is withdrawn with the rest. */
+    for (guint i = 0; i < approved->len; i++)
+        if (!id || g_str_equal(id, approved->pdata[i]))
+            g_free(dc_take_back(spool, approved->pdata[i], NULL));
+    return queue(spool, account, id, error);
+}
+
+bool dc_discard(const DcSpool *spool, const char *id, GError **error)
+{
+    if (dc_spool_has(spool, DC_TRAY_REVIEW, id))
+        return dc_spool_remove(spool, DC_TRAY_REVIEW, id, error);
+    g_autofree char *new_id = dc_take_back(spool, id, error);
+    return new_id && dc_spool_remove(spool, DC_TRAY_REVIEW, new_id, error);
+}
+
+static bool deliver(DcClient *client, const char *id, GError **error)
+{
+    g_autofree char *path = g_build_path("/", "uploads", id, NULL);
+    return dc_client_command(client, "DELETE", path, NULL, error);
+}
+
+/* An invitation that has ended will never accept it. */
+static bool deliver_to_earlier(const char *link, const char *id)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(DcClient) client = dc_client_new(link, &error);
+    return (client && deliver(client, id, &error)) || !dc_server_error_is_passing(error);
+}
+
+static bool send_one(DcClient *client, const char *path, GError **error)
+{
+    g_autoptr(json_t) withdrawal = dc_json_load(path, MAX_BYTES, error);
+    if (!withdrawal || !dc_json_check_format(withdrawal, path, FORMAT, VERSION, error))
+        return false;
+    const char *link = json_string_value(json_object_get(withdrawal, "link"));
+    const json_t *upload = json_object_get(withdrawal, "upload");
+    const char *id = json_string_value(upload);
+    if (!link || !(id ? dc_shot_is_id(id) : json_is_null(upload)))
+        return dc_fail(error, DC_ERROR_FORMAT, "%s: is damaged; remove it, and withdraw again", path);
+
+    /* A new link from the same server, or the same token at a new address, is still this volunteer. */
+    g_auto(DcLink) then = {0};
+    const DcLink *now = dc_client_link(client);
+    if (!dc_link_parse(link, &then, error))
+        return false;
+    bool is_same_token = g_str_equal(then.token, now->token);
+    if (!is_same_token && !deliver_to_earlier(link, id))
+        return true;
+    bool is_same_volunteer = is_same_token || (id && g_str_equal(then.server, now->server));
+    return (!is_same_volunteer || deliver(client, id, error)) && dc_path_remove(path, error);
+}
+
+bool dc_withdrawals_send(const DcSpool *spool, DcClient *client, GError **error)
+{
+    g_autoptr(GPtrArray) names = dc_spool_ids(spool, DC_TRAY_WITHDRAW, error);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = dc_spool_path(spool, DC_TRAY_WITHDRAW, names->pdata[i]);
+        if (!send_one(client, path, error))
+            return false;
+    }
+    return names != NULL;
+}
+
+static bool is_queued(const DcSpool *spool, const char *link, const char *id)
+{
+    g_autofree char *path = withdrawal_path(spool, link, id);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+json_t *dc_sent_list(const DcSpool *spool, GError **error)
+{
+    g_autoptr(DcClient) client = dc_account_client(spool, error);
+    g_autoptr(json_t) reply = client ? dc_client_get(client, "uploads", error) : NULL;
+    if (!reply)
+        return NULL;
+    g_autofree char *link = dc_link_text(dc_client_link(client));
+    const json_t *uploads = json_object_get(reply, "uploads");
+    json_t *list = json_array();
+    for (size_t i = 0; i < json_array_size(uploads); i++) {
+        json_t *upload = json_array_get(uploads, i);
+        const char *id, *state;
+        if (json_unpack(upload, "{ss ss}", "id", &id, "state", &state) != 0 || !dc_shot_is_id(id))
+            continue;
+        if (!g_str_equal(state, "withdrawn") && (is_queued(spool, link, id) || is_queued(spool, link, NULL)))
+            json_object_set_new(upload, "state", json_string("withdrawing"));
+        json_array_append(list, upload);
+    }
+    return list;
+}

@@ -1,0 +1,97 @@
+#include "collector/viewfinder/viewfinder.h"
+
+#include "collector/capture/hints.h"
+#include "collector/viewfinder/routes.h"
+
+static bool quit(DcRequest *request, void *data, GError **error)
+{
+    dc_shutdown_request();
+    return true;
+}
+
+static const DcRoute ROUTES[] = {
+    {"GET", "/", .page = "collector/web/index.html"},
+    {"GET", "/api/state", .handler = dc_route_state},
+    {"GET", "/api/preview", .handler = dc_route_preview},
+    {"POST", "/api/shots", .handler = dc_route_shoot},
+    {"PUT", "/api/tilt", .handler = dc_route_tilt},
+    {"PUT", "/api/calibration", dc_route_calibrate, .max_body = DC_CALIBRATION_MAX_BYTES},
+    {"DELETE", "/api/calibration", .handler = dc_route_uncalibrate},
+    {"PUT", "/api/video", .handler = dc_route_start_video},
+    {"DELETE", "/api/video", dc_route_stop_video, .blocking = true},
+    {"GET", "/api/shots", dc_route_shots, .blocking = true},
+    {"GET", "/api/shots/{id}/{part}", dc_route_shot_picture, .blocking = true},
+    {"POST", "/api/shots/{id}/black-out", dc_route_black_out, .blocking = true},
+    {"DELETE", "/api/shots/{id}", dc_route_discard, .blocking = true},
+    {"POST", "/api/approved", dc_route_approve, .blocking = true},
+    {"DELETE", "/api/approved/{id}", dc_route_take_back, .blocking = true},
+    {"PUT", "/api/invitation", dc_route_join, .blocking = true},
+    {"PUT", "/api/consent", dc_route_consent, .blocking = true},
+    {"GET", "/api/sent", dc_route_sent, .blocking = true},
+    {"GET", "/api/sent/{image}/thumbnail", dc_route_sent_picture, .blocking = true},
+    {"DELETE", "/api/sent/{id}", dc_route_withdraw, .blocking = true},
+    {"DELETE", "/api/sent", dc_route_withdraw, .blocking = true},
+    {"GET", "/api/my-data", dc_route_my_data, .blocking = true},
+    {"DELETE", "/api/my-data", dc_route_erase, .blocking = true},
+    {"POST", "/api/quit", .handler = quit},
+    {0},
+};
+
+bool dc_route_unpack(DcRequest *request, GError **error, const char *format, ...)
+{
+    json_t *body = dc_request_json(request, error);
+    if (!body)
+        return false;
+    json_error_t fault;
+    va_list members;
+    va_start(members, format);
+    int result = json_vunpack_ex(body, &fault, 0, format, members);
+    va_end(members);
+    return result == 0 || dc_fail(error, DC_ERROR_USAGE, "the request is malformed: %s", fault.text);
+}
+
+static void announce(const char *url, bool opens_browser)
+{
+    printf("%s\n", url);
+    fflush(stdout);
+    dc_note("Open that address in a browser on this computer. Press Ctrl+C here to quit.");
+    if (opens_browser && (g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY")))
+        g_spawn_async(NULL, (char *[]){"xdg-open", (char *)url, NULL}, NULL,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                      NULL, NULL);
+}
+
+/* The address is printed before the source starts, which under fakenect takes over standard output. Requests
+ * wait here until then. */
+static bool wait_for_source(DcRequest *request, void *data, GError **error)
+{
+    DcViewfinder *viewfinder = data;
+    DC_HOLD(&viewfinder->monitor);
+    return viewfinder->source || dc_http_fail(error, 503, "the camera could not be started");
+}
+
+bool dc_viewfinder_run(const DcSpool *spool, const DcViewfinderOptions *options, GError **error)
+{
+    g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(DcView));
+    g_autoptr(DcSource) source = NULL;
+    g_autofree char *listen = g_strdup_printf("127.0.0.1:%d", options->port);
+    dc_interrupt_catch();
+    g_autoptr(DcSender) sender = dc_sender_start(spool);
+    DcViewfinder viewfinder = {
+        .spool = spool, .scene = options->scene, .sender = sender, .taken = taken, .monitor = DC_MONITOR_INIT};
+    DcHttpServer *server = dc_http_start(
+        &(DcHttpOptions){.listen = listen, .routes = ROUTES, .data = &viewfinder, .guarded = true, .admit = wait_for_source},
+        error);
+    if (server) {
+        DC_HOLD(&viewfinder.monitor);
+        announce(dc_http_url(server), options->opens_browser);
+        viewfinder.source = source = dc_source_start(&options->source, error);
+    }
+    while (source && !dc_shutdown_wait(250))
+        dc_video_finish(&viewfinder, false);
+    dc_shutdown_request();
+    g_clear_pointer(&server, dc_http_stop);
+    dc_video_finish(&viewfinder, true);
+    json_decref(viewfinder.last_video);
+    return source != NULL;
+}
