@@ -7,7 +7,7 @@ enum {
     DARK_LEVEL = 64,    /* too dark if nine pixels in ten are below it */
     NEAR_MM = 600,      /* a Kinect goes blind soon after this */
 };
-static const double LEAST_SHARPNESS = 0.30, MOST_NEAR = 0.12, MOST_HOLES = 0.35, SAME_VIEW = 0.9;
+static const double LEAST_SHARPNESS = 0.34, MOST_NEAR = 0.12, MOST_HOLES = 0.35, SAME_VIEW = 0.9;
 
 static const struct {
     const char *name, *advice;

@@ -9,12 +9,18 @@ import { api, ONCE, refresh, state, watch } from "./state.js";
 /** @param {AbortSignal} signal */
 export function tiltControl(signal) {
   const slider = h("input", { type: "range", min: -27, max: 27 });
-  slider.addEventListener("change", () => api.put("tilt", { degrees: slider.valueAsNumber }, ONCE).catch(showError));
+  slider.addEventListener("change", () =>
+    api.put("tilt", { degrees: slider.valueAsNumber }, ONCE).catch(showError),
+  );
   const element = field("Tilt", slider);
-  watch(signal, ({ camera }) => camera.tilt, (tilt) => {
-    element.hidden = tilt === null;
-    slider.value = String(tilt ?? 0);
-  });
+  watch(
+    signal,
+    ({ camera }) => camera.tilt,
+    (tilt) => {
+      element.hidden = tilt === null;
+      slider.value = String(tilt ?? 0);
+    },
+  );
   return element;
 }
 
@@ -28,7 +34,13 @@ function footageWords({ frames = 0, dropped = 0, seconds }) {
  * @param {AbortSignal} signal
  */
 export function videoPanel(roomName, signal) {
-  const kind = select([["", "Hand-held"], ["turntable", "Turntable"]], { "aria-label": "Kind of video", class: "grow" });
+  const kind = select(
+    [
+      ["", "Hand-held"],
+      ["turntable", "Turntable"],
+    ],
+    { "aria-label": "Kind of video", class: "grow" },
+  );
   const toggle = button("", async () => {
     if (state.video.state === "recording") await api.delete("video", ONCE);
     else await api.put("video", { scene: roomName(), turntable: kind.value === "turntable" }, ONCE);
@@ -36,21 +48,38 @@ export function videoPanel(roomName, signal) {
   });
   const status = h("div", { class: "stack tight" });
   const mark = h("span");
-  watch(signal, ({ video }) => video, (video) => {
-    const { last } = video;
-    const isRecording = video.state === "recording";
-    fill(toggle, isRecording ? "Finish" : video.state === "saving" ? "Saving…" : "Record").disabled = video.state === "saving";
-    fill(mark, isRecording && badge("recording", "bad"));
-    if (isRecording) fill(status, notice(video.dropped ? "warn" : "", footageWords(video)));
-    else
-      fill(
-        status,
-        last?.problem && notice("bad", capitalized(last.problem)),
-        last?.path && [notice(last.dropped ? "warn" : "good", `Saved: ${footageWords(last)}`), copyField(last.path, "Folder")],
-      );
-  });
-  const body = [h("div", { class: "row" }, kind, toggle), status, h("small", null, "Videos stay on this computer. A minute takes about 700 MB.")];
-  return h("details", { class: "card", open: state.video.state !== "idle" }, h("summary", null, "Video ", mark), h("div", { class: "stack tight" }, body));
+  watch(
+    signal,
+    ({ video }) => video,
+    (video) => {
+      const { last } = video;
+      const isRecording = video.state === "recording";
+      fill(toggle, isRecording ? "Finish" : video.state === "saving" ? "Saving…" : "Record").disabled =
+        video.state === "saving";
+      fill(mark, isRecording && badge("recording", "bad"));
+      if (isRecording) fill(status, notice(video.dropped ? "warn" : "", footageWords(video)));
+      else
+        fill(
+          status,
+          last?.problem && notice("bad", capitalized(last.problem)),
+          last?.path && [
+            notice(last.dropped ? "warn" : "good", `Saved: ${footageWords(last)}`),
+            copyField(last.path, "Folder"),
+          ],
+        );
+    },
+  );
+  const body = [
+    h("div", { class: "row" }, kind, toggle),
+    status,
+    h("small", null, "Videos stay on this computer. A minute takes about 700 MB."),
+  ];
+  return h(
+    "details",
+    { class: "card", open: state.video.state !== "idle" },
+    h("summary", null, "Video ", mark),
+    h("div", { class: "stack tight" }, body),
+  );
 }
 
 /** @type {Record<string, string>} */
@@ -65,7 +94,9 @@ const CALIBRATION_WORDS = {
 export function calibrationPanel(signal) {
   const picker = h("input", { type: "file", multiple: true, hidden: true });
   async function send() {
-    const texts = await Promise.all([...(picker.files ?? [])].map(async (file) => [file.name, await file.text()]));
+    const texts = await Promise.all(
+      [...(picker.files ?? [])].map(async (file) => [file.name, await file.text()]),
+    );
     picker.value = "";
     const { doubt } = await api.put("calibration", { files: Object.fromEntries(texts) }, ONCE);
     toast(doubt ? `Imported, but it may be poor: ${doubt}.` : "Imported.", doubt ? "info" : "good");
@@ -75,12 +106,31 @@ export function calibrationPanel(signal) {
   const mark = h("span");
   const words = h("p");
   const reset = button("Forget it", () => api.delete("calibration", ONCE), { class: "small" });
-  watch(signal, ({ camera }) => [camera.calibration, camera.intrinsics], ([origin, lens]) => {
-    fill(mark, origin && badge(origin, origin === "nominal" ? "warn" : "good"));
-    fill(words, origin && `${CALIBRATION_WORDS[origin]} The colour lens's values are ${lens}.`);
-    reset.hidden = ![origin, lens].some((part) => part === "imported" || part === "fitted");
-  });
-  const actions = h("div", { class: "row" }, button("Import files", () => picker.click(), { class: "small" }), reset, picker);
-  const body = [words, actions, h("small", null, "From RGBDemo, ROS, OpenCV or “depthcrowd-collect calibrate”.")];
-  return h("details", { class: "card" }, h("summary", null, "Calibration ", mark), h("div", { class: "stack tight" }, body));
+  watch(
+    signal,
+    ({ camera }) => [camera.calibration, camera.intrinsics],
+    ([origin, lens]) => {
+      fill(mark, origin && badge(origin, origin === "nominal" ? "warn" : "good"));
+      fill(words, origin && `${CALIBRATION_WORDS[origin]} The colour lens's values are ${lens}.`);
+      reset.hidden = ![origin, lens].some((part) => part === "imported" || part === "fitted");
+    },
+  );
+  const actions = h(
+    "div",
+    { class: "row" },
+    button("Import files", () => picker.click(), { class: "small" }),
+    reset,
+    picker,
+  );
+  const body = [
+    words,
+    actions,
+    h("small", null, "From RGBDemo, ROS, OpenCV or “depthcrowd-collect calibrate”."),
+  ];
+  return h(
+    "details",
+    { class: "card" },
+    h("summary", null, "Calibration ", mark),
+    h("div", { class: "stack tight" }, body),
+  );
 }

@@ -19,13 +19,19 @@ const running = new AbortController();
 let visit = new AbortController();
 const root = h("main", { class: "page stack" });
 const toReview = h("span");
-const stopped = notice("bad", "The collector has stopped. Your shots are safe. Start it again, and use its new address.");
+const stopped = notice(
+  "bad",
+  "The collector has stopped. Your shots are safe. Start it again, and use its new address.",
+);
 stopped.hidden = true;
 const links = STEPS.map(({ id, title }) => h("a", { href: `#${id}` }, title, id === "review" && toReview));
 
 function show() {
   const wanted = location.hash.slice(1) || (state.account?.consent ? "shoot" : "project");
-  const index = Math.max(0, STEPS.findIndex((step) => step.id === wanted));
+  const index = Math.max(
+    0,
+    STEPS.findIndex((step) => step.id === wanted),
+  );
   for (const [i, link] of links.entries()) link.setAttribute("aria-current", i === index ? "page" : "false");
   visit.abort();
   visit = new AbortController();
@@ -37,8 +43,13 @@ async function quit() {
   running.abort();
   visit.abort();
   await api.post("quit", {}, ONCE).catch(() => {});
-  const words = unsent ? "What is still to be sent will go the next time that you start it." : "You can close this tab.";
-  fill(document.body, h("main", { class: "page narrow" }, emptyState("check", "The collector has stopped", words)));
+  const words = unsent
+    ? "What is still to be sent will go the next time that you start it."
+    : "You can close this tab.";
+  fill(
+    document.body,
+    h("main", { class: "page narrow" }, emptyState("check", "The collector has stopped", words)),
+  );
 }
 
 document.body.append(
@@ -55,7 +66,11 @@ document.body.append(
 api.addEventListener("connection", () => {
   stopped.hidden = api.online;
 });
-watch(running.signal, ({ waiting }) => waiting.review, (count) => fill(toReview, count > 0 && badge(count, "info")));
+watch(
+  running.signal,
+  ({ waiting }) => waiting.review,
+  (count) => fill(toReview, count > 0 && badge(count, "info")),
+);
 addEventListener("hashchange", show, { signal: running.signal });
 show();
 poll(running.signal);

@@ -29,7 +29,12 @@ function form(action, run, fields, other) {
 
 /** @param {HTMLElement} root */
 function showInvitation(root) {
-  const input = h("input", { name: "link", required: true, autocomplete: "off", placeholder: "https://…/volunteer#token=…" });
+  const input = h("input", {
+    name: "link",
+    required: true,
+    autocomplete: "off",
+    placeholder: "https://…/volunteer#token=…",
+  });
   const join = async () => {
     await api.put("invitation", { link: input.value }, ONCE);
     await refresh();
@@ -38,8 +43,14 @@ function showInvitation(root) {
   const later = h("a", { class: "button quiet", href: "#shoot" }, "Take pictures first");
   fill(
     root,
-    pageHeader("Welcome", "Take pictures of your rooms with a Kinect, look them over, and send those that you choose."),
-    card(null, form("Join", join, field("Invitation link", input, "Paste the link that the project sent you."), later)),
+    pageHeader(
+      "Welcome",
+      "Take pictures of your rooms with a Kinect, look them over, and send those that you choose.",
+    ),
+    card(
+      null,
+      form("Join", join, field("Invitation link", input, "Paste the link that the project sent you."), later),
+    ),
   );
   input.focus();
 }
@@ -50,20 +61,34 @@ function showInvitation(root) {
  */
 function showConsent(root, { project, terms, consent }) {
   const accept = async (/** @type {FormData} */ answers) => {
-    const choices = { version: terms.version, crowd: answers.has("crowd"), publication: answers.has("publication") };
+    const choices = {
+      version: terms.version,
+      crowd: answers.has("crowd"),
+      publication: answers.has("publication"),
+    };
     await api.put("consent", choices, ONCE);
     await refresh();
     location.hash = state.waiting.review > 0 ? "review" : "shoot";
   };
   const fields = [
-    card("Crowd viewing", prose(terms.crowd), checkbox("I agree to crowd viewing", { name: "crowd", checked: consent?.crowd })),
+    card(
+      "Crowd viewing",
+      prose(terms.crowd),
+      checkbox("I agree to crowd viewing", { name: "crowd", checked: consent?.crowd }),
+    ),
     card(
       "Publication",
       prose(terms.publication),
       h("p", null, "Published pictures carry the licence ", h("b", null, terms.licence), "."),
-      checkbox("I agree to publication under this licence", { name: "publication", checked: consent?.publication }),
+      checkbox("I agree to publication under this licence", {
+        name: "publication",
+        checked: consent?.publication,
+      }),
     ),
-    notice("", "The project's maintainers see all that you send. Your choices hold for what you send from now on, and you can withdraw any picture later."),
+    notice(
+      "",
+      "The project's maintainers see all that you send. Your choices hold for what you send from now on, and you can withdraw any picture later.",
+    ),
   ];
   const other = button("Use another invitation", () => showInvitation(root), { class: "quiet" });
   fill(

@@ -20,14 +20,22 @@ import { api, ONCE, refresh, state, watch } from "./state.js";
  */
 
 /** @type {Record<string, string>} */
-const HINT_LABELS = { dark: "dark", blur: "blurred", too_close: "too close", holes: "depth missing", same_view: "same view" };
+const HINT_LABELS = {
+  dark: "dark",
+  blur: "blurred",
+  too_close: "too close",
+  holes: "depth missing",
+  same_view: "same view",
+};
 
 /** @type {(shot: Shot, part: string) => string} */
 const pictureAddress = (shot, part) => `api/shots/${shot.id}/${part}?${shot.sha256?.color}`;
 
 /** @param {Shot} shot */
 function enlarge(shot) {
-  const pictures = ["color", "depth"].map((part) => h("img", { src: pictureAddress(shot, part), alt: part === "color" ? "Colour" : "Depth" }));
+  const pictures = ["color", "depth"].map((part) =>
+    h("img", { src: pictureAddress(shot, part), alt: part === "color" ? "Colour" : "Depth" }),
+  );
   return dialog({ title: shot.scene ?? "Picture", body: pictures, wide: true });
 }
 
@@ -36,7 +44,11 @@ function enlarge(shot) {
  * @param {import("../../lib/web/dom.js").Child} actions
  */
 export function shotCard(shot, actions) {
-  const picture = h("img", { src: pictureAddress(shot, "color"), alt: `Enlarge the picture of ${shot.scene}`, loading: "lazy" });
+  const picture = h("img", {
+    src: pictureAddress(shot, "color"),
+    alt: `Enlarge the picture of ${shot.scene}`,
+    loading: "lazy",
+  });
   const marks = (shot.hints ?? []).map((name) => badge(HINT_LABELS[name] ?? name, "warn"));
   return h(
     "article",
@@ -50,7 +62,8 @@ export function shotCard(shot, actions) {
 }
 
 /** @type {(tray: Shot["tray"]) => Promise<Shot[]>} */
-export const shotsIn = async (tray) => (await api.get("shots", ONCE)).shots.filter((/** @type {Shot} */ shot) => shot.tray === tray);
+export const shotsIn = async (tray) =>
+  (await api.get("shots", ONCE)).shots.filter((/** @type {Shot} */ shot) => shot.tray === tray);
 
 /** @param {Shot[]} shots */
 async function approve(shots) {
@@ -71,12 +84,20 @@ function reviewActions(shot, reload) {
   };
   const discard = async () => {
     const run = () => api.delete(`shots/${shot.id}`, ONCE);
-    await dialog({ title: "Delete this picture?", body: "It cannot be brought back.", action: "Delete", danger: true, run });
+    await dialog({
+      title: "Delete this picture?",
+      body: "It cannot be brought back.",
+      action: "Delete",
+      danger: true,
+      run,
+    });
     await refresh();
   };
   return [
     shot.sha256 && button("Black out", blackOut, { icon: "blackout", class: "small" }),
-    shot.sha256 && state.account?.consent && button("Send", () => approve([shot]), { icon: "upload", class: "small" }),
+    shot.sha256 &&
+      state.account?.consent &&
+      button("Send", () => approve([shot]), { icon: "upload", class: "small" }),
     h("span", { class: "grow" }),
     iconButton("trash", "Delete", discard),
   ];
@@ -92,16 +113,36 @@ export function reviewStep(root, signal) {
     if (signal.aborted) return;
     const whole = shots.filter((shot) => shot.sha256);
     const send = state.account?.consent
-      ? button(`Send ${plural(whole.length, "picture")}`, () => approve(whole), { icon: "upload", class: "primary large" })
-      : h("a", { class: "button primary large", href: "#project" }, state.account ? "Read the terms to send" : "Join a project to send");
-    const lead = "Nothing has left this computer. Black out or delete faces, letters, screens and all else that is private.";
+      ? button(`Send ${plural(whole.length, "picture")}`, () => approve(whole), {
+          icon: "upload",
+          class: "primary large",
+        })
+      : h(
+          "a",
+          { class: "button primary large", href: "#project" },
+          state.account ? "Read the terms to send" : "Join a project to send",
+        );
+    const lead =
+      "Nothing has left this computer. Black out or delete faces, letters, screens and all else that is private.";
     fill(
       root,
       pageHeader("Review", shots.length > 0 && lead, whole.length > 0 && send),
       shots.length > 0
-        ? h("div", { class: "shots" }, shots.map((shot) => shotCard(shot, reviewActions(shot, reload))))
-        : emptyState("image", "Nothing to review", h("a", { class: "button primary", href: "#shoot" }, "Take pictures")),
+        ? h(
+            "div",
+            { class: "shots" },
+            shots.map((shot) => shotCard(shot, reviewActions(shot, reload))),
+          )
+        : emptyState(
+            "image",
+            "Nothing to review",
+            h("a", { class: "button primary", href: "#shoot" }, "Take pictures"),
+          ),
     );
   }
-  watch(signal, ({ waiting, account }) => [waiting.review, account?.consent], () => reload().catch(showError));
+  watch(
+    signal,
+    ({ waiting, account }) => [waiting.review, account?.consent],
+    () => reload().catch(showError),
+  );
 }

@@ -4,7 +4,7 @@ import { showError } from "../../lib/web/dialog.js";
 import { fill, h, isTyping } from "../../lib/web/dom.js";
 import { plural } from "../../lib/web/format.js";
 import { icon } from "../../lib/web/icons.js";
-import { badge, button, card, checkbox, field, notice, select } from "../../lib/web/widgets.js";
+import { badge, card, checkbox, field, notice, select } from "../../lib/web/widgets.js";
 import { calibrationPanel, tiltControl, videoPanel } from "./extras.js";
 import { api, ONCE, pause, refresh, state, watch } from "./state.js";
 import { Viewfinder } from "./viewfinder.js";
@@ -19,7 +19,12 @@ const TIMERS = [
 ];
 
 // Kept while the volunteer visits the other steps.
-const room = h("input", { maxlength: 80, placeholder: "Kitchen", value: state.scene ?? "", autocomplete: "off" });
+const room = h("input", {
+  maxlength: 80,
+  placeholder: "Kitchen",
+  value: state.scene ?? "",
+  autocomplete: "off",
+});
 const timer = select(TIMERS, { "aria-label": "Timer" });
 room.addEventListener("keydown", (event) => event.key === "Enter" && room.blur());
 // Otherwise the space bar would open the list again.
@@ -39,8 +44,18 @@ function roomName() {
 function shutter(viewfinder, signal) {
   /** @type {AbortController | null} */
   let counting = null;
-  const element = h("button", { type: "button", class: "primary large", onclick: () => press().catch(showError) });
-  const label = () => fill(element, icon(counting ? "pause" : "camera"), counting ? "Stop" : "Take picture", h("kbd", null, "Space"));
+  const element = h("button", {
+    type: "button",
+    class: "primary large",
+    onclick: () => press().catch(showError),
+  });
+  const label = () =>
+    fill(
+      element,
+      icon(counting ? "pause" : "camera"),
+      counting ? "Stop" : "Take picture",
+      h("kbd", null, "Space"),
+    );
 
   async function take() {
     const scene = roomName();
@@ -94,7 +109,10 @@ function shutter(viewfinder, signal) {
   return label();
 }
 
-addEventListener("keydown", (event) => event.key === "Tab" && document.body.toggleAttribute("data-tabbing", true));
+addEventListener(
+  "keydown",
+  (event) => event.key === "Tab" && document.body.toggleAttribute("data-tabbing", true),
+);
 addEventListener("pointerdown", () => document.body.removeAttribute("data-tabbing"));
 
 /** @param {AbortSignal} signal */
@@ -106,7 +124,10 @@ function wantedCard(signal) {
     signal,
     ({ account }) => account?.lacking.slice(0, 12).map((entry) => entry.class) ?? [],
     (names) => {
-      fill(list, names.map((name) => badge(name.replaceAll("_", " "), "info")));
+      fill(
+        list,
+        names.map((name) => badge(name.replaceAll("_", " "), "info")),
+      );
       element.hidden = names.length === 0;
     },
   );
@@ -121,12 +142,22 @@ export function shootStep(root, signal) {
   const viewfinder = new Viewfinder(signal);
   const next = h("a", { class: "button", href: "#review" });
   const replay = notice("info");
-  const outlines = checkbox(["Show alignment", h("small", null, "Green lines should follow the edges of things.")], {
-    onchange: () => {
-      viewfinder.outlines = !viewfinder.outlines;
+  const outlines = checkbox(
+    ["Show alignment", h("small", null, "Green lines should follow the edges of things.")],
+    {
+      onchange: () => {
+        viewfinder.outlines = !viewfinder.outlines;
+      },
     },
-  });
-  const controls = h("div", { class: "row" }, shutter(viewfinder, signal), timer, h("span", { class: "grow" }), next);
+  );
+  const controls = h(
+    "div",
+    { class: "row" },
+    shutter(viewfinder, signal),
+    timer,
+    h("span", { class: "grow" }),
+    next,
+  );
   const side = [
     card(null, field("Room", room, "Its name is never published.")),
     wantedCard(signal),
@@ -136,13 +167,31 @@ export function shootStep(root, signal) {
   ];
   root.append(
     h("h1", { class: "visually-hidden" }, "Take pictures"),
-    h("div", { class: "with-aside" }, h("div", { class: "stack" }, viewfinder.element, controls, replay), h("aside", { class: "stack" }, side)),
+    h(
+      "div",
+      { class: "with-aside" },
+      h("div", { class: "stack" }, viewfinder.element, controls, replay),
+      h("aside", { class: "stack" }, side),
+    ),
   );
-  watch(signal, ({ waiting }) => waiting.review, (count) => {
-    fill(next, `Review ${plural(count, "picture")}`, icon("forward")).hidden = count === 0;
-  });
-  watch(signal, ({ camera }) => camera.replay && camera.state, (stage) => {
-    fill(replay, stage === "ended" ? "The recording has ended; this is its last frame." : "This is a replayed recording.").hidden = !stage;
-  });
+  watch(
+    signal,
+    ({ waiting }) => waiting.review,
+    (count) => {
+      fill(next, `Review ${plural(count, "picture")}`, icon("forward")).hidden = count === 0;
+    },
+  );
+  watch(
+    signal,
+    ({ camera }) => camera.replay && camera.state,
+    (stage) => {
+      fill(
+        replay,
+        stage === "ended"
+          ? "The recording has ended; this is its last frame."
+          : "This is a replayed recording.",
+      ).hidden = !stage;
+    },
+  );
   if (!room.value) room.focus();
 }

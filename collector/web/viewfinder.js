@@ -21,7 +21,12 @@ function explanation(trouble) {
 
 export class Viewfinder {
   color = h("canvas", { width: 640, height: 480, role: "img", "aria-label": "Live colour" });
-  depth = h("canvas", { width: 640, height: 480, role: "img", "aria-label": "Live depth: near is red, far is blue" });
+  depth = h("canvas", {
+    width: 640,
+    height: 480,
+    role: "img",
+    "aria-label": "Live depth: near is red, far is blue",
+  });
   countdown = h("div", { class: "countdown", "aria-live": "assertive" });
   outlines = false;
 
@@ -40,7 +45,11 @@ export class Viewfinder {
     watch(
       signal,
       ({ camera }) => camera.hints ?? [],
-      (names) => fill(hints, names.map((name) => h("p", { class: "notice warn" }, state.advice[name]))),
+      (names) =>
+        fill(
+          hints,
+          names.map((name) => h("p", { class: "notice warn" }, state.advice[name])),
+        ),
     );
     this.#run(signal);
   }
@@ -55,7 +64,10 @@ export class Viewfinder {
       const next = pause(FRAME_MS);
       // A picture is missed while the camera is going away; the state then says why.
       if (api.online && !document.hidden && camera.frame !== undefined && isNew)
-        drawn = await this.#draw().then(() => wanted, () => "");
+        drawn = await this.#draw().then(
+          () => wanted,
+          () => "",
+        );
       await next;
     }
   }
