@@ -22,3 +22,6 @@ void dc_hit_hold(DcDb *db, DcHit *hit);
 /* Opens a held or cancelled HIT, or one that was closed without answers. */
 void dc_hit_open(DcDb *db, DcHit *hit);
 void dc_hit_cancel(DcDb *db, DcHit *hit);
+
+/* Ends the leases on it early, without settling it. Their answers are still kept. */
+void dc_hit_end_leases(DcDb *db, DcHit *hit);

@@ -15,11 +15,9 @@ typedef struct {
     const json_t *given; /* the whole body, for kinds of HIT other than boxes */
 } DcAnswer;
 
-/* Keeps the answer, however late, and counts it if there is room. The same answer again changes nothing.
- * What the worker should be told is added to `receipt`. */
-bool dc_task_answer(DcDb *db, DcTask *task, const DcAnswer *answer, json_t *receipt, GError **error);
-bool dc_task_report(DcDb *db, DcTask *task, const char *reason, const char *note, json_t *receipt,
-                    GError **error);
+/* Keeps the answer, however late, and counts it if there is room. The same answer again changes nothing. */
+bool dc_task_answer(DcDb *db, DcTask *task, const DcAnswer *answer, GError **error);
+bool dc_task_report(DcDb *db, DcTask *task, const char *reason, const char *note, GError **error);
 
 /* Ends a lease as DC_TASK_EXPIRED, DC_TASK_RELEASED or DC_TASK_REPORTED, and frees its place. */
 void dc_task_end_lease(DcDb *db, DcTask *task, DcTaskState state);

@@ -39,7 +39,7 @@ char *dc_pseudonym_new(const char *kind, const char *old);
 json_t *dc_account_json(DcDb *db, gint64 id);
 json_t *dc_accounts_json(DcDb *db, DcRole role, const char *name, gint64 after, int limit);
 json_t *dc_account_personal_data(DcDb *db, gint64 id);
-/* Forgets the name, notes, working times and tokens. Votes stay under the pseudonym. */
+/* Forgets the name, room names, notes and tokens. Votes stay under the pseudonym. */
 void dc_account_forget(DcDb *db, gint64 id);
 
 gint64 dc_terms_version(DcDb *db, DcRole role);

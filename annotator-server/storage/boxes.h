@@ -31,3 +31,9 @@ json_t *dc_corrections_json(DcDb *db, gint64 image);
 GArray *dc_hit_gold(DcDb *db, const DcHit *hit);
 /* The ids of such HITs that workers may be shown, rising. Time follows the number of gold images. */
 GArray *dc_gold_hits(DcDb *db);
+
+/* For other queries: the arguments of json_object() for the API's Box; and a reader of rows of a class,
+ * four coordinates and a worker, as a GArray of DcCrowdVote, which closes them. */
+#define DC_BOX_MEMBERS "'class', class_id, 'x_min', x_min, 'y_min', y_min, 'x_max', x_max, 'y_max', y_max"
+GArray *dc_rows_votes(DcRows *rows);
+DcBox dc_rows_box(DcRows *rows, int first_column);

@@ -33,8 +33,15 @@ void dc_db_fail(DcDb *db, GError *error);
 gint64 dc_db_now(const DcDb *db);
 
 /* Has `action` called, once, when this transaction is on disk and before that is acknowledged. */
-typedef void DcDbAction(DcDb *db);
-void dc_db_after_commit(DcDb *db, DcDbAction *action);
+typedef void DcAfterCommit(DcDb *db, void *data);
+void dc_db_after_commit(DcDb *db, DcAfterCommit *action, void *data);
+
+/* Rows changed through this connection so far. */
+gint64 dc_db_changes(const DcDb *db);
+/* An after-commit action: empties the write-ahead log, where deleted rows linger, unless it is being read. */
+void dc_db_scrub(DcDb *db, void *unused);
+/* Copies what this transaction sees to a new database file. */
+bool dc_db_copy(DcDb *db, const char *path, GError **error);
 
 /* The number of rows changed. */
 #define dc_db_run(db, ...) dc_rows_run(dc_db_query(db, __VA_ARGS__))
@@ -63,6 +70,9 @@ const char *dc_rows_text(DcRows *rows, int column); /* valid until the next row 
 json_t *dc_rows_json(DcRows *rows);
 void dc_rows_close(DcRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcRows, dc_rows_close)
+
+/* The index of `name` in a NULL-ended list, or 0. */
+int dc_name_index(const char *const *names, const char *name);
 
 /* Element `i` of what dc_db_ids returned. */
 static inline gint64 dc_id_at(const GArray *ids, size_t i)

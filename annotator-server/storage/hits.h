@@ -31,12 +31,16 @@ GArray *dc_hits_of_image(DcDb *db, gint64 image);
 /* Each stores the change and makes it in `hit` too. */
 void dc_hit_set_state(DcDb *db, DcHit *hit, DcHitState state);
 void dc_hit_set_quota(DcDb *db, DcHit *hit, int quota);
+void dc_hit_set_slots(DcDb *db, DcHit *hit, int slots);
 void dc_hit_add_counts(DcDb *db, DcHit *hit, int counted, int leased);
 /* To the back of the queue of started HITs, where workers who have passed it meet it again. */
 void dc_hit_enqueue(DcDb *db, DcHit *hit);
 
 void dc_hits_set_hidden(DcDb *db, gint64 image, bool hidden);
 bool dc_image_is_started(DcDb *db, gint64 image);
+/* Nobody has had it, so what it asks may still change. */
+bool dc_hit_is_untouched(DcDb *db, const DcHit *hit);
+gint64 dc_hits_last_turn(DcDb *db);
 
 /* The first started HIT with room, past `position`, that the voter has not had; or 0. */
 gint64 dc_hit_next_waiting(DcDb *db, gint64 voter, gint64 position);

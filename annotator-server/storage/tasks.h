@@ -56,8 +56,7 @@ gint64 dc_task_promotable(DcDb *db, gint64 hit);   /* spare work of a voter who 
 bool dc_voter_has_had(DcDb *db, gint64 hit, gint64 voter);
 bool dc_voter_has_place(DcDb *db, gint64 hit, gint64 voter); /* a counted answer or a lease of work */
 
-/* `extra` is JSON text or NULL. */
-void dc_vote_insert(DcDb *db, gint64 task, int n, const DcCrowdVote *vote, const char *extra);
+void dc_vote_insert(DcDb *db, gint64 task, int n, const DcCrowdVote *vote);
 /* GArrays of DcCrowdVote. An answer without boxes gives none for a task, and DC_CROWD_NOTHING for a HIT,
  * whose votes are those counted, in order of task, with voters for workers. */
 GArray *dc_task_votes(DcDb *db, gint64 task);

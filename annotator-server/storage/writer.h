@@ -17,8 +17,9 @@ typedef struct DcWrite {
     struct DcWrite *next;
 } DcWrite;
 
-/* Takes over `db`. `chores` runs every second, and before jobs if it has not for a tenth of one. */
-DcWriter *dc_writer_start(DcDb *db, DcDbAction *chores);
+/* Takes over `db`. `chores` runs ten times a second while there are jobs or it finds something to change,
+ * and else every second. */
+DcWriter *dc_writer_start(DcDb *db, DcWriteJob *chores);
 /* Finishes the queued jobs first. */
 void dc_writer_stop(DcWriter *writer);
 

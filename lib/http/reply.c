@@ -164,6 +164,11 @@ int dc_reply_status(const DcRequest *request)
     return request->reply.status ? request->reply.status : 204;
 }
 
+json_t *dc_reply_document(const DcRequest *request)
+{
+    return request->reply.json;
+}
+
 static void add_header(void *name, void *value, void *response)
 {
     MHD_add_response_header(response, name, value);

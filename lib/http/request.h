@@ -52,4 +52,7 @@ void dc_reply_header(DcRequest *request, const char *name, const char *value);
 void dc_reply_allow_framing(DcRequest *request, const char *origins);
 /* Makes browsers save the reply under this name. */
 void dc_reply_download(DcRequest *request, const char *file_name);
+
 int dc_reply_status(const DcRequest *request);
+/* NULL unless the reply is JSON. */
+json_t *dc_reply_document(const DcRequest *request);

@@ -5,7 +5,8 @@ CREATE TABLE project (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     settings TEXT NOT NULL DEFAULT '{}', -- JSON: those that were set; the API's schema has the defaults
     settings_revision INTEGER NOT NULL DEFAULT 1,
-    last_turn INTEGER NOT NULL DEFAULT 0 -- see hit.turn
+    last_turn INTEGER NOT NULL DEFAULT 0, -- see hit.turn
+    replan_from INTEGER -- images from this id on have yet to get HITs for a changed class list
 ) STRICT;
 INSERT INTO project (id) VALUES (1);
 
@@ -62,7 +63,7 @@ CREATE TABLE log (
 
 CREATE TABLE class (
     id INTEGER PRIMARY KEY,
-    name TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
     asked INTEGER NOT NULL,  -- whether new HITs ask for it
     set_id INTEGER,          -- from 1; with slot, given when a HIT first needs the class, and for good
     slot INTEGER CHECK (slot BETWEEN 0 AND 7),
@@ -165,9 +166,9 @@ CREATE TABLE removal (
     kind TEXT NOT NULL CHECK (kind IN ('withdrawn', 'blacked_out', 'erased')),
     subject TEXT NOT NULL,     -- an image's name, or an account's pseudonym
     fingerprint TEXT NOT NULL, -- empty where unknown
-    regions TEXT NOT NULL,     -- blacked out: x_min y_min x_max y_max of each
+    x_min REAL NOT NULL, y_min REAL NOT NULL, x_max REAL NOT NULL, y_max REAL NOT NULL, -- of a black-out
     at INTEGER NOT NULL,
-    UNIQUE (subject, kind, regions)
+    UNIQUE (subject, kind, x_min, y_min, x_max, y_max)
 ) STRICT;
 CREATE INDEX removal_by_fingerprint ON removal (fingerprint);
 
@@ -256,7 +257,6 @@ CREATE TABLE vote (
     n INTEGER NOT NULL,
     class_id INTEGER NOT NULL REFERENCES class,
     x_min REAL NOT NULL, y_min REAL NOT NULL, x_max REAL NOT NULL, y_max REAL NOT NULL,
-    extra TEXT,
     PRIMARY KEY (task_id, n)
 ) STRICT, WITHOUT ROWID;
 CREATE TRIGGER vote_is_final BEFORE UPDATE ON vote

@@ -1,0 +1,36 @@
+/* Classes, their places in sets of eight, and their examples. */
+#pragma once
+#include "annotator-server/storage/db.h"
+
+typedef struct {
+    int id;
+    bool asked;
+    int set, slot; /* set is 0 until it has a place */
+    gint64 revision;
+} DcClassRow;
+
+bool dc_class_load(DcDb *db, gint64 id, DcClassRow *row);
+/* In any letter case; 0 if there is none. */
+int dc_class_find(DcDb *db, const char *name);
+/* Not asked for, and without a place. It gets `wanted_id` if that is free. `extra` is JSON text or NULL. */
+int dc_class_insert(DcDb *db, const char *name, gint64 wanted_id, const char *extra);
+/* Only while nothing refers to classes. One that had the id moves to a free one. */
+void dc_class_renumber(DcDb *db, int id, int new_id);
+bool dc_classes_are_unused(DcDb *db);
+void dc_class_place(DcDb *db, int id, int set, int slot);
+/* NULL leaves a text as it is. */
+void dc_class_update(DcDb *db, int id, const char *name, const char *instructions, bool asked);
+
+/* The last set, or 0, and how many of its slots are taken. */
+int dc_class_last_set(DcDb *db, int *taken);
+/* The ids of one set's classes, or with 0 of all that are asked for. */
+GArray *dc_classes_of_set(DcDb *db, int set);
+
+json_t *dc_classes_json(DcDb *db);
+json_t *dc_classes_lacking_json(DcDb *db, gint64 wanted);
+
+void dc_example_insert(DcDb *db, int class_id, bool good, const char *caption, const char *file, gint64 image);
+void dc_example_delete(DcDb *db, gint64 id);
+void dc_examples_delete_from(DcDb *db, gint64 image);
+/* NULL also while the image that it was cut from is hidden from workers. Free with g_free. */
+char *dc_example_file(DcDb *db, gint64 id);

@@ -1,0 +1,28 @@
+/* The inside of a connection, for db.c, rows.c, settings.c and the writer. */
+#pragma once
+#include "annotator-server/storage/db.h"
+
+#include <sqlite3.h>
+
+struct DcDb {
+    sqlite3 *sqlite;
+    char *folder;
+    bool writes;
+    gint64 now;
+    GError *error;
+    GHashTable *statements; /* SQL by address, to DcRows */
+    GArray *after_commit;
+    guint savepoint_actions;
+    json_t *settings; /* a cache; NULL until read */
+};
+
+/* Makes SQLite's latest error the sticky one. */
+void dc_db_note_failure(DcDb *db);
+void dc_rows_free(DcRows *rows);
+
+void dc_db_savepoint(DcDb *db);
+/* Keeps or undoes what was done since the savepoint. A sticky error undoes it too, and moves to `error`;
+ * but one that has ended the whole transaction stays, and then the result is false. */
+bool dc_db_release(DcDb *db, bool keep, GError **error);
+
+bool dc_db_migrate(DcDb *db, DcDbMode mode, GError **error);

@@ -1,0 +1,179 @@
+#include "annotator-server/storage/connection.h"
+
+#include <unistd.h>
+
+typedef struct {
+    DcAfterCommit *action;
+    void *data;
+} Pending;
+
+/* FULL makes a commit survive power loss. The writer never waits for a reader, hence no busy timeout. */
+static const char writer_pragmas[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                                     "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+                                     "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000;"
+                                     "PRAGMA journal_size_limit = 33554432; PRAGMA busy_timeout = 0";
+
+/* Counting memory would take a lock on each allocation. */
+__attribute__((constructor)) static void configure_sqlite(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+DcDb *dc_db_open(const char *folder, DcDbMode mode, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, DC_DATABASE_FILE, NULL);
+    if (mode != DC_DB_CREATE && access(path, R_OK) != 0) {
+        dc_fail_errno(error, "%s is not a project (`depthcrowd-server init` makes one): %s", folder, path);
+        return NULL;
+    }
+    g_autoptr(DcDb) db = g_new0(DcDb, 1);
+    db->folder = g_strdup(folder);
+    db->writes = mode != DC_DB_READ;
+    db->statements = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)dc_rows_free);
+    db->after_commit = g_array_new(false, false, sizeof(Pending));
+    int flags = SQLITE_OPEN_NOMUTEX | (db->writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) |
+                (mode == DC_DB_CREATE ? SQLITE_OPEN_CREATE : 0);
+    if (sqlite3_open_v2(path, &db->sqlite, flags, NULL) || sqlite3_busy_timeout(db->sqlite, 5000) ||
+        (db->writes && sqlite3_exec(db->sqlite, writer_pragmas, NULL, NULL, NULL)))
+        dc_db_note_failure(db);
+    if (dc_db_migrate(db, mode, error))
+        return g_steal_pointer(&db);
+    g_prefix_error(error, "%s: ", path);
+    return NULL;
+}
+
+void dc_db_close(DcDb *db)
+{
+    if (!db)
+        return;
+    g_hash_table_unref(db->statements);
+    sqlite3_close(db->sqlite);
+    g_array_unref(db->after_commit);
+    g_clear_error(&db->error);
+    json_decref(db->settings);
+    g_free(db->folder);
+    g_free(db);
+}
+
+const char *dc_db_folder(const DcDb *db)
+{
+    return db->folder;
+}
+
+gint64 dc_db_now(const DcDb *db)
+{
+    return db->now;
+}
+
+gint64 dc_db_changes(const DcDb *db)
+{
+    return sqlite3_total_changes64(db->sqlite);
+}
+
+bool dc_db_failed(const DcDb *db)
+{
+    return db->error;
+}
+
+void dc_db_fail(DcDb *db, GError *error)
+{
+    if (db->error)
+        g_error_free(error);
+    else
+        db->error = error;
+}
+
+void dc_db_note_failure(DcDb *db)
+{
+    if (db->error)
+        return;
+    int code = sqlite3_errcode(db->sqlite), cause = sqlite3_system_errno(db->sqlite);
+    if (code == SQLITE_FULL || (code == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)))
+        dc_fail(&db->error, DC_ERROR_NO_SPACE, "the server's disk is full, so nothing was stored");
+    else
+        dc_fail(&db->error, DC_ERROR_IO, "database error: %s", sqlite3_errmsg(db->sqlite));
+}
+
+void dc_db_begin(DcDb *db)
+{
+    db->now = g_get_real_time() / 1000;
+    if (!db->writes)
+        g_clear_pointer(&db->settings, json_decref);
+    dc_db_run(db, db->writes ? "BEGIN IMMEDIATE" : "BEGIN");
+}
+
+bool dc_db_end(DcDb *db, GError **error)
+{
+    dc_db_run(db, "COMMIT");
+    if (db->error) {
+        sqlite3_exec(db->sqlite, "ROLLBACK", NULL, NULL, NULL);
+        g_clear_pointer(&db->settings, json_decref);
+        g_array_set_size(db->after_commit, 0);
+        g_propagate_error(error, g_steal_pointer(&db->error));
+        return false;
+    }
+    for (guint i = 0; i < db->after_commit->len; i++) {
+        Pending pending = g_array_index(db->after_commit, Pending, i);
+        pending.action(db, pending.data);
+        if (db->error)
+            dc_note("%s", db->error->message);
+        g_clear_error(&db->error);
+    }
+    g_array_set_size(db->after_commit, 0);
+    return true;
+}
+
+void dc_db_after_commit(DcDb *db, DcAfterCommit *action, void *data)
+{
+    for (guint i = 0; i < db->after_commit->len; i++) {
+        Pending known = g_array_index(db->after_commit, Pending, i);
+        if (known.action == action && known.data == data)
+            return;
+    }
+    Pending pending = {action, data};
+    g_array_append_val(db->after_commit, pending);
+}
+
+void dc_db_savepoint(DcDb *db)
+{
+    db->savepoint_actions = db->after_commit->len;
+    dc_db_run(db, "SAVEPOINT job");
+}
+
+bool dc_db_release(DcDb *db, bool keep, GError **error)
+{
+    if (db->error && sqlite3_get_autocommit(db->sqlite))
+        return false;
+    if (db->error) {
+        g_clear_error(error);
+        g_propagate_error(error, g_steal_pointer(&db->error));
+        keep = false;
+    }
+    if (!keep) {
+        dc_db_run(db, "ROLLBACK TO job");
+        g_clear_pointer(&db->settings, json_decref);
+        g_array_set_size(db->after_commit, db->savepoint_actions);
+    }
+    dc_db_run(db, "RELEASE job");
+    return !db->error;
+}
+
+void dc_db_scrub(DcDb *db, void *unused G_GNUC_UNUSED)
+{
+    sqlite3_wal_checkpoint_v2(db->sqlite, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+}
+
+bool dc_db_copy(DcDb *db, const char *path, GError **error)
+{
+    sqlite3 *copy;
+    int status = sqlite3_open(path, &copy);
+    sqlite3_backup *backup = status ? NULL : sqlite3_backup_init(copy, "main", db->sqlite, "main");
+    if (backup) {
+        /* In one step: in several it would start over after each write. */
+        status = sqlite3_backup_step(backup, -1);
+        sqlite3_backup_finish(backup);
+    }
+    sqlite3_close(copy);
+    return status == SQLITE_DONE || dc_fail(error, status == SQLITE_FULL ? DC_ERROR_NO_SPACE : DC_ERROR_IO,
+                                            "cannot copy the database: %s", sqlite3_errstr(status));
+}
