@@ -10,6 +10,7 @@ const SILENCE_MS = 30_000;
  * @typedef {object} RequestOptions
  * @property {number} [retries] after the first try; 4 by default, Infinity to wait out any outage
  * @property {AbortSignal} [signal]
+ * @property {boolean} [patient] the server may work for minutes before it answers
  * @property {Record<string, string>} [headers]
  * @property {Record<string, string | number | boolean | null | undefined>} [query] empty values are left out
  */
@@ -88,7 +89,7 @@ export class Api extends EventTarget {
    * @param {(response: Response) => Promise<T>} read
    * @returns {Promise<T>}
    */
-  async request(method, path, body, { retries = 4, signal, headers: extra, query = {} }, read) {
+  async request(method, path, body, { retries = 4, patient, signal, headers: extra, query = {} }, read) {
     const url = new URL(path.startsWith("/") ? path : this.base + path, location.href);
     for (const [name, value] of Object.entries(query)) {
       if (value !== null && value !== undefined && value !== "") url.searchParams.set(name, String(value));
@@ -108,7 +109,9 @@ export class Api extends EventTarget {
         "The server cannot be reached. Check your connection and try again.",
       );
       try {
-        const response = await fetchUnlessSilent(url, init, signal);
+        const response = await (patient
+          ? fetch(url, { ...init, signal })
+          : fetchUnlessSilent(url, init, signal));
         this.#setOnline(true);
         if (response.ok) return await read(response);
         failure = await errorOf(response);

@@ -43,10 +43,11 @@ export function duration(seconds) {
   return plural(Math.round(seconds / 86400), "day");
 }
 
-/** @param {Figure | string} time seconds since 1970, or ISO 8601 */
+/** @param {Figure | string} time milliseconds since 1970, or ISO 8601 */
 export function when(time) {
   if (!time) return MISSING;
-  const date = new Date(typeof time === "number" ? time * 1000 : time);
+  const date = new Date(time);
+  if (Number.isNaN(date.getTime())) return String(time);
   return date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 

@@ -18,6 +18,7 @@ export function recall(key) {
 /**
  * @param {string} key
  * @param {unknown} value null forgets it
+ * @returns {boolean} whether it will outlast a reload
  */
 export function remember(key, value) {
   try {
@@ -27,6 +28,7 @@ export function remember(key, value) {
   } catch {
     unsaved.set(key, JSON.stringify(value));
   }
+  return !unsaved.has(key);
 }
 
 /**
@@ -39,10 +41,7 @@ export function takeToken(role) {
   const key = `token.${role}`;
   const linked = () => new URLSearchParams(location.hash.slice(1)).get("token");
   const token = linked();
-  if (token) {
-    remember(key, token);
-    if (!unsaved.has(key)) history.replaceState(null, "", location.pathname + location.search);
-  }
+  if (token && remember(key, token)) history.replaceState(null, "", location.pathname + location.search);
   // Opening another link to the same page changes only the fragment.
   addEventListener("hashchange", () => linked() && location.reload());
   return recall(key);

@@ -111,3 +111,13 @@ export function handleAt(rect, point, reach) {
   const away = (/** @type {Handle} */ handle) => distance(handlePoint(rect, handle), point);
   return HANDLES.filter((handle) => away(handle) <= limit).sort((a, b) => away(a) - away(b))[0];
 }
+
+/**
+ * Intersection over union.
+ * @type {(a: Rect, b: Rect) => number}
+ */
+export function overlap(a, b) {
+  const width = Math.max(0, Math.min(a.x_max, b.x_max) - Math.max(a.x_min, b.x_min));
+  const shared = width * Math.max(0, Math.min(a.y_max, b.y_max) - Math.max(a.y_min, b.y_min));
+  return shared / (area(a) + area(b) - shared);
+}

@@ -1,0 +1,187 @@
+// The classes, and the instructions and examples that workers see for each.
+
+import { dialog, toast } from "../../../lib/web/dialog.js";
+import { fill, h, prose } from "../../../lib/web/dom.js";
+import { swatch } from "../../../lib/web/editor/pens.js";
+import { count, money, plural } from "../../../lib/web/format.js";
+import { button, card, checkbox, field, iconButton, pageHeader, stat } from "../../../lib/web/widgets.js";
+import { example, lazyPicture } from "../shared.js";
+import { addExample } from "./examples.js";
+import { classPen, classSets } from "./parts.js";
+
+/** @typedef {import("../types.js").Context} Context */
+/** @typedef {import("../types.js").ObjectClass} ObjectClass */
+
+/** @param {Context} context */
+async function addClasses({ api, refresh, currency }) {
+  const priced = await dialog({
+    title: "Add classes",
+    body: field(
+      "Names",
+      h("textarea", { name: "names", rows: 5, required: true }),
+      "One a line, or with commas between. You see the cost before anything changes.",
+    ),
+    action: "Show the cost",
+    run: async (form) => {
+      const names = String(form.get("names"))
+        .split(/[\n,;\t]/)
+        .map((name) => name.trim())
+        .filter(Boolean);
+      if (!names.length) throw new Error("Type at least one name.");
+      return { names, cost: await api.post("classes/cost", { names }) };
+    },
+  });
+  if (!priced || priced === true) return;
+  const { names, cost } = priced;
+  await dialog({
+    title: names.length === 1 ? `Add ${names[0]}?` : `Add ${names.length} classes?`,
+    body: [
+      h("p", null, "Images that are already labelled are asked about the new classes alone."),
+      h(
+        "div",
+        { class: "stats" },
+        stat("More HITs", count(cost.hits), plural(cost.answers, "answer")),
+        stat("Cost", money(cost.cost_cents, currency), "with fees and gold"),
+      ),
+    ],
+    action: "Add",
+    run: () => api.post("classes", { names }).then(refresh),
+  });
+}
+
+/**
+ * @param {Context} context
+ * @param {ObjectClass} entry
+ */
+function editClass({ api, refresh }, entry) {
+  const instructions = h("textarea", {
+    name: "instructions",
+    rows: 5,
+    maxlength: 20000,
+    value: entry.instructions,
+  });
+  return dialog({
+    title: `Edit ${entry.name}`,
+    body: [
+      field("Name", h("input", { name: "name", required: true, maxlength: 200, value: entry.name })),
+      field("Instructions", instructions, "What counts, what does not, and where the box ends."),
+      checkbox(["Ask workers for it", h("small", null, "Its boxes so far are kept either way.")], {
+        name: "asked",
+        checked: entry.asked,
+      }),
+    ],
+    action: "Save",
+    run: async (form) => {
+      const fields = {
+        name: String(form.get("name")).trim(),
+        instructions: instructions.value,
+        asked: form.has("asked"),
+      };
+      await api.patch(`classes/${entry.id}`, { revision: entry.revision, ...fields });
+      await refresh();
+    },
+  });
+}
+
+/**
+ * @param {Context} context
+ * @param {ObjectClass} entry
+ */
+function classRow(context, entry) {
+  const { api, refresh } = context;
+  const chooser = h("input", { type: "file", accept: "image/png,image/jpeg", hidden: true });
+  chooser.addEventListener("change", async () => {
+    const [file] = chooser.files ?? [];
+    chooser.value = "";
+    const picture = await createImageBitmap(file).catch(() =>
+      toast(`${file.name} is not a picture that can be read.`, "bad"),
+    );
+    if (picture && (await addExample(context, picture, { classId: entry.id }))) await refresh();
+  });
+  const examples = entry.examples.map(({ id, good, caption }) => {
+    const remove = () =>
+      dialog({
+        title: "Delete this example?",
+        action: "Delete",
+        danger: true,
+        run: () => api.delete(`examples/${id}`).then(refresh),
+      });
+    const figure = example(
+      lazyPicture(() => api.blob(`examples/${id}`), ""),
+      good,
+      caption,
+    );
+    figure.append(iconButton("trash", "Delete the example", remove, { class: "square corner" }));
+    return figure;
+  });
+  return h(
+    "div",
+    { class: "stack tight class-row" },
+    h(
+      "div",
+      { class: "row" },
+      swatch(classPen(context, entry.id)),
+      h("h3", null, entry.name),
+      h("a", { href: `#/gallery?class=${entry.id}` }, h("small", null, plural(entry.boxes, "box", "boxes"))),
+      h("span", { class: "grow" }, chooser),
+      button("Example", () => chooser.click(), {
+        class: "small quiet",
+        icon: "plus",
+        "aria-label": `Add an example of ${entry.name}`,
+      }),
+      button("Edit", () => editClass(context, entry), { class: "small", "aria-label": `Edit ${entry.name}` }),
+    ),
+    entry.instructions ? prose(entry.instructions) : null,
+    examples.length > 0 && h("div", { class: "examples" }, examples),
+  );
+}
+
+/** @param {Context} context */
+async function editGeneral({ api, refresh }) {
+  const { revision, settings } = await api.get("settings");
+  const text = h("textarea", { rows: 8, maxlength: 20000, value: settings.instructions });
+  await dialog({
+    title: "General instructions",
+    body: field(
+      "For all classes",
+      text,
+      "A blank line starts a paragraph, and lines that start with “- ” make a list.",
+    ),
+    action: "Save",
+    run: () => api.patch("settings", { revision, settings: { instructions: text.value } }).then(refresh),
+  });
+}
+
+/** @type {(root: HTMLElement, context: Context) => Promise<void>} */
+export async function render(root, context) {
+  const lead =
+    "One task asks for one set of up to eight classes. To cut an example from your own images, open one in the gallery.";
+  const edit = button("Edit", () => editGeneral(context), {
+    class: "small",
+    "aria-label": "Edit the general instructions",
+  });
+  const sets = classSets(context).map((set, index) =>
+    card(
+      set[0].class_set === null ? "Not asked for" : `Set ${index + 1}`,
+      h(
+        "div",
+        null,
+        set.map((entry) => classRow(context, entry)),
+      ),
+    ),
+  );
+  fill(
+    root,
+    pageHeader(
+      "Classes",
+      lead,
+      button("Add classes", () => addClasses(context), { class: "primary", icon: "plus" }),
+    ),
+    card(
+      null,
+      h("div", { class: "row spread" }, h("h2", null, "General instructions"), edit),
+      prose(context.settings.instructions),
+    ),
+    sets,
+  );
+}

@@ -1,0 +1,66 @@
+// Taking the dataset out.
+
+import { fill, h } from "../../../lib/web/dom.js";
+import { count, plural } from "../../../lib/web/format.js";
+import { button, card, notice, pageHeader, stat } from "../../../lib/web/widgets.js";
+
+/** @type {(root: HTMLElement, context: import("../types.js").Context) => Promise<void>} */
+export async function render(root, { api, progress }) {
+  const { images, hits, boxes, answers } = progress;
+  const unfinished = hits.open + hits.held;
+  const status = h("small", { role: "status" });
+  /** @param {boolean} pictures */
+  const download = async (pictures) => {
+    fill(status, "Packing…");
+    await api
+      .download("export", pictures ? "dataset.zip" : "dataset-tables.zip", {
+        query: { pictures },
+        patient: true,
+      })
+      .finally(() => fill(status));
+  };
+  fill(
+    root,
+    pageHeader(
+      "Export",
+      "A dataset folder with pseudonyms in place of names. Images without consent to publication are left out.",
+    ),
+    h(
+      "div",
+      { class: "stats" },
+      stat("Accepted images", count(images.accepted)),
+      stat("Boxes", count(boxes)),
+      stat("Answers", count(answers)),
+      stat("Withdrawn", count(images.withdrawn), "listed by id only"),
+    ),
+    unfinished > 0 &&
+      notice(
+        "info",
+        `${plural(unfinished, "HIT")} still open. The export marks their classes as unknown in those images, not as absent.`,
+      ),
+    h(
+      "div",
+      { class: "columns" },
+      card(
+        "Download",
+        h(
+          "p",
+          { class: "muted" },
+          "A zip file with the tables, which any spreadsheet opens, and with or without the pictures.",
+        ),
+        h(
+          "div",
+          { class: "row" },
+          button("Everything", () => download(true), { class: "primary", icon: "download" }),
+          button("Tables only", () => download(false), { icon: "download" }),
+          status,
+        ),
+      ),
+      card(
+        "On the server",
+        h("p", { class: "muted" }, "For a large project this is quicker. It can run while people work."),
+        h("pre", null, "depthcrowd-server export PROJECT -o dataset"),
+      ),
+    ),
+  );
+}

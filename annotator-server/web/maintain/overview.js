@@ -1,0 +1,134 @@
+// Progress, cost, time left, and what waits for a decision.
+
+import { fill, h } from "../../../lib/web/dom.js";
+import { swatch } from "../../../lib/web/editor/pens.js";
+import { count, duration, money, percent, plural } from "../../../lib/web/format.js";
+import { icon } from "../../../lib/web/icons.js";
+import { card, meter, pageHeader, stat } from "../../../lib/web/widgets.js";
+import { classPen } from "./parts.js";
+
+/** @typedef {import("../types.js").Context} Context */
+
+const REFRESH_MS = 10_000;
+
+/**
+ * @param {any} progress
+ * @param {any} costs
+ */
+function nextSteps({ images, hits, stalled, doubled, gold, answers, active_workers }, costs) {
+  const spent =
+    costs.budget_cents !== null &&
+    costs.earned_cents + costs.fees_cents + costs.reserved_cents >= costs.budget_cents;
+  /** @type {[unknown, import("../../../lib/web/icons.js").IconName, string, string][]} */
+  const steps = [
+    [images.reported, "flag", "reports", `Decide on ${plural(images.reported, "reported image")}`],
+    [images.pending, "upload", "uploads", `Review ${plural(images.pending, "upload")}`],
+    [spent, "coin", "settings", "The budget is used up: raise it to go on"],
+    [stalled, "clock", "stalled", `${plural(stalled, "HIT")} stalled for want of other workers`],
+    [
+      doubled,
+      "copy",
+      "gallery?only=doubled",
+      `${plural(doubled, "image")} with an object boxed under two class sets`,
+    ],
+    [!images.accepted && !images.pending, "camera", "people", "Invite volunteers to send the first pictures"],
+    [images.accepted && !gold, "star", "gallery", "Make some images gold, to train and check workers"],
+    [
+      hits.open && !active_workers,
+      "link",
+      "links",
+      answers ? "No one is working: bring in workers" : "Bring in the first workers",
+    ],
+    [
+      hits.done && !hits.open && !hits.held,
+      "download",
+      "export",
+      "All HITs are finished: export the dataset",
+    ],
+  ];
+  const links = steps
+    .filter(([due]) => due)
+    .map(([, mark, view, text]) =>
+      h("a", { href: `#/${view}` }, icon(mark), h("span", { class: "grow" }, text), icon("forward")),
+    );
+  return card(
+    "Next steps",
+    links.length
+      ? h("div", { class: "steps" }, links)
+      : h("p", { class: "muted" }, "Nothing needs you just now."),
+  );
+}
+
+/** @param {Context} context */
+function boxesByClass(context) {
+  const most = Math.max(...context.classes.map((entry) => entry.boxes));
+  const rows = context.classes.map(({ id, name, boxes }) =>
+    h(
+      "a",
+      { href: `#/gallery?class=${id}` },
+      swatch(classPen(context, id)),
+      h("span", { class: "clipped" }, name),
+      meter(boxes, most, name),
+      h("span", null, count(boxes)),
+    ),
+  );
+  return card("Boxes by class", h("div", { class: "bars" }, rows));
+}
+
+/**
+ * @param {Context} context
+ * @param {any} progress
+ */
+async function figures(context, progress) {
+  const costs = await context.api.get("costs");
+  const { hits, images, answers, answers_left } = progress;
+  const cash = (/** @type {number} */ cents) => money(cents, costs.currency);
+  const allHits = hits.held + hits.open + hits.done;
+  const pace = `${plural(progress.active_workers, "worker")} now, ${count(Math.round(progress.answers_per_hour))} answers an hour`;
+  const budget = costs.budget_cents === null ? "" : ` of ${cash(costs.budget_cents)}`;
+  const labelling = card(
+    null,
+    h(
+      "div",
+      { class: "row spread" },
+      h(
+        "h2",
+        null,
+        allHits
+          ? `${percent(Math.floor((100 * hits.done) / allHits) / 100)} labelled`
+          : "Nothing to label yet",
+      ),
+      h("span", { class: "muted" }, `${count(hits.done)} of ${plural(allHits, "HIT")} finished`),
+    ),
+    meter(hits.done, allHits, "HITs finished"),
+  );
+  const stats = h(
+    "div",
+    { class: "stats" },
+    stat("Images", count(images.accepted), `accepted; ${count(progress.gold)} gold`),
+    stat("Boxes", count(progress.boxes), `from ${plural(answers, "answer")}`),
+    stat("Time left", answers_left ? duration(progress.seconds_left) : "None", pace),
+    stat("Spent", cash(costs.earned_cents + costs.fees_cents), `with fees${budget}`),
+    stat("Cost to finish", cash(costs.forecast.cost_cents), `for ${plural(answers_left, "more answer")}`),
+  );
+  return [
+    labelling,
+    stats,
+    h("div", { class: "columns top" }, nextSteps(progress, costs), boxesByClass(context)),
+  ];
+}
+
+/** @type {(root: HTMLElement, context: Context) => Promise<void>} */
+export async function render(root, context) {
+  const body = h("div", { class: "stack" }, await figures(context, context.progress));
+  fill(root, pageHeader("Overview", context.me.project), body);
+  const update = async () => {
+    if (document.hidden || body.contains(document.activeElement)) return;
+    const { classes } = await context.api.get("classes");
+    fill(body, await figures({ ...context, classes }, await context.recount()));
+  };
+  if (context.signal.aborted) return;
+  // A failed update leaves the last figures standing until the next.
+  const timer = setInterval(() => update().catch(() => {}), REFRESH_MS);
+  context.signal.addEventListener("abort", () => clearInterval(timer));
+}

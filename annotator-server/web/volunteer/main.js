@@ -1,0 +1,54 @@
+// The volunteer's page: consent, sending files, what was sent, and personal data.
+
+import { Api } from "../../../lib/web/api.js";
+import { fill, h } from "../../../lib/web/dom.js";
+import { takeToken } from "../../../lib/web/storage.js";
+import { brand, card, pageHeader } from "../../../lib/web/widgets.js";
+import { personalDataButtons, requireRole, showDeadEnd } from "../shared.js";
+import { consentCard } from "./consent.js";
+import { senderCard } from "./sender.js";
+import { sentCard } from "./sent.js";
+
+const api = new Api(takeToken("volunteer"));
+
+try {
+  const me = await requireRole(api, "volunteer");
+  const sent = await sentCard(api);
+  const consent = consentCard(api, me, () => {
+    sender.hidden = false;
+  });
+  const sender = senderCard(api, me, { sent: sent.refresh, termsChanged: consent.askAgain });
+  sender.hidden = !me.consent;
+  const lead =
+    "Send pictures of your rooms, see what you sent, and take any of it back. Keep your link: it works on any computer.";
+  fill(
+    document.body,
+    h("header", { class: "topbar" }, brand(), h("span", { class: "muted clipped" }, me.project)),
+    h(
+      "main",
+      { class: "page stack" },
+      pageHeader(`Hello, ${me.account.name}`, lead),
+      consent.element,
+      sender,
+      sent.element,
+      card(
+        "Your personal data",
+        h(
+          "p",
+          { class: "muted" },
+          "The project stores your name, the names of your rooms, your consent and your pictures.",
+        ),
+        personalDataButtons(
+          api,
+          "volunteer",
+          "Your name and room names are erased, and every picture of yours is withdrawn.",
+        ),
+      ),
+    ),
+  );
+} catch (error) {
+  showDeadEnd(
+    error,
+    "Open the invitation link that you were given. If it is lost, ask whoever invited you for a new one.",
+  );
+}

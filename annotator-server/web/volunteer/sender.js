@@ -1,0 +1,222 @@
+// Files are dropped, paired, reviewed and only then sent.
+
+import { ApiError, randomId } from "../../../lib/web/api.js";
+import { messageOf, showError, toast } from "../../../lib/web/dialog.js";
+import { fill, h } from "../../../lib/web/dom.js";
+import { count, plural } from "../../../lib/web/format.js";
+import { icon } from "../../../lib/web/icons.js";
+import { button, checkbox, meter, notice } from "../../../lib/web/widgets.js";
+import { CameraFields } from "./camera-fields.js";
+import { droppedFiles, pairFiles } from "./pairing.js";
+import { encode } from "./shot.js";
+import { ShotTile } from "./shot-tile.js";
+
+/** @typedef {import("./pairing.js").Entry} Entry */
+/** @typedef {import("../types.js").Me} Me */
+/** @typedef {{sent: () => Promise<void>, termsChanged: () => Promise<void>}} Listeners */
+
+// Each picture has to be looked at, which no one does for a whole video.
+const MOST_AT_ONCE = 200;
+const MOST_LEFTOVERS_SHOWN = 5;
+
+/** @param {(entries: Promise<Entry[]>) => void} take */
+function dropZone(take) {
+  /** @type {(label: string, attributes: Record<string, unknown>) => HTMLElement[]} */
+  const chooser = (label, attributes) => {
+    const input = h("input", { type: "file", hidden: true, ...attributes });
+    input.addEventListener("change", () => {
+      take(
+        Promise.resolve(
+          [...(input.files ?? [])].map((file) => ({ path: file.webkitRelativePath || file.name, file })),
+        ),
+      );
+      input.value = "";
+    });
+    return [input, button(label, () => input.click())];
+  };
+  const zone = h(
+    "div",
+    { class: "drop-zone" },
+    h("span", { class: "emblem" }, icon("upload")),
+    h("b", null, "Drop a folder, or colour and depth files, here"),
+    h(
+      "p",
+      { class: "muted" },
+      "Colour as JPEG or PNG, and depth as 16-bit PNG, aligned to it. They stay on this computer until you press Send.",
+    ),
+    h(
+      "div",
+      { class: "row" },
+      chooser("Choose files", { multiple: true, accept: ".png,.jpg,.jpeg" }),
+      chooser("Choose a folder", { webkitdirectory: true }),
+    ),
+  );
+  // A drop that misses the zone would otherwise replace the page by the picture.
+  for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
+    addEventListener(type, (event) => {
+      event.preventDefault();
+      zone.classList.toggle("ready", type === "dragover");
+      if (type === "drop" && event.dataTransfer) take(droppedFiles(event.dataTransfer));
+    });
+  }
+  return zone;
+}
+
+/** @param {import("./pairing.js").Leftover[]} leftovers */
+function leftoverNotice(leftovers) {
+  const lines = leftovers
+    .slice(0, MOST_LEFTOVERS_SHOWN)
+    .map(({ path, reason }) => h("li", null, h("b", null, path), `: ${reason}`));
+  const more =
+    leftovers.length > lines.length && h("li", null, `and ${count(leftovers.length - lines.length)} more`);
+  return notice("warn", `${plural(leftovers.length, "file")} left out.`, h("ul", null, lines, more));
+}
+
+class Sender {
+  /** @type {ShotTile[]} */
+  #shots = [];
+  #camera = new CameraFields();
+  #tiles = h("div", { class: "tiles" });
+  #leftovers = h("div", { role: "status" });
+  #reviewed = checkbox("I have looked at each picture, and anyone who lives there agrees.", {
+    required: true,
+  });
+  #send = h("button", { class: "primary large" });
+  #progress = h("div", { class: "grow" });
+  #fields = h("fieldset", { class: "stack" });
+  #form = h("form", { hidden: true }, this.#fields);
+
+  /**
+   * @param {import("../../../lib/web/api.js").Api} api
+   * @param {Me} me
+   * @param {Listeners} listeners
+   */
+  constructor(api, me, listeners) {
+    this.api = api;
+    this.me = me;
+    this.listeners = listeners;
+    fill(
+      this.#fields,
+      h(
+        "p",
+        null,
+        "Look at each picture. Black out faces, screens, letters and anything else that is private.",
+      ),
+      this.#tiles,
+      this.#camera.element,
+      this.#reviewed,
+      h(
+        "div",
+        { class: "row" },
+        this.#send,
+        button("Clear", () => this.#keep([]), { class: "large quiet" }),
+        this.#progress,
+      ),
+    );
+    this.#form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.#sendAll().catch(showError);
+    });
+    addEventListener("beforeunload", (event) => this.#shots.length > 0 && event.preventDefault());
+    const zone = dropZone((entries) => entries.then((list) => this.#take(list)).catch(showError));
+    this.parts = [zone, this.#leftovers, this.#form];
+  }
+
+  /** @param {ShotTile[]} shots */
+  #keep(shots) {
+    this.#shots = shots;
+    this.#form.hidden = shots.length === 0;
+    fill(
+      this.#tiles,
+      shots.map((shot) => shot.element),
+    );
+    fill(this.#send, `Send ${plural(shots.length, "picture")}`);
+  }
+
+  /** @param {Entry[]} entries */
+  async #take(entries) {
+    if (this.#fields.disabled) throw new Error("Wait until these are sent, then add more.");
+    const { pairs, leftovers } = await pairFiles(entries);
+    fill(this.#leftovers, leftovers.length > 0 && leftoverNotice(leftovers));
+    if (!pairs.length && !leftovers.length) throw new Error("None of those is a JPEG or PNG file.");
+    /** @type {(a: File, b: File) => boolean} */
+    const same = (a, b) => a.name === b.name && a.size === b.size && a.lastModified === b.lastModified;
+    const fresh = pairs.filter(
+      (pair) => !this.#shots.some(({ shot }) => same(shot.color.file, pair.color.file)),
+    );
+    if (this.#shots.length + fresh.length > MOST_AT_ONCE) {
+      throw new Error(
+        `That is ${count(this.#shots.length + fresh.length)} pictures. Choose up to ${MOST_AT_ONCE} at a time, so that you can look at each.`,
+      );
+    }
+    const added = fresh.map(
+      (pair) =>
+        new ShotTile(pair, randomId(), (tile) => this.#keep(this.#shots.filter((other) => other !== tile))),
+    );
+    this.#keep([...this.#shots, ...added]);
+    if (!added.length) return;
+    /** @type {HTMLInputElement} */ (this.#reviewed.firstChild).checked = false;
+    await this.#camera.tryOn(added[0].shot);
+  }
+
+  /** @param {ShotTile} tile */
+  async #sendOne({ shot, id }) {
+    const { color, depth, ...size } = await encode(shot, this.#camera.unitsPerMetre);
+    const body = new FormData();
+    body.set("meta", JSON.stringify({ ...this.#camera.meta(size), consent: this.me.consent }));
+    body.set("color", color);
+    body.set("depth", depth);
+    await this.api.put(`uploads/${id}`, body, { retries: 8 });
+  }
+
+  async #sendAll() {
+    const shots = this.#shots;
+    if (!this.me.consent) return this.listeners.termsChanged();
+    this.#fields.disabled = true;
+    try {
+      for (const [index, tile] of shots.entries()) {
+        fill(this.#progress, meter(index, shots.length, "Pictures sent"));
+        try {
+          await this.#sendOne(tile);
+          this.#keep(this.#shots.filter((other) => other !== tile));
+        } catch (error) {
+          if (error instanceof ApiError && error.code === "conflict") await this.listeners.termsChanged();
+          const ownFault = !(error instanceof ApiError) || [400, 410, 413, 422].includes(error.status);
+          if (!ownFault) throw error;
+          tile.showProblem(messageOf(error));
+        }
+      }
+      const left = this.#shots.length;
+      toast(
+        left
+          ? `${plural(left, "picture")} could not be sent.`
+          : `Sent ${plural(shots.length, "picture")}. Thank you!`,
+        left ? "bad" : "good",
+      );
+    } finally {
+      this.#fields.disabled = false;
+      fill(this.#progress);
+      await this.listeners.sent();
+    }
+  }
+}
+
+/**
+ * @param {import("../../../lib/web/api.js").Api} api
+ * @param {Me} me
+ * @param {Listeners} listeners
+ */
+export function senderCard(api, me, listeners) {
+  const wanted = (me.lacking ?? []).slice(0, 8).map((entry) => entry.class);
+  const words = [
+    wanted.length > 0 && `Most wanted: ${wanted.join(", ")}. `,
+    "With a Kinect, paste your link into depthcrowd-collect instead.",
+  ];
+  const heading = h(
+    "div",
+    { class: "stack tight" },
+    h("h2", null, "Send pictures"),
+    h("p", { class: "muted" }, words),
+  );
+  return h("section", { class: "card stack" }, heading, new Sender(api, me, listeners).parts);
+}

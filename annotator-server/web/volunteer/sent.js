@@ -1,0 +1,93 @@
+// What the volunteer sent, and withdrawing it.
+
+import { chooseBlackout } from "../../../lib/web/blackout.js";
+import { dialog, toast } from "../../../lib/web/dialog.js";
+import { fill, h } from "../../../lib/web/dom.js";
+import { plural, when } from "../../../lib/web/format.js";
+import { badge, button, iconButton } from "../../../lib/web/widgets.js";
+import { lazyPicture } from "../shared.js";
+
+/** @typedef {import("../types.js").ImageState} ImageState */
+/** @typedef {{id: string, image: number, scene: string | null, time: string | null, state: ImageState}} Upload */
+
+/** @type {Record<string, [string, import("../../../lib/web/widgets.js").Tone]>} */
+const STATES = {
+  pending: ["Waiting", "info"],
+  accepted: ["Accepted", "good"],
+  refused: ["Not used", ""],
+  reported: ["Hidden", "warn"],
+};
+const CONSEQUENCES =
+  "Every copy on the server is deleted, and later releases leave it out. Releases that others have already downloaded cannot be called back.";
+
+/** @param {import("../../../lib/web/api.js").Api} api */
+export async function sentCard(api) {
+  const element = h("section", { class: "card stack" });
+
+  /** @type {(title: string, path: string) => unknown} */
+  const withdraw = (title, path) =>
+    dialog({
+      title,
+      body: CONSEQUENCES,
+      action: "Withdraw for good",
+      danger: true,
+      run: async () => {
+        await api.delete(path);
+        toast("Withdrawn.", "good");
+        await refresh();
+      },
+    });
+
+  /** @param {Upload} upload */
+  const tile = ({ id, image, scene, time, state }) => {
+    const blackOut = async () => {
+      const picture = await api.picture(`images/${image}/color`);
+      if (await chooseBlackout(picture, (regions) => api.post(`images/${image}/black-out`, { regions })))
+        await refresh();
+    };
+    return h(
+      "div",
+      { class: "tile" },
+      lazyPicture(() => api.blob(`images/${image}/thumbnail`), `Picture of ${scene}`),
+      h(
+        "div",
+        { class: "tile-text" },
+        h("b", { class: "clipped" }, scene),
+        time ? h("small", { class: "clipped" }, when(time)) : null,
+        h(
+          "div",
+          { class: "row" },
+          h("span", { class: "grow wrapping" }, badge(...STATES[state])),
+          iconButton("blackout", "Black out", blackOut, { class: "quiet square small" }),
+          iconButton("trash", "Withdraw", () => withdraw("Withdraw this picture?", `uploads/${id}`), {
+            class: "quiet square small danger",
+          }),
+        ),
+      ),
+    );
+  };
+
+  const refresh = async () => {
+    /** @type {{uploads: Upload[]}} */
+    const { uploads } = await api.get("uploads");
+    const standing = uploads.filter((upload) => upload.state !== "withdrawn").reverse();
+    const withdrawn = uploads.length - standing.length;
+    const withdrawAll = () => withdraw(`Withdraw ${plural(standing.length, "picture")}?`, "uploads");
+    fill(
+      element,
+      h(
+        "div",
+        { class: "row spread" },
+        h("h2", null, standing.length ? `You sent ${plural(standing.length, "picture")}` : "What you sent"),
+        standing.length > 0 && button("Withdraw everything", withdrawAll, { class: "small danger" }),
+      ),
+      standing.length
+        ? h("div", { class: "tiles" }, standing.map(tile))
+        : h("p", { class: "muted" }, "The project holds no picture of yours."),
+      withdrawn > 0 && h("small", null, `${plural(withdrawn, "picture")} withdrawn and deleted.`),
+    );
+  };
+
+  await refresh();
+  return { element, refresh };
+}

@@ -1,0 +1,81 @@
+// What surrounds every screen of the worker's page: progress, earnings, help, the way out, and word of an outage.
+
+import { fill, h } from "../../../lib/web/dom.js";
+import { count, money, plural } from "../../../lib/web/format.js";
+import { badge, brand, button, meter } from "../../../lib/web/widgets.js";
+
+export class Frame {
+  #status = h("div", { class: "status" });
+  #outage = h("p", { class: "notice warn outage", role: "status", hidden: true });
+  /** @type {HTMLElement} */
+  #content = h("main");
+  #stop;
+
+  /** @param {{help: () => unknown, stop: () => unknown}} actions */
+  constructor({ help, stop }) {
+    const label = h("span", { class: "wordy" }, "Instructions");
+    const helpButton = button(label, help, { class: "quiet", icon: "help", "aria-label": "Instructions" });
+    this.#stop = button("Stop", stop, { class: "quiet", hidden: true });
+    fill(
+      document.body,
+      h("header", { class: "topbar" }, brand(), this.#status, helpButton, this.#stop),
+      this.#outage,
+      this.#content,
+    );
+  }
+
+  /**
+   * @param {HTMLElement} content a `main` element
+   * @param {boolean} [canStop]
+   */
+  show(content, canStop = false) {
+    this.#stop.hidden = !canStop;
+    if (content === this.#content) return;
+    this.#content.replaceWith(content);
+    this.#content = content;
+    scrollTo(0, 0);
+    content.querySelector("h1")?.focus({ preventScroll: true });
+  }
+
+  /** @param {import("./types.js").Progress} progress */
+  showProgress({ stage, practice, qualification, bundle, answered, earned_cents, currency }) {
+    /** @type {(label: string, done: number, total: number) => import("../../../lib/web/dom.js").Child} */
+    const part = (label, done, total) => [
+      meter(done, total, label),
+      h("span", null, `${count(done)} of ${count(total)} done`),
+    ];
+    const earned = h("span", null, h("b", null, money(earned_cents, currency)), " earned");
+    if (stage === "practice")
+      fill(
+        this.#status,
+        badge("Practice", "info"),
+        part("Practice", practice.done, practice.total),
+        earned_cents > 0 && earned,
+      );
+    else if (stage === "qualification")
+      fill(
+        this.#status,
+        badge("Test", "warn"),
+        part("Test", qualification.done, qualification.total),
+        earned_cents > 0 && earned,
+      );
+    else
+      fill(
+        this.#status,
+        bundle ? part("Tasks", bundle.done, bundle.size) : h("span", null, `${count(answered)} done`),
+        earned,
+      );
+  }
+
+  /**
+   * @param {string} cause empty when all is well
+   * @param {number} waiting answers not yet sent
+   */
+  showOutage(cause, waiting) {
+    this.#outage.hidden = !cause;
+    const kept = waiting
+      ? `${plural(waiting, "answer")} will be sent when it is over.`
+      : "Your boxes are kept in this browser.";
+    fill(this.#outage, cause && `${cause} ${kept}`);
+  }
+}

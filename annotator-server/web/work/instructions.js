@@ -1,0 +1,153 @@
+// What workers are told: the offer, the terms, and how to draw.
+
+import { dialog } from "../../../lib/web/dialog.js";
+import { h, prose } from "../../../lib/web/dom.js";
+import { controlsHelp } from "../../../lib/web/editor/keyboard.js";
+import { money, plural } from "../../../lib/web/format.js";
+import { button, card, checkbox, notice, pageHeader } from "../../../lib/web/widgets.js";
+import { example, lazyPicture, personalDataButtons } from "../shared.js";
+import { goodAndBadBoxes, waysToDraw } from "./lessons.js";
+
+/** @typedef {import("../../../lib/web/api.js").Api} Api */
+/** @typedef {import("../types.js").ObjectClass} ObjectClass */
+/** @typedef {import("./types.js").Guide} Guide */
+
+const TITLE = "Draw boxes around everyday objects";
+
+/** @type {Map<number, Promise<Blob>>} The side panel shows them again at each change of class. */
+const examplePictures = new Map();
+
+/** @param {import("./types.js").Offer} offer */
+function offerInWords({ bundle_size, cents_per_task, currency }) {
+  const pay = cents_per_task ? `You earn ${money(cents_per_task, currency)} for each picture. ` : "";
+  const size = bundle_size ? `There are up to ${plural(bundle_size, "picture")}. ` : "";
+  return `${pay}${size}You can stop at any time${cents_per_task ? " and keep what you have earned" : ""}.`;
+}
+
+/**
+ * The maintainer's words and examples for one class; nothing if there are none.
+ * @param {Api} api
+ * @param {ObjectClass} entry
+ */
+export function classGuide(api, { name, instructions, examples }) {
+  /** @param {number} id */
+  const picture = (id) => {
+    const blob = examplePictures.get(id) ?? api.blob(`examples/${id}`);
+    examplePictures.set(id, blob);
+    blob.catch(() => examplePictures.delete(id));
+    return blob;
+  };
+  const figures = examples.map(({ id, good, caption }) =>
+    example(
+      lazyPicture(() => picture(id), ""),
+      good,
+      caption,
+    ),
+  );
+  if (!instructions && !figures.length) return null;
+  const parts = [
+    h("h3", null, name),
+    prose(instructions),
+    figures.length > 0 && h("div", { class: "examples" }, figures),
+  ];
+  return h("section", { class: "stack tight" }, parts);
+}
+
+/**
+ * @param {Api} api
+ * @param {Guide} guide
+ */
+function lessons(api, { instructions, classes }) {
+  return [
+    prose(instructions),
+    goodAndBadBoxes(),
+    ...classes.filter((entry) => entry.asked).map((entry) => classGuide(api, entry)),
+  ];
+}
+
+/** @param {import("./types.js").Offer} offer */
+export function previewScreen(offer) {
+  return h(
+    "main",
+    { class: "page narrow stack" },
+    pageHeader(TITLE, offerInWords(offer)),
+    notice("info", "This is a preview. Accept the HIT to see the pictures and begin."),
+    card("How to draw", waysToDraw()),
+    card("What a good box is", goodAndBadBoxes()),
+  );
+}
+
+/**
+ * @param {import("../types.js").Me} me
+ * @param {import("./types.js").Progress} progress
+ * @param {() => unknown} agree
+ */
+export function consentScreen({ project, terms }, progress, agree) {
+  const offer = { ...progress, bundle_size: progress.bundle?.size ?? null };
+  const next = button("Continue", agree, { class: "primary large", disabled: true });
+  const update = () => {
+    next.disabled = promises.some((label) => !label.querySelector(":checked"));
+  };
+  const promises = [
+    checkbox("I have read this, and I agree to take part.", { onchange: update }),
+    checkbox("These are people's homes. I promise to keep what I see confidential.", { onchange: update }),
+  ];
+  return h(
+    "main",
+    { class: "page narrow stack" },
+    pageHeader(TITLE, offerInWords(offer)),
+    card(
+      `Before you start with ${project}`,
+      h("div", { class: "terms" }, prose(terms.text)),
+      promises,
+      h("div", null, next),
+    ),
+  );
+}
+
+/**
+ * @param {Api} api
+ * @param {Guide} guide
+ * @param {import("./types.js").Progress} progress
+ * @param {() => unknown} start
+ */
+export function briefingScreen(api, guide, { stage }, start) {
+  const steps =
+    "Choose a kind of object, then box each one that you see. Press Submit when the picture is done, or None of these if it has none.";
+  return h(
+    "main",
+    { class: "page narrow stack" },
+    pageHeader("How it works", steps),
+    card("Two ways to draw", waysToDraw()),
+    card("What to box", lessons(api, guide)),
+    h(
+      "div",
+      { class: "start" },
+      button(stage === "practice" ? "Start with a short practice" : "Start", start, {
+        class: "primary large",
+      }),
+    ),
+  );
+}
+
+/**
+ * @param {Api} api
+ * @param {Guide} guide
+ */
+export function showInstructions(api, guide) {
+  /** @type {[string, string][]} */
+  const keys = [
+    ["Enter N", "Submit, or none of these"],
+    ["R ?", "Report the picture, these instructions"],
+  ];
+  const erasing =
+    "The id that you came with is erased, so pay that has not reached you yet cannot be sent. Your boxes stay, under a pseudonym.";
+  const data = h(
+    "details",
+    null,
+    h("summary", null, "Your personal data"),
+    personalDataButtons(api, "worker", erasing),
+  );
+  const top = h("div", { class: "stack", tabindex: -1, autofocus: true }, lessons(api, guide));
+  return dialog({ title: "Instructions", body: [top, controlsHelp(keys), data], wide: true });
+}

@@ -1,0 +1,79 @@
+// The tasks that the worker holds. The next one's picture is fetched and decoded while this one is answered.
+
+import { ApiError } from "../../../lib/web/api.js";
+
+/** @typedef {import("./types.js").Task} Task */
+/** @typedef {{task: Task, picture: Promise<ImageBitmap | null>}} Held the picture is null if it is not to be had */
+
+const PATIENT = { retries: Infinity };
+
+export class TaskQueue {
+  /** @type {Held[]} */
+  #held = [];
+  /** @type {Set<number>} shown already, though the server may not know yet */
+  #taken = new Set();
+  /** @type {Promise<unknown>} */
+  #claiming = Promise.resolve();
+  /** Why the last claim gave fewer tasks than it asked for. */
+  reason = "";
+  #api;
+
+  /** @param {import("../../../lib/web/api.js").Api} api */
+  constructor(api) {
+    this.#api = api;
+  }
+
+  get size() {
+    return this.#held.length;
+  }
+
+  /** Resolves when no claim is under way. */
+  settled() {
+    return this.#claiming;
+  }
+
+  /** @param {number} id */
+  holds(id) {
+    return this.#held.some(({ task }) => task.id === id);
+  }
+
+  /** Asks which tasks are held now. Claims go one at a time, so that an older reply never replaces a newer. */
+  refill() {
+    const claim = this.#claiming.then(async () => {
+      /** @type {{tasks: Task[], reason?: string}} */
+      const { tasks, reason = "" } = await this.#api.post("tasks/claim", { count: 2 }, PATIENT);
+      this.reason = reason;
+      this.#held = tasks
+        .filter((task) => !this.#taken.has(task.id))
+        .map(
+          (task) =>
+            this.#held.find((held) => held.task.id === task.id) ?? { task, picture: this.#fetch(task) },
+        );
+    });
+    this.#claiming = claim.catch(() => {});
+    return claim;
+  }
+
+  /** The next task, if one is held already. */
+  take() {
+    const held = this.#held.shift();
+    if (held) this.#taken.add(held.task.id);
+    return held;
+  }
+
+  /** @param {number} id of a task that was taken but not answered, and may be handed out again */
+  giveBack(id) {
+    this.#taken.delete(id);
+  }
+
+  /** @param {Task} task */
+  #fetch(task) {
+    const picture = this.#api.picture(`tasks/${task.id}/color`, PATIENT).catch((error) => {
+      if (error instanceof ApiError && [403, 404, 410].includes(error.status)) return null;
+      throw error;
+    });
+    // The error is met when the task's turn comes.
+    picture.catch(() => {});
+    return picture;
+  }
+}

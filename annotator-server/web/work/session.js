@@ -1,0 +1,253 @@
+// A worker's visit, from consent through the tasks to the way out.
+
+import { ApiError } from "../../../lib/web/api.js";
+import { dialog, showError, toast } from "../../../lib/web/dialog.js";
+import { isTyping } from "../../../lib/web/dom.js";
+import { money, plural } from "../../../lib/web/format.js";
+import { Bench } from "./bench.js";
+import { Drafts } from "./drafts.js";
+import { exitScreen, stoppedScreen, waitingScreen } from "./endings.js";
+import { Frame } from "./frame.js";
+import { briefingScreen, consentScreen, showInstructions } from "./instructions.js";
+import { Outbox } from "./outbox.js";
+import { TaskQueue } from "./queue.js";
+
+/** @typedef {import("./types.js").Progress} Progress */
+/** @typedef {import("./types.js").Task} Task */
+
+const PATIENT = { retries: Infinity };
+const LOOK_AGAIN_MS = 20_000;
+// A wait shorter than this shows no waiting screen, which would only flash.
+const BLINK_MS = 400;
+
+export class Session {
+  #api;
+  #me;
+  /** @type {Progress} */
+  #progress;
+  /** @type {import("./types.js").Guide} */
+  #guide = { instructions: "", classes: [] };
+  #frame = new Frame({ help: () => this.#help(), stop: () => this.#askToStop() });
+  #bench;
+  #queue;
+  #outbox;
+  #drafts;
+  /** Leaves the task in hand, when the worker stops. */
+  #interrupt = () => {};
+
+  /**
+   * @param {import("../../../lib/web/api.js").Api} api
+   * @param {import("../types.js").Me} me
+   */
+  constructor(api, me) {
+    this.#api = api;
+    this.#me = me;
+    this.#progress = me.progress;
+    this.#bench = new Bench(api);
+    this.#queue = new TaskQueue(api);
+    this.#outbox = new Outbox(api, me.account.pseudonym);
+    this.#drafts = new Drafts(me.account.pseudonym);
+    const showOutage = () =>
+      this.#frame.showOutage(
+        api.online ? this.#outbox.trouble : "The connection is lost.",
+        this.#outbox.letters.length,
+      );
+    api.addEventListener("connection", showOutage);
+    this.#outbox.addEventListener("change", showOutage);
+    addEventListener(
+      "beforeunload",
+      (event) => this.#outbox.letters.length > 0 && !api.online && event.preventDefault(),
+    );
+    addEventListener("keydown", (event) => event.key === "?" && !isTyping(event) && this.#help());
+  }
+
+  /** Goes on until the page is closed. */
+  async run() {
+    this.#frame.showProgress(this.#progress);
+    for (const letter of this.#outbox.letters) this.#deliver(letter);
+    await this.#outbox.emptied();
+    if (!this.#me.consent && !this.#progress.exit) await this.#welcome();
+    await Promise.all([this.#queue.refill(), this.#loadGuide()]);
+    await this.#rescueDrafts();
+    for (;;) {
+      const held = this.#queue.take() ?? (await this.#waitForTask());
+      const leaving = held ? await this.#perform(held) : await this.#idle();
+      if (leaving) await this.#leave();
+    }
+  }
+
+  async #loadGuide() {
+    this.#guide = await this.#api.get("classes", PATIENT);
+  }
+
+  async #help() {
+    if (!this.#me.consent) return toast("The instructions come right after this page.");
+    await showInstructions(this.#api, this.#guide);
+    this.#bench.editor.focus();
+  }
+
+  /** @param {Progress | undefined} progress */
+  #setProgress(progress) {
+    if (!progress) return;
+    if (this.#progress.stage === "practice" && progress.stage === "qualification")
+      toast("Next is a short test, without hints.");
+    if (this.#progress.stage === "qualification" && progress.stage === "work")
+      toast("You passed the test.", "good");
+    this.#progress = progress;
+    this.#frame.showProgress(progress);
+  }
+
+  async #welcome() {
+    await new Promise((resolve) => {
+      const agree = async () => {
+        const { version } = this.#me.terms;
+        await this.#api.put("me/consent", { version }).catch((error) => {
+          if (error instanceof ApiError && error.code === "conflict") location.reload();
+          throw error;
+        });
+        this.#me.consent = { version, crowd: false, publication: false };
+        resolve(undefined);
+      };
+      this.#frame.show(consentScreen(this.#me, this.#progress, agree));
+    });
+    if (this.#progress.answered > 0) return;
+    await this.#loadGuide();
+    await new Promise((resolve) =>
+      this.#frame.show(briefingScreen(this.#api, this.#guide, this.#progress, () => resolve(undefined))),
+    );
+  }
+
+  /** Boxes drawn on a task that has since gone to someone else can still be sent, and are paid. */
+  async #rescueDrafts() {
+    for (const [id, draft] of Object.entries(this.#drafts.all)) {
+      const task = Number(id);
+      if (!draft || this.#queue.holds(task)) continue;
+      const send = await dialog({
+        title: "Send the boxes that you had drawn?",
+        body: `You drew ${plural(draft.boxes.length, "box", "boxes")} on a picture that is no longer yours to see. A late answer is still paid.`,
+        action: "Send them",
+        cancel: "Not now",
+      });
+      if (send) this.#post(task, { answer: { boxes: draft.boxes, seconds: draft.milliseconds / 1000 } });
+    }
+  }
+
+  /**
+   * @template T
+   * @param {Promise<T>} promise
+   */
+  async #waitingFor(promise) {
+    const timer = setTimeout(() => this.#frame.show(waitingScreen("Getting the next picture…")), BLINK_MS);
+    return promise.finally(() => clearTimeout(timer));
+  }
+
+  async #waitForTask() {
+    await this.#waitingFor(this.#outbox.emptied().then(() => this.#queue.refill()));
+    return this.#queue.take();
+  }
+
+  /**
+   * @param {import("./queue.js").Held} held
+   * @returns {Promise<boolean>} whether the worker stopped
+   */
+  async #perform({ task, picture: arriving }) {
+    const ids = [...task.classes, ...(task.sets ?? []).flatMap((set) => set.classes)];
+    const find = (/** @type {number} */ id) => this.#guide.classes.filter((entry) => entry.id === id);
+    if (ids.some((id) => !find(id).length)) await this.#loadGuide();
+    const picture = await this.#waitingFor(arriving);
+    if (!picture) return false;
+
+    const bench = this.#bench;
+    this.#frame.show(bench.element, true);
+    const sets = (task.sets ?? []).map(({ id, classes }) => ({
+      id,
+      names: classes.flatMap(find).map((entry) => entry.name),
+    }));
+    const asking =
+      task.kind === "presence"
+        ? bench.askForPresence(task, picture, sets)
+        : bench.askForBoxes(task, picture, task.classes.flatMap(find), this.#drafts);
+    /** @type {Promise<null>} */
+    const stopping = new Promise((resolve) => {
+      this.#interrupt = () => resolve(null);
+    });
+    const result = await Promise.race([asking, stopping]);
+    if (!result) {
+      this.#queue.giveBack(task.id);
+      return true;
+    }
+    const receipt = this.#post(task.id, result);
+    if ("report" in result) toast("Reported. Thank you.", "good");
+    const feedback = task.purpose === "practice" && (await receipt)?.feedback;
+    return Boolean(feedback) && (await Promise.race([bench.review(feedback), stopping])) === null;
+  }
+
+  /**
+   * @param {number} task
+   * @param {import("./types.js").Result} result
+   */
+  #post(task, result) {
+    const [[kind, body]] = Object.entries(result);
+    const receipt = this.#deliver({ task, path: `tasks/${task}/${kind}`, body });
+    this.#drafts.set(task, null);
+    // A claim that fails here fails again, and is shown, when the queue runs dry.
+    receipt.then(() => this.#queue.refill()).catch(() => {});
+    return receipt;
+  }
+
+  /** @param {import("./outbox.js").Letter} letter */
+  async #deliver(letter) {
+    const receipt = await this.#outbox.post(letter).catch(showError);
+    this.#setProgress(receipt?.progress);
+    return receipt;
+  }
+
+  async #askToStop() {
+    const { earned_cents, currency } = this.#progress;
+    const body = `You keep the ${money(earned_cents, currency)} that you have earned, and get your code. The picture that you are on is not sent.`;
+    if (await dialog({ title: "Stop here?", body, action: "Stop and get paid", cancel: "Keep working" }))
+      this.#interrupt();
+  }
+
+  /**
+   * Says why there is no task, until there may be one again.
+   * @returns {Promise<boolean>} whether the worker is leaving
+   */
+  async #idle() {
+    const { reason } = this.#queue;
+    if (reason === "consent") {
+      this.#me = await this.#api.get("me", PATIENT);
+      await this.#welcome();
+      return false;
+    }
+    this.#setProgress(await this.#api.get("me/progress", PATIENT));
+    if (reason === "bundle_done" || this.#progress.stage === "done") return true;
+    return new Promise((resolve) => {
+      const timer =
+        reason === "no_tasks" ? setInterval(() => look().catch(() => {}), LOOK_AGAIN_MS) : undefined;
+      const end = (/** @type {boolean} */ leaving) => {
+        clearInterval(timer);
+        resolve(leaving);
+      };
+      const look = () => this.#queue.refill().then(() => this.#queue.size > 0 && end(false));
+      const appeal = (/** @type {string} */ message) =>
+        this.#api.post("me/appeal", { message }).then(() => end(false));
+      this.#frame.show(
+        stoppedScreen(reason, this.#progress, { finish: () => end(true), retry: () => end(false), appeal }),
+      );
+    });
+  }
+
+  /** Shows the code. Returns only if the worker may and does carry on. */
+  async #leave() {
+    this.#frame.show(waitingScreen("Finishing…"));
+    await this.#outbox.emptied();
+    await this.#queue.settled();
+    const exit = await this.#api.post("me/finish", {}, PATIENT);
+    this.#setProgress(await this.#api.get("me/progress", PATIENT));
+    await new Promise((resolve) =>
+      this.#frame.show(exitScreen(exit, this.#progress.exit ? null : () => resolve(undefined))),
+    );
+    await this.#queue.refill();
+  }
+}

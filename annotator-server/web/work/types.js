@@ -1,0 +1,42 @@
+// The shapes that the worker's page gets from the API. schemas/openapi has them in full.
+
+/** @typedef {import("../types.js").Box} Box */
+/**
+ * @typedef {object} Task
+ * @property {number} id
+ * @property {"boxes" | "presence"} kind
+ * @property {"practice" | "qualification" | "work"} purpose
+ * @property {number[]} classes
+ * @property {{id: number, classes: number[]}[]} [sets]
+ */
+/** @typedef {{bundle_size: number | null, cents_per_task: number, currency: string}} Offer */
+/**
+ * @typedef {object} Exit
+ * @property {"finished" | "paused" | "no_tasks" | "left"} outcome
+ * @property {string} message
+ * @property {string | null} code
+ * @property {number} earned_cents
+ * @property {string} currency
+ * @property {string | null} redirect_url
+ * @property {{action: string, fields: Record<string, string>} | null} submit
+ */
+/**
+ * @typedef {object} Progress
+ * @property {"practice" | "qualification" | "work" | "paused" | "not_qualified" | "done"} stage
+ * @property {number} answered
+ * @property {number} earned_cents
+ * @property {number} paid_cents
+ * @property {number} cents_per_task
+ * @property {string} currency
+ * @property {{done: number, total: number}} practice
+ * @property {{done: number, total: number}} qualification
+ * @property {{size: number, done: number} | null} bundle
+ * @property {{state: "open" | "granted" | "refused", reply: string | null} | null} appeal
+ * @property {Exit | null} exit
+ */
+/** @typedef {{kind: "missed" | "extra" | "wrong_class" | "loose", box: Box | null, truth: Box | null, message: string}} Mistake */
+/** @typedef {{truth: Box[], mistakes: Mistake[]}} Feedback */
+/** @typedef {{instructions: string, classes: import("../types.js").ObjectClass[]}} Guide */
+/** @typedef {{answer: Record<string, unknown>} | {report: {reason: string, note: string}}} Result */
+
+export {};
