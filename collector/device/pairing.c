@@ -72,7 +72,7 @@ static bool settle_oldest(DcPairing *pairing, bool is_final)
         return false;
     if (ABS(lag) <= FARTHEST) {
         /* Half-way between two depth frames, one colour frame can be the nearest to both. */
-        bool is_used_up = lag < SURELY_NEAREST;
+        bool is_used_up = lag < DC_KINECT_DEPTH_PERIOD - FARTHEST;
         DcImage **color = &colors[nearest].frame->color;
         depth->frame->color = is_used_up ? g_steal_pointer(color) : dc_image_copy(*color);
         depth->frame->color_lag = (double)lag / DC_KINECT_TICKS_PER_SECOND;
