@@ -1,4 +1,5 @@
 #include "consensus/methods.h"
+#include "consensus/pairs.h"
 #include "lib/core/parallel.h"
 
 /* One minus the mean overlap of a box with its partner from each other worker, 0 where there is none. */
@@ -105,7 +106,7 @@ bool dc_consensus_check(const DcCrowdHit *hit, GError **error)
     if (groups.seats > DC_CROWD_MAX_WORKERS)
         return dc_fail(error, DC_ERROR_LIMIT, "has %d workers, and at most %d can be merged", groups.seats,
                        DC_CROWD_MAX_WORKERS);
-    if (dc_groups_count_pairs(&groups, hit) > DC_CROWD_MAX_PAIRS)
+    if (dc_pairs_count(&groups, hit) > DC_CROWD_MAX_PAIRS)
         return dc_fail(error, DC_ERROR_LIMIT, "has over %d pairs of similar boxes; remove the repeated ones",
                        DC_CROWD_MAX_PAIRS);
     return true;

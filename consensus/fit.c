@@ -3,7 +3,9 @@
 #include "consensus/evidence.h"
 #include "consensus/tally.h"
 
-enum { PASSES = 12 };
+enum { PASSES = 14 };
+/* A HIT with more groups counts as this many, so that one flood of boxes cannot set the crowd's rates. */
+static const float MAX_OBJECTS = 30;
 
 typedef struct {
     const DcCrowdModel *model;
@@ -74,21 +76,23 @@ static void count_gold(Pass *pass, const DcObject *object, const DcMark *marks, 
     DcEdges gold_variance = class->noise * object->difficulty; /* that of a typical worker */
     DcEdges variance = gold_variance + object->variance;
     DcEdges error = (truth->box - object->origin) / object->unit - object->mean;
-    DcEdges surprise = error - class->offset;
+    DcEdges surprise = error - class->gold_centre;
     DcEdges weight = dc_edges_robust_weight(surprise * surprise / variance);
 
+    pass->tally.classes[truth->class_number].gold_boxes++;
     DcShift *shift = &pass->tally.classes[truth->class_number].to_gold;
     DcEdges say = weight * class->noise / variance;
     shift->weights += DC_SUMS_OF(say);
     shift->errors += DC_SUMS_OF(say * error);
 
     DcEdges pull = object->variance / (object->variance + gold_variance / weight);
-    count_edges(pass, object, marks, object->mean + pull * surprise, (1 - pull) * object->variance, 1);
+    count_edges(pass, object, marks, object->mean + pull * (error - class->offset),
+                (1 - pull) * object->variance, 1);
     count_names(pass, marks, object->count, truth->class_number, 1);
 }
 
 /* Returns the object's share in what the HIT's workers could have found. */
-static float count_object(Pass *pass, const DcPanel *panel, const DcTruth *truth)
+static float count_object(Pass *pass, const DcPanel *panel, const DcTruth *truth, float say)
 {
     DcObject *object = pass->objects++;
     DcMark *marks = pass->marks;
@@ -104,11 +108,11 @@ static float count_object(Pass *pass, const DcPanel *panel, const DcTruth *truth
 
     float real = object->chance[DC_KIND_PLAIN] + object->chance[DC_KIND_FAINT];
     DcClassTally *class = &pass->tally.classes[marks[object->leader].class_number];
-    class->objects += real;
-    class->faint += object->chance[DC_KIND_FAINT];
+    class->objects += say * real;
+    class->faint += say * object->chance[DC_KIND_FAINT];
     for (int i = 0; i < object->count; i++) {
-        pass->tally.workers[marks[i].worker].found += real;
-        pass->tally.workers[marks[i].worker].false_boxes += object->chance[DC_KIND_FALSE];
+        pass->tally.workers[marks[i].worker].found += say * real;
+        pass->tally.workers[marks[i].worker].false_boxes += say * object->chance[DC_KIND_FALSE];
     }
     if (truth && truth->is_real) {
         count_gold(pass, object, marks, truth);
@@ -119,18 +123,18 @@ static float count_object(Pass *pass, const DcPanel *panel, const DcTruth *truth
                 count_names(pass, marks, object->count, marks[i].class_number, real * marks[i].class_chance);
         }
     }
-    return object->chance[DC_KIND_PLAIN] + DC_FAINT_VISIBILITY * object->chance[DC_KIND_FAINT];
+    return say * (object->chance[DC_KIND_PLAIN] + DC_FAINT_VISIBILITY * object->chance[DC_KIND_FAINT]);
 }
 
 /* The same for the objects that nobody drew. */
-static float count_unseen(Pass *pass, const DcEvidenceHit *hit, const DcPanel *panel)
+static float count_unseen(Pass *pass, const DcEvidenceHit *hit, const DcPanel *panel, float say)
 {
     float faint_share = pass->model->classes[0].faint_share;
     float faint_odds = faint_share / (1 - faint_share) *
                        expf(MIN(30, panel->log_miss[DC_KIND_FAINT] - panel->log_miss[DC_KIND_PLAIN]));
     float faint = faint_odds / (1 + faint_odds);
     float unseen = hit->has_gold
-                       ? (float)hit->unseen
+                       ? say * (float)hit->unseen
                        : pass->model->objects * faint_share * expf(panel->log_miss[DC_KIND_FAINT]) / faint;
     pass->tally.classes[0].objects += unseen;
     pass->tally.classes[0].faint += unseen * faint;
@@ -143,9 +147,10 @@ static void count_hit(Pass *pass, const DcEvidenceHit *hit)
     for (int s = 0; s < hit->seats; s++)
         dc_panel_add(&panel, &pass->model->workers[pass->seats[s]]);
 
-    float shown = count_unseen(pass, hit, &panel);
+    float say = MAX_OBJECTS / MAX(MAX_OBJECTS, (float)hit->objects);
+    float shown = count_unseen(pass, hit, &panel, say);
     for (int o = 0; o < hit->objects; o++)
-        shown += count_object(pass, &panel, hit->has_gold ? pass->truths++ : NULL);
+        shown += count_object(pass, &panel, hit->has_gold ? pass->truths++ : NULL, say);
     for (int s = 0; s < hit->seats; s++) {
         DcWorkerTally *worker = &pass->tally.workers[*pass->seats++];
         worker->answers++;

@@ -1,37 +1,8 @@
 #include "consensus/groups.h"
 
+#include "consensus/pairs.h"
+
 #include <math.h>
-
-/* A pair of votes is one key that sorts by falling overlap, then by its first vote, then by its second. */
-enum { VOTE_BITS = 22, VOTE_MASK = (1 << VOTE_BITS) - 1, FEW_KEYS = 48 };
-
-typedef struct {
-    uint64_t *keys;
-    size_t count, room;
-    DcJoin join;
-    bool only_count;
-} Pairs;
-
-static int compare_keys(const void *a, const void *b)
-{
-    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
-}
-
-static void sort_keys(uint64_t *keys, size_t count)
-{
-    if (count > FEW_KEYS) {
-        qsort(keys, count, sizeof *keys, compare_keys);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        uint64_t key = keys[i];
-        size_t at = i;
-        for (; at > 0 && keys[at - 1] > key; at--)
-            keys[at] = keys[at - 1];
-        keys[at] = key;
-    }
-}
 
 static int32_t hundredths(double pixels)
 {
@@ -77,54 +48,6 @@ void dc_groups_clear(DcGroups *groups)
     g_clear_pointer(&groups->overlaps, g_free);
 }
 
-static void add_pair(Pairs *pairs, int a, int b, int overlap)
-{
-    if (!pairs->only_count) {
-        if (pairs->count == pairs->room) {
-            pairs->room = MAX(64, 2 * pairs->room);
-            pairs->keys = g_renew(uint64_t, pairs->keys, pairs->room);
-        }
-        pairs->keys[pairs->count] = (uint64_t)(DC_OVERLAP_WHOLE - overlap) << 2 * VOTE_BITS |
-                                    (uint64_t)MIN(a, b) << VOTE_BITS | (uint64_t)MAX(a, b);
-    }
-    pairs->count++;
-}
-
-/* Sweeps from left to right, so that boxes far apart are never compared. */
-static void find_pairs(const DcGroups *groups, const DcCrowdHit *hit, Pairs *pairs)
-{
-    g_autofree uint64_t *order = g_new(uint64_t, hit->count);
-    size_t boxes = 0;
-    for (size_t i = 0; i < hit->count; i++) {
-        if (hit->votes[i].class_id != DC_CROWD_NOTHING)
-            order[boxes++] = (uint64_t)((int64_t)groups->exact[i].x_min - INT32_MIN) << VOTE_BITS | i;
-    }
-    sort_keys(order, boxes);
-    for (size_t i = 0; i < boxes; i++) {
-        int a = (int)(order[i] & VOTE_MASK);
-        for (size_t j = i + 1; j < boxes; j++) {
-            int b = (int)(order[j] & VOTE_MASK);
-            if (groups->exact[b].x_min >= groups->exact[a].x_max)
-                break;
-            bool across = hit->votes[a].class_id != hit->votes[b].class_id;
-            if (groups->seat[a] == groups->seat[b] || (across && pairs->join == DC_JOIN_WITHIN_CLASSES))
-                continue;
-            int overlap = dc_exact_overlap(groups->exact[a], groups->exact[b]);
-            if (across)
-                overlap = overlap * 3 / 5;
-            if (overlap >= DC_OVERLAP_SIMILAR)
-                add_pair(pairs, a, b, overlap);
-        }
-    }
-}
-
-size_t dc_groups_count_pairs(const DcGroups *groups, const DcCrowdHit *hit)
-{
-    Pairs pairs = {.join = DC_JOIN_ACROSS_CLASSES, .only_count = true};
-    find_pairs(groups, hit, &pairs);
-    return pairs.count;
-}
-
 static int find_first(int *first, int vote)
 {
     while (first[vote] != vote)
@@ -144,10 +67,10 @@ static bool take_seats(uint64_t *into, const uint64_t *from, size_t words)
     return true;
 }
 
-/* `first` gives for each vote the first vote of its group, or DC_CROWD_NOTHING. */
-static void list_groups(DcGroups *groups, const int *first, int votes)
+/* `first` gives for each vote the first vote of its group, or DC_CROWD_NOTHING. `place` starts as zeros,
+ * and holds by first vote the group's size, then its next place. */
+static void list_groups(DcGroups *groups, const int *first, int *place, int votes)
 {
-    g_autofree int *place = g_new0(int, votes); /* by first vote: the group's size, then its next place */
     for (int i = 0; i < votes; i++) {
         if (first[i] != DC_CROWD_NOTHING)
             place[first[i]]++;
@@ -168,30 +91,28 @@ static void list_groups(DcGroups *groups, const int *first, int votes)
 
 void dc_groups_join(DcGroups *groups, const DcCrowdHit *hit, DcJoin join)
 {
-    Pairs pairs = {.join = join};
-    find_pairs(groups, hit, &pairs);
-    sort_keys(pairs.keys, pairs.count);
+    g_auto(DcPairs) pairs;
+    dc_pairs_find(&pairs, groups, hit, join);
 
     int votes = (int)hit->count;
     size_t words = ((size_t)groups->seats + 63) / 64;
-    g_autofree uint64_t *seats = g_new0(uint64_t, hit->count * words);
-    g_autofree int *first = g_new(int, hit->count);
+    g_autofree uint64_t *seats = g_malloc0(hit->count * (words * sizeof *seats + 2 * sizeof(int)));
+    int *first = (int *)(seats + hit->count * words), *zeros = first + votes;
     for (int i = 0; i < votes; i++) {
         first[i] = hit->votes[i].class_id == DC_CROWD_NOTHING ? DC_CROWD_NOTHING : i;
         seats[i * words + groups->seat[i] / 64] = (uint64_t)1 << groups->seat[i] % 64;
     }
     for (size_t p = 0; p < pairs.count; p++) {
-        int a = find_first(first, (int)(pairs.keys[p] >> VOTE_BITS & VOTE_MASK));
-        int b = find_first(first, (int)(pairs.keys[p] & VOTE_MASK));
+        int a = find_first(first, dc_pair_first(pairs.keys[p]));
+        int b = find_first(first, dc_pair_second(pairs.keys[p]));
         if (a != b && take_seats(seats + MIN(a, b) * words, seats + MAX(a, b) * words, words))
             first[MAX(a, b)] = MIN(a, b);
     }
-    g_free(pairs.keys);
     for (int i = 0; i < votes; i++) {
         if (first[i] != DC_CROWD_NOTHING)
             first[i] = first[first[i]];
     }
-    list_groups(groups, first, votes);
+    list_groups(groups, first, zeros, votes);
 }
 
 void dc_groups_sum_overlaps(DcGroups *groups, const DcCrowdHit *hit)

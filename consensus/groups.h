@@ -38,9 +38,6 @@ void dc_groups_join(DcGroups *groups, const DcCrowdHit *hit, DcJoin join);
 /* Fills `overlaps`, after joining. */
 void dc_groups_sum_overlaps(DcGroups *groups, const DcCrowdHit *hit);
 
-/* The most pairs that dc_groups_join() would sort. */
-size_t dc_groups_count_pairs(const DcGroups *groups, const DcCrowdHit *hit);
-
 static inline int64_t dc_exact_area(DcExactBox box)
 {
     return (int64_t)(box.x_max - box.x_min) * (box.y_max - box.y_min);

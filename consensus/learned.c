@@ -2,7 +2,7 @@
 #include "consensus/methods.h"
 #include "consensus/object.h"
 
-enum { STEPS = 6 };
+enum { STEPS = 8 };
 /* A box raises the expected F1 if its chance of being right is over half the F1, which is about 0.8. */
 static const float MIN_CONFIDENCE = 0.4f;
 /* The share of faint objects that a maintainer would box. */
@@ -136,7 +136,7 @@ static void infer(DcObject *object, DcMark *marks, const DcPanel *panel, const D
                                                         : dc_ids_find(&model->class_ids, marks[i].class_id);
     }
     dc_object_settle_class(object, marks, model);
-    for (int step = 0; step < STEPS; step++)
+    for (int step = 0; step < (object->count > 1 ? STEPS : 1); step++)
         dc_object_refine_edges(object, marks, model);
     dc_object_weigh(object, marks, panel, false, model);
 }

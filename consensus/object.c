@@ -6,20 +6,20 @@ static const float DIFFICULTY_PRIOR = 2, CONFUSION_PRIOR = 20;
 static const float PLACES = 20, MAX_TIMES_IN_IMAGE = 100;
 static const float MAX_SLIP_RATE = 0.9f;
 
-static float median_edge(const DcMark *marks, int count, int edge)
+typedef int32_t Ranks __attribute__((vector_size(sizeof(DcEdges))));
+
+/* Counts ranks, all four edges at once: quickest for a handful, and bounded by the limit on workers. */
+static DcEdges median(const DcMark *marks, int count)
 {
-    /* Counting ranks is quickest for a handful, and the groups' limit on workers bounds it. */
-    float low = 0, high = 0;
+    Ranks low = {0}, high = {0}; /* the bits of the two middle values */
     for (int i = 0; i < count; i++) {
-        int below = 0, not_above = 0;
-        for (int j = 0; j < count; j++) {
-            below += marks[j].at[edge] < marks[i].at[edge];
-            not_above += marks[j].at[edge] <= marks[i].at[edge];
-        }
-        low = below <= (count - 1) / 2 && (count - 1) / 2 < not_above ? marks[i].at[edge] : low;
-        high = below <= count / 2 && count / 2 < not_above ? marks[i].at[edge] : high;
+        Ranks rank = {0};
+        for (int j = 0; j < count; j++)
+            rank -= (marks[j].at < marks[i].at) | ((marks[j].at == marks[i].at) & -(j < i));
+        low |= (rank == (count - 1) / 2) & (Ranks)marks[i].at;
+        high |= (rank == count / 2) & (Ranks)marks[i].at;
     }
-    return (low + high) / 2;
+    return ((DcEdges)low + (DcEdges)high) / 2;
 }
 
 void dc_object_init(DcObject *object, DcMark *marks, const DcCrowdHit *hit, const DcGroups *groups, int group)
@@ -33,8 +33,7 @@ void dc_object_init(DcObject *object, DcMark *marks, const DcCrowdHit *hit, cons
         marks[i] = (DcMark){.at = dc_edges_of(vote->box), .class_id = vote->class_id, .class_chance = i == 0};
         object->mixed |= marks[i].class_id != marks[0].class_id;
     }
-    for (int e = 0; e < 4; e++)
-        object->origin[e] = median_edge(marks, object->count, e);
+    object->origin = median(marks, object->count);
 }
 
 void dc_object_scale(DcObject *object, DcMark *marks, const DcCrowdHit *hit, const DcCrowdModel *model)
@@ -98,6 +97,12 @@ void dc_object_settle_class(DcObject *object, DcMark *marks, const DcCrowdModel 
 void dc_object_refine_edges(DcObject *object, DcMark *marks, const DcCrowdModel *model)
 {
     DcEdges noise = dc_object_class(object, marks, model)->noise;
+    if (object->count == 1) {
+        marks->weight = DC_EDGES_ALL(1);
+        object->mean = marks->at - model->workers[marks->worker].bias;
+        object->variance = noise / model->workers[marks->worker].precision;
+        return;
+    }
     DcEdges per_variance = 1 / (noise * object->difficulty);
     DcEdges precisions = {0}, edges = {0}, squares = {0};
     for (int i = 0; i < object->count; i++) {

@@ -73,10 +73,3 @@ static inline DcEdges dc_edges_lengths(DcEdges box)
     float width = MAX(1, box[2] - box[0]), height = MAX(1, box[3] - box[1]);
     return (DcEdges){width, height, width, height};
 }
-
-/* How much an edge counts that lies sqrt(`squared`) deviations off, under Student's t. */
-static inline DcEdges dc_edges_robust_weight(DcEdges squared)
-{
-    const float freedom = 8;
-    return (freedom + 1) / (freedom + squared);
-}

@@ -29,6 +29,13 @@ static inline DcEdges dc_edges_sqrt(DcEdges edges)
     return (DcEdges){sqrtf(edges[0]), sqrtf(edges[1]), sqrtf(edges[2]), sqrtf(edges[3])};
 }
 
+/* How much an edge counts that lies sqrt(`squared`) deviations off, under Student's t. */
+static inline DcEdges dc_edges_robust_weight(DcEdges squared)
+{
+    const float freedom = 8;
+    return (freedom + 1) / (freedom + squared);
+}
+
 typedef enum { DC_KIND_PLAIN, DC_KIND_FAINT, DC_KIND_FALSE, DC_KIND_COUNT } DcKind;
 
 typedef struct {
@@ -42,9 +49,10 @@ typedef struct {
 } DcWorkerParameters;
 
 typedef struct {
-    DcEdges noise;  /* a typical worker's variance */
-    DcEdges offset; /* from the crowd's edges to the maintainer's */
-    float share;    /* of all objects */
+    DcEdges noise;       /* a typical worker's variance */
+    DcEdges offset;      /* from the crowd's edges to the maintainer's */
+    DcEdges gold_centre; /* the same with no prior: what a gold box is an outlier from */
+    float share;         /* of all objects */
     float faint_share;
     float slip_rate; /* share of its boxes that are given another class */
     float boxes;     /* how many that rests on */

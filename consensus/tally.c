@@ -7,6 +7,7 @@ static const float OFFSET_PRIOR = 10, OFFSET_LOOSENESS_PRIOR = 20, CLASS_OFFSET_
 static const double VARIANCE_PRIOR = 1, EDGE_VARIANCE_PRIOR = 10, SHAPE_PRIOR = 2;
 static const double RECALL_PRIOR = 4, FALSE_PRIOR = 4, SLIP_PRIOR = 1;
 static const double CLASS_PRIOR = 20, CROWD_PRIOR = 5;
+static const double MIN_GOLD_FOR_CENTRE = 5;
 /* Two ids that copy each other would otherwise look flawless and outweigh everyone. */
 static const double MIN_VARIANCE = 0.1, MAX_RECALL = 0.99;
 
@@ -16,7 +17,7 @@ static double shrink(double sum, double count, double prior_mean, double prior_c
 }
 
 /* People mostly differ in how loosely they draw all four edges, so that part is learned from all four. */
-static DcEdges shrink_shift(const DcShift *shift, DcEdges noise, float prior, float looseness_prior)
+static DcEdges shrink_shift(const DcShift *shift, DcEdges noise, DcEdges prior, float looseness_prior)
 {
     DcEdges weights = DC_EDGES_OF(shift->weights), errors = DC_EDGES_OF(shift->errors);
     DcEdges outward = DC_EDGES_OUTWARD * dc_edges_sqrt(noise);
@@ -50,7 +51,7 @@ static void update_habits(const DcTally *tally, DcCrowdModel *model)
         const DcWorkerTally *t = &tally->workers[w];
         recalls += t->found / (t->shown + RECALL_PRIOR);
         recall_says += t->shown / (t->shown + RECALL_PRIOR);
-        false_boxes += t->false_boxes / (t->answers + FALSE_PRIOR);
+        false_boxes += MIN(1, t->false_boxes / (t->answers + FALSE_PRIOR));
         false_says += t->answers / (t->answers + FALSE_PRIOR);
     }
     double recall = shrink(recalls, recall_says, dc_worker_prior.recall, CROWD_PRIOR);
@@ -132,6 +133,25 @@ static void update_class(DcClassParameters *class, const DcClassTally *t, const 
     class->slip_rate = (float)shrink(t->slips, t->named, above->slip_rate, CLASS_PRIOR);
 }
 
+/* A prior with heavy tails: it gives way once the estimate is far out. */
+static DcEdges yielding(float prior, DcEdges estimate, DcEdges noise)
+{
+    return prior * dc_edges_robust_weight(prior * estimate * estimate / noise);
+}
+
+static DcEdges shift_mean(const DcShift *shift)
+{
+    return DC_EDGES_OF(shift->errors / (shift->weights + 1e-12));
+}
+
+static void update_class_offset(DcClassParameters *class, const DcClassTally *t, const DcClassParameters *any)
+{
+    DcEdges weights = DC_EDGES_OF(t->to_gold.weights), errors = DC_EDGES_OF(t->to_gold.errors);
+    DcEdges prior = yielding(CLASS_OFFSET_PRIOR, class->offset - any->offset, class->noise);
+    class->offset = any->offset + (errors - weights * any->offset) / (weights + prior);
+    class->gold_centre = t->gold_boxes >= MIN_GOLD_FOR_CENTRE ? shift_mean(&t->to_gold) : any->gold_centre;
+}
+
 static void update_classes(const DcTally *tally, DcCrowdModel *model)
 {
     DcClassTally all = sum_classes(tally, model->class_ids.count);
@@ -139,7 +159,9 @@ static void update_classes(const DcTally *tally, DcCrowdModel *model)
 
     DcClassParameters *any = &model->classes[0];
     update_class(any, &all, &dc_class_prior, CROWD_PRIOR);
-    any->offset = shrink_shift(&all.to_gold, any->noise, OFFSET_PRIOR, OFFSET_LOOSENESS_PRIOR);
+    any->offset = shrink_shift(&all.to_gold, any->noise, yielding(OFFSET_PRIOR, any->offset, any->noise),
+                               OFFSET_LOOSENESS_PRIOR);
+    any->gold_centre = shift_mean(&all.to_gold);
     any->share = (float)(1 / (all.objects + model->class_ids.count));
     for (int c = 1; c < model->class_ids.count; c++) {
         const DcClassTally *t = &tally->classes[c];
@@ -148,8 +170,7 @@ static void update_classes(const DcTally *tally, DcCrowdModel *model)
         class->share = (float)(t->objects + 1) * any->share;
         class->boxes = (float)t->named;
 
-        DcEdges weights = DC_EDGES_OF(t->to_gold.weights), errors = DC_EDGES_OF(t->to_gold.errors);
-        class->offset = any->offset + (errors - weights * any->offset) / (weights + CLASS_OFFSET_PRIOR);
+        update_class_offset(class, t, any);
 
         double mean = t->log_aspects / MAX(t->shapes, 1e-6);
         class->log_aspect = (float)mean;
@@ -167,7 +188,7 @@ DcEdges dc_tally_apply(const DcTally *tally, DcCrowdModel *model)
     for (int w = 1; w < model->worker_ids.count; w++) {
         const DcWorkerTally *t = &tally->workers[w];
         model->workers[w].bias =
-            shrink_shift(&t->shift, model->classes[0].noise, BIAS_PRIOR, LOOSENESS_PRIOR);
+            shrink_shift(&t->shift, model->classes[0].noise, DC_EDGES_ALL(BIAS_PRIOR), LOOSENESS_PRIOR);
         update_precision(t, &model->workers[w]);
     }
     centre_precisions(tally, model);

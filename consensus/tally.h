@@ -25,6 +25,7 @@ typedef struct {
     DcEdgeSums squares; /* in the worker's variance */
     double compared;
     DcShift to_gold;
+    double gold_boxes;
     double objects, faint;
     double named, slips;
     double shapes, log_aspects, log_aspect_squares;

@@ -136,7 +136,7 @@ static json_t *agreement_json(const DcVoteResult *result)
 json_t *dc_result_summary(const DcVoteResult *result, bool with_agreement)
 {
     const DcVotes *votes = result->votes;
-    json_int_t images = 0, unconfirmed = 0, answers = 0, empty = 0, drawn = 0, kept = 0;
+    json_int_t images = 0, unconfirmed = 0, answers = 0, kept = 0;
     for (int image = 0; image < votes->dataset->image_count; image++) {
         int most_workers = 0;
         for (size_t h = votes->first_hit[image]; h < votes->first_hit[image + 1]; h++) {
@@ -147,10 +147,7 @@ json_t *dc_result_summary(const DcVoteResult *result, bool with_agreement)
         images += most_workers > 0;
         unconfirmed += most_workers == 1;
     }
-    for (size_t v = 0; v < votes->dataset->vote_count; v++) {
-        drawn += votes->dataset->votes[v].class_index >= 0;
-        empty += votes->dataset->votes[v].class_index < 0;
-    }
+    json_int_t drawn = (json_int_t)votes->drawn, empty = (json_int_t)votes->dataset->vote_count - drawn;
     return json_pack("{s:s, s:I, s:I, s:i, s:I, s:I, s:I, s:I, s:o*}", "method",
                      result->model ? "learned" : "agreement", "images", images, "images_with_one_worker",
                      unconfirmed, "workers", votes->dataset->workers.count, "answers", answers,

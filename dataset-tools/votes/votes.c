@@ -20,7 +20,7 @@ static int *join_sets(DcVotes *votes)
     votes->set_of_class = g_new(int, dataset->class_count + 1);
     memset(votes->set_of_class, -1, dataset->class_count * sizeof(int));
     for (const DcVote *vote = dataset->votes; vote < dataset->votes + dataset->vote_count; vote++) {
-        if (vote->class_index < 0)
+        if (vote->class_index < 0 || votes->set_of_class[vote->class_index] == vote->class_set + 1)
             continue;
         int *known = &votes->set_of_class[vote->class_index], set = find_root(joined, vote->class_set + 1);
         if (*known >= 0)
@@ -35,48 +35,85 @@ static int *join_sets(DcVotes *votes)
     return joined;
 }
 
-static DcCrowdVote crowd_vote(const DcVote *vote, size_t *without_area)
+/* Where each image's votes start, once they are in the order of the images. */
+static size_t *image_starts(const DcDataset *dataset)
 {
-    bool drawn = vote->class_index >= 0 && dc_box_area(vote->box) > 0;
-    *without_area += vote->class_index >= 0 && !drawn;
-    return (DcCrowdVote){vote->box, drawn ? vote->class_index : DC_CROWD_NOTHING, vote->worker};
+    size_t *starts = g_new0(size_t, dataset->image_count + 1);
+    for (size_t v = 0; v < dataset->vote_count; v++)
+        starts[dataset->votes[v].image + 1]++;
+    for (int i = 0; i < dataset->image_count; i++)
+        starts[i + 1] += starts[i];
+    return starts;
+}
+
+/* Copies the votes in the order of their images, and `ends` moves from each image's start to its end. */
+static void deal(DcVotes *votes, const int *joined, size_t *ends, DcCrowdVote *dealt, int *sets)
+{
+    const DcDataset *dataset = votes->dataset;
+    size_t without_area = 0;
+    for (const DcVote *vote = dataset->votes; vote < dataset->votes + dataset->vote_count; vote++) {
+        bool drawn = vote->class_index >= 0, flat = drawn && dc_box_area(vote->box) <= 0;
+        size_t place = ends[vote->image]++;
+        dealt[place] =
+            (DcCrowdVote){vote->box, drawn && !flat ? vote->class_index : DC_CROWD_NOTHING, vote->worker};
+        sets[place] = joined[vote->class_set + 1];
+        votes->drawn += drawn;
+        without_area += flat;
+    }
+    if (without_area)
+        dc_note("%s: %zu boxes left out because they have no area", dataset->source, without_area);
+}
+
+/* Moves the votes of the first one's set to the front, keeping the order of both parts; returns how many. */
+static size_t take_set(DcCrowdVote *votes, int *sets, size_t count)
+{
+    size_t taken = 1, others = 0;
+    while (taken < count && sets[taken] == sets[0])
+        taken++;
+    if (taken == count)
+        return count;
+    g_autofree DcCrowdVote *other_votes = g_new(DcCrowdVote, count);
+    g_autofree int *other_sets = g_new(int, count);
+    for (size_t v = taken; v < count; v++) {
+        if (sets[v] == sets[0]) {
+            votes[taken++] = votes[v];
+        } else {
+            other_votes[others] = votes[v];
+            other_sets[others++] = sets[v];
+        }
+    }
+    memcpy(votes + taken, other_votes, others * sizeof *votes);
+    memcpy(sets + taken, other_sets, others * sizeof *sets);
+    return taken;
 }
 
 static void arrange(DcVotes *votes)
 {
     const DcDataset *dataset = votes->dataset;
     g_autofree int *joined = join_sets(votes);
-    g_autoptr(DcByImage) by_image = dc_dataset_votes_by_image(dataset);
-    g_autofree int *last_image = g_new0(int, dataset->class_sets.count + 1); /* by set, counted from 1 */
-    GArray *hits = g_array_new(false, false, sizeof(DcCrowdHit)),
-           *sets = g_array_new(false, false, sizeof(int));
-    DcCrowdVote *next = votes->votes = g_new(DcCrowdVote, dataset->vote_count + 1);
-    votes->first_hit = g_new0(size_t, dataset->image_count + 1);
+    g_autofree size_t *ends = image_starts(dataset);
+    DcCrowdVote *dealt =
+        dc_workspace_reserve(&votes->memory, dataset->vote_count * (sizeof *dealt + sizeof(int)));
+    int *sets = (int *)(dealt + dataset->vote_count);
+    deal(votes, joined, ends, dealt, sets);
 
-    size_t without_area = 0;
+    GArray *hits = g_array_sized_new(false, false, sizeof(DcCrowdHit), dataset->image_count);
+    GArray *set_of_hit = g_array_sized_new(false, false, sizeof(int), dataset->image_count);
+    votes->first_hit = g_new0(size_t, dataset->image_count + 1);
+    size_t next = 0;
     for (int i = 0; i < dataset->image_count; i++) {
-        const size_t *end = by_image->rows + by_image->start[i + 1];
-        for (const size_t *first = by_image->rows + by_image->start[i]; first < end; first++) {
-            int set = joined[dataset->votes[*first].class_set + 1];
-            if (last_image[set] == i + 1)
-                continue;
-            last_image[set] = i + 1;
-            DcCrowdHit hit = {next, .width = dataset->images[i].width, .height = dataset->images[i].height};
-            for (const size_t *row = first; row < end; row++) {
-                if (joined[dataset->votes[*row].class_set + 1] == set)
-                    next[hit.count++] = crowd_vote(&dataset->votes[*row], &without_area);
-            }
-            next += hit.count;
+        while (next < ends[i]) {
+            DcCrowdHit hit = {dealt + next, take_set(dealt + next, sets + next, ends[i] - next),
+                              .width = dataset->images[i].width, .height = dataset->images[i].height};
             g_array_append_val(hits, hit);
-            g_array_append_val(sets, set);
+            g_array_append_val(set_of_hit, sets[next]);
+            next += hit.count;
         }
         votes->first_hit[i + 1] = hits->len;
     }
-    if (without_area)
-        dc_note("%s: %zu boxes left out because they have no area", dataset->source, without_area);
     votes->count = hits->len;
     votes->hits = (DcCrowdHit *)g_array_free(hits, false);
-    votes->set_of_hit = (int *)g_array_free(sets, false);
+    votes->set_of_hit = (int *)g_array_free(set_of_hit, false);
 }
 
 DcVotes *dc_votes_open(char *const *paths, bool keep_rejected, GError **error)
@@ -104,7 +141,7 @@ void dc_votes_free(DcVotes *votes)
     g_free(votes->first_hit);
     g_free(votes->set_of_hit);
     g_free(votes->set_of_class);
-    g_free(votes->votes);
+    dc_workspace_clear(&votes->memory);
     g_free(votes->gold);
     g_free(votes);
 }

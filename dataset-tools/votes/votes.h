@@ -2,6 +2,7 @@
  * the dataset. */
 #pragma once
 #include "consensus/explain.h"
+#include "lib/core/workspace.h"
 #include "lib/dataset/open.h"
 
 typedef struct {
@@ -11,7 +12,9 @@ typedef struct {
     size_t *first_hit; /* the HITs of image i are first_hit[i] up to first_hit[i + 1] */
     int *set_of_hit;   /* a class set, after joining those that share a class */
     int *set_of_class; /* -1 for a class that nobody drew */
-    DcCrowdVote *votes, *gold;
+    size_t drawn;      /* votes that are boxes */
+    DcWorkspace memory;
+    DcCrowdVote *gold;
 } DcVotes;
 
 /* `paths` is NULL-ended. Images, workers and classes of the same name in two files are the same. */
