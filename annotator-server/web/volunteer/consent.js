@@ -1,8 +1,9 @@
 // The volunteer's two consents, each given by itself. They hold for what is sent from then on.
 
 import { ApiError } from "../../../lib/web/api.js";
-import { fill, h, prose } from "../../../lib/web/dom.js";
-import { badge, button, checkbox } from "../../../lib/web/widgets.js";
+import { fill, h } from "../../../lib/web/dom.js";
+import { consentChoices } from "../../../lib/web/volunteering.js";
+import { badge, button } from "../../../lib/web/widgets.js";
 
 /**
  * Keeps `me.terms` and `me.consent` up to date.
@@ -20,14 +21,9 @@ export function consentCard(api, me, given) {
   };
 
   const ask = () => {
-    const { terms, consent } = me;
-    const crowd = checkbox(h("b", null, "Crowd workers may see my pictures"), { checked: consent?.crowd });
-    const publication = checkbox(h("b", null, "My pictures may be published"), {
-      checked: consent?.publication,
-    });
-    const ticked = (/** @type {HTMLElement} */ label) => label.querySelector(":checked") !== null;
+    const choices = consentChoices(me.terms, me.consent);
     const save = async () => {
-      const choice = { version: terms.version, crowd: ticked(crowd), publication: ticked(publication) };
+      const choice = choices.read();
       try {
         await api.put("me/consent", choice);
       } catch (error) {
@@ -41,18 +37,7 @@ export function consentCard(api, me, given) {
     fill(
       element,
       h("h2", null, "Before you send anything"),
-      h(
-        "div",
-        { class: "columns" },
-        h("div", { class: "terms stack tight" }, crowd, prose(terms.crowd)),
-        h(
-          "div",
-          { class: "terms stack tight" },
-          publication,
-          prose(terms.publication),
-          h("p", null, "Licence: ", h("b", null, terms.licence)),
-        ),
-      ),
+      choices.element,
       h(
         "div",
         { class: "row" },

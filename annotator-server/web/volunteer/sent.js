@@ -1,41 +1,26 @@
 // What the volunteer sent, and withdrawing it.
 
 import { chooseBlackout } from "../../../lib/web/blackout.js";
-import { dialog, toast } from "../../../lib/web/dialog.js";
+import { toast } from "../../../lib/web/dialog.js";
 import { fill, h } from "../../../lib/web/dom.js";
 import { plural, when } from "../../../lib/web/format.js";
-import { badge, button, iconButton } from "../../../lib/web/widgets.js";
+import { confirmWithdrawal, uploadBadge } from "../../../lib/web/volunteering.js";
+import { button, iconButton } from "../../../lib/web/widgets.js";
 import { lazyPicture } from "../shared.js";
 
 /** @typedef {import("../types.js").ImageState} ImageState */
 /** @typedef {{id: string, image: number, scene: string | null, time: string | null, state: ImageState}} Upload */
 
-/** @type {Record<string, [string, import("../../../lib/web/widgets.js").Tone]>} */
-const STATES = {
-  pending: ["Waiting", "info"],
-  accepted: ["Accepted", "good"],
-  refused: ["Not used", ""],
-  reported: ["Hidden", "warn"],
-};
-const CONSEQUENCES =
-  "Every copy on the server is deleted, and later releases leave it out. Releases that others have already downloaded cannot be called back.";
-
 /** @param {import("../../../lib/web/api.js").Api} api */
 export async function sentCard(api) {
   const element = h("section", { class: "card stack" });
 
-  /** @type {(title: string, path: string) => unknown} */
-  const withdraw = (title, path) =>
-    dialog({
-      title,
-      body: CONSEQUENCES,
-      action: "Withdraw for good",
-      danger: true,
-      run: async () => {
-        await api.delete(path);
-        toast("Withdrawn.", "good");
-        await refresh();
-      },
+  /** @type {(what: string, path: string) => unknown} */
+  const withdraw = (what, path) =>
+    confirmWithdrawal(what, async () => {
+      await api.delete(path);
+      toast("Withdrawn.", "good");
+      await refresh();
     });
 
   /** @param {Upload} upload */
@@ -57,9 +42,9 @@ export async function sentCard(api) {
         h(
           "div",
           { class: "row" },
-          h("span", { class: "grow wrapping" }, badge(...STATES[state])),
+          h("span", { class: "grow wrapping" }, uploadBadge(state)),
           iconButton("blackout", "Black out", blackOut, { class: "quiet square small" }),
-          iconButton("trash", "Withdraw", () => withdraw("Withdraw this picture?", `uploads/${id}`), {
+          iconButton("trash", "Withdraw", () => withdraw("this picture", `uploads/${id}`), {
             class: "quiet square small danger",
           }),
         ),
@@ -72,7 +57,7 @@ export async function sentCard(api) {
     const { uploads } = await api.get("uploads");
     const standing = uploads.filter((upload) => upload.state !== "withdrawn").reverse();
     const withdrawn = uploads.length - standing.length;
-    const withdrawAll = () => withdraw(`Withdraw ${plural(standing.length, "picture")}?`, "uploads");
+    const withdrawAll = () => withdraw("everything", "uploads");
     fill(
       element,
       h(
