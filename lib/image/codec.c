@@ -14,6 +14,22 @@ bool dc_image_check_size(size_t width, size_t height, GError **error)
                    DC_IMAGE_MAX_SIDE, DC_IMAGE_MAX_PIXELS >> 20);
 }
 
+static bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, extension) == 0;
+}
+
+static bool has_jpeg_name(const char *path)
+{
+    return has_extension(path, ".jpg") || has_extension(path, ".jpeg");
+}
+
+bool dc_image_has_picture_name(const char *path)
+{
+    return has_extension(path, ".png") || has_jpeg_name(path);
+}
+
 static bool starts_with(GBytes *file, const char *magic)
 {
     return g_bytes_get_size(file) >= strlen(magic) &&
@@ -121,9 +137,7 @@ static bool save(GBytes *encoded, const char *path, DcWriteFlags flags, GError *
 
 bool dc_image_save(const DcImage *image, const char *path, DcWriteFlags flags, GError **error)
 {
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-    bool as_jpeg = g_str_has_suffix(lower, ".jpg") || g_str_has_suffix(lower, ".jpeg");
-    return save(as_jpeg ? dc_image_encode_jpeg(image, JPEG_QUALITY)
+    return save(has_jpeg_name(path) ? dc_image_encode_jpeg(image, JPEG_QUALITY)
                         : dc_image_encode_png(image, DC_PNG_SMALL),
                 path, flags, error);
 }

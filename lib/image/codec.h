@@ -12,6 +12,9 @@ typedef struct {
     int orientation; /* EXIF's, 1 to 8; 1 is upright */
 } DcImageInfo;
 
+/* Whether the name ends in .png, .jpg or .jpeg, in any letter case. */
+bool dc_image_has_picture_name(const char *path);
+
 /* Read the header only. */
 bool dc_image_probe(GBytes *file, DcImageInfo *info, GError **error);
 bool dc_image_probe_file(const char *path, DcImageInfo *info, GError **error);
