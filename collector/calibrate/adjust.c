@@ -51,7 +51,8 @@ static void linearise(const DcAdjustment *problem, int view, Products products)
 /* How a view's pose answers each shared parameter and, last, the residuals. */
 typedef double Response[DC_MAX_SHARED + 1][POSE];
 
-static bool eliminate_pose(int n, Products products, double damping, Response response, double *normal, double *gradient)
+static bool eliminate_pose(int n, Products products, double damping, Response response, double *normal,
+                           double *gradient)
 {
     double own[POSE * POSE];
     for (int i = 0; i < POSE * POSE; i++)
@@ -104,13 +105,15 @@ static bool take_step(const DcAdjustment *problem, Products *products, double da
 
 bool dc_adjust(const DcAdjustment *problem, double *deviations)
 {
-    size_t shared_size = problem->shared_count * sizeof(double), poses_size = problem->view_count * sizeof *problem->poses;
+    size_t shared_size = problem->shared_count * sizeof(double),
+           poses_size = problem->view_count * sizeof *problem->poses;
     g_autofree Products *products = g_new(Products, problem->view_count);
     double cost = cost_of(problem), damping = 1e-4;
     for (int iteration = 0, improved = true; iteration < MAX_ITERATIONS; iteration++) {
         for (int view = 0; improved && view < problem->view_count; view++)
             linearise(problem, view, products[view]);
-        g_autofree double *shared = g_memdup2(problem->shared, shared_size), *poses = g_memdup2(problem->poses, poses_size);
+        g_autofree double *shared = g_memdup2(problem->shared, shared_size),
+                          *poses = g_memdup2(problem->poses, poses_size);
         double next = take_step(problem, products, damping, deviations) ? cost_of(problem) : INFINITY;
         if (fabs(cost - next) < 1e-3 + 1e-6 * cost)
             break;

@@ -79,7 +79,8 @@ static DcBoard grow(Lattice *lattice, Cell seed)
     for (int next = 0; next < lattice->count; next++)
         for (int direction = 0; direction < 4; direction++)
             extend(lattice, lattice->queue[next], direction % 2, direction < 2 ? 1 : -1);
-    DcBoard size = {.columns = lattice->high[0] - lattice->low[0] + 1, .rows = lattice->high[1] - lattice->low[1] + 1};
+    DcBoard size = {.columns = lattice->high[0] - lattice->low[0] + 1,
+                    .rows = lattice->high[1] - lattice->low[1] + 1};
     return dc_board_corner_count(size) == lattice->count ? size : (DcBoard){0};
 }
 
@@ -111,7 +112,8 @@ static DcBoard grow_from(Lattice *lattice, int seed)
     int count = nearest_steps(lattice, seed, steps);
     for (int b = 1; b < count; b++) {
         for (int a = 0; a < b; a++) {
-            if (fabs(cross(steps[a], steps[b])) < 0.4 * hypot(steps[a].x, steps[a].y) * hypot(steps[b].x, steps[b].y))
+            if (fabs(cross(steps[a], steps[b])) <
+                0.4 * hypot(steps[a].x, steps[a].y) * hypot(steps[b].x, steps[b].y))
                 continue;
             lattice->polarity = dc_saddle_polarity(lattice->surface, at, steps[a], steps[b]);
             if (!lattice->polarity)
@@ -133,11 +135,14 @@ static DcPoint *list_corners(const Lattice *lattice, DcBoard board, const DcSurf
     double scale = (double)full->width / lattice->surface->width;
     DcPoint *corners = g_new(DcPoint, dc_board_corner_count(board));
     for (int i = 0; i < dc_board_corner_count(board); i++) {
-        int column = i % board.columns, row = mirrored ? board.rows - 1 - i / board.columns : i / board.columns;
-        const Cell *cell = &lattice->cells[lattice->low[1] + (turned ? column : row)][lattice->low[0] + (turned ? row : column)];
-        corners[i] = dc_saddle_refine(full, (DcPoint){(cell->at.x + 0.5) * scale - 0.5, (cell->at.y + 0.5) * scale - 0.5},
-                                      (DcPoint){cell->steps[0].x * scale, cell->steps[0].y * scale},
-                                      (DcPoint){cell->steps[1].x * scale, cell->steps[1].y * scale});
+        int column = i % board.columns,
+            row = mirrored ? board.rows - 1 - i / board.columns : i / board.columns;
+        const Cell *cell = &lattice->cells[lattice->low[1] + (turned ? column : row)]
+                                          [lattice->low[0] + (turned ? row : column)];
+        corners[i] = dc_saddle_refine(
+            full, (DcPoint){(cell->at.x + 0.5) * scale - 0.5, (cell->at.y + 0.5) * scale - 0.5},
+            (DcPoint){cell->steps[0].x * scale, cell->steps[0].y * scale},
+            (DcPoint){cell->steps[1].x * scale, cell->steps[1].y * scale});
     }
     return corners;
 }
@@ -172,7 +177,8 @@ DcPoint *dc_board_find(const DcImage *grey, DcBoard board, DcBoard *other)
     g_autofree DcSurface *full = dc_surface_new(grey);
     DcPoint *corners = find_at_scale(full, full, board, other);
     /* Blurred corners show better in a smaller copy. */
-    for (int factor = 2; !corners && MIN(grey->width, grey->height) / factor >= 2 * LEAST_IMAGE_SIDE; factor *= 2) {
+    for (int factor = 2; !corners && MIN(grey->width, grey->height) / factor >= 2 * LEAST_IMAGE_SIDE;
+         factor *= 2) {
         g_autoptr(DcImage) smaller = dc_image_resize(grey, grey->width / factor, grey->height / factor);
         g_autofree DcSurface *surface = dc_surface_new(smaller);
         corners = find_at_scale(surface, full, board, other);

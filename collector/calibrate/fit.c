@@ -5,7 +5,8 @@
 enum { LEAST_VIEWS = 3, LEAST_DEPTH_VIEWS = 6 };
 
 /* What a result must reach. The factory's alignment is good, so a doubtful one must not replace it. */
-static const double most_rms_px = 1, most_focal_deviation = 0.015, most_rms_raw = 3, most_baseline_deviation = 0.004;
+static const double most_rms_px = 1, most_focal_deviation = 0.015, most_rms_raw = 3,
+                    most_baseline_deviation = 0.004;
 
 typedef struct {
     DcModel model;
@@ -64,16 +65,19 @@ static bool fit_color(Work *work, GError **error)
         memmove(problem->poses[errors.outlier], problem->poses[problem->view_count], sizeof *problem->poses);
     }
     if (!(errors.rms <= most_rms_px * work->model.width / DC_KINECT_WIDTH))
-        return dc_fail(error, DC_ERROR_FAILED,
-                       "the corners fit only to %.1f pixels, and should to under 0.5; probably the board is bent, "
-                       "so fix it to something stiff", errors.rms);
+        return dc_fail(
+            error, DC_ERROR_FAILED,
+            "the corners fit only to %.1f pixels, and should to under 0.5; probably the board is bent, "
+            "so fix it to something stiff",
+            errors.rms);
     double deviation = fmax(errors.rms / G_SQRT2, 0.05);
     double focal_doubt = work->deviations[0] / work->shared[0] * deviation / work->model.corner_deviation;
     work->model.corner_deviation = deviation;
     if (!determined || !(focal_doubt < most_focal_deviation))
         return dc_fail(error, DC_ERROR_FAILED,
                        "these %d views leave the focal length open; probably the board was never tilted, so "
-                       "take more, turned by some 40 degrees to each side, up and down", problem->view_count);
+                       "take more, turned by some 40 degrees to each side, up and down",
+                       problem->view_count);
     return true;
 }
 
@@ -83,7 +87,8 @@ static const char *fit_depth(Work *work, DcFit *fit)
     DcCalibration guess = dc_model_calibration(&work->model, work->shared);
     for (int view = 0; view < work->problem.view_count; view++) {
         DcObservation *seen = &work->model.views[view];
-        DcPose board = dc_pose_between(dc_model_pose(work->shared + DC_CAMERA_POSE), dc_model_pose(work->problem.poses[view]));
+        DcPose board = dc_pose_between(dc_model_pose(work->shared + DC_CAMERA_POSE),
+                                       dc_model_pose(work->problem.poses[view]));
         seen->patches = seen->raw ? dc_panel_find(seen->raw, &guess, work->model.board, board) : NULL;
     }
     work->problem.shared_count = DC_PARAMETERS;
@@ -97,7 +102,8 @@ static const char *fit_depth(Work *work, DcFit *fit)
         }
         const double *doubt = work->deviations + DC_CAMERA_POSE + 3;
         if (!(fmax(doubt[0], doubt[1]) < most_baseline_deviation))
-            return "the views leave the pose between the cameras open; turn the board further to each side, up and "
+            return "the views leave the pose between the cameras open; turn the board further to each side, "
+                   "up and "
                    "down, near and far";
         fit->depth_views = errors.count;
         fit->rms_raw = errors.rms;
@@ -108,7 +114,8 @@ static const char *fit_depth(Work *work, DcFit *fit)
 
 static DcCalibration result_of(const Work *work, bool with_depth)
 {
-    DcCalibration fitted = dc_model_calibration(&work->model, work->shared), result = dc_calibration_nominal();
+    DcCalibration fitted = dc_model_calibration(&work->model, work->shared),
+                  result = dc_calibration_nominal();
     if (with_depth)
         result = fitted;
     result.color = fitted.color;
@@ -118,11 +125,14 @@ static DcCalibration result_of(const Work *work, bool with_depth)
 
 static bool fail_too_few(const DcViews *views, GError **error)
 {
-    g_autofree char *other = g_strdup_printf("a board of %dx%d inner corners is there, so try --board %dx%d",
-                                             views->other.columns, views->other.rows, views->other.columns, views->other.rows);
-    return dc_fail(error, DC_ERROR_FAILED, "the %dx%d board was found in %u views of %d pictures, and at least %d are needed; %s",
-                   views->board.columns, views->board.rows, views->list->len, views->images, LEAST_VIEWS,
-                   views->other.columns && !views->list->len ? other : "all of it must be in view, sharp and well lit");
+    g_autofree char *other =
+        g_strdup_printf("a board of %dx%d inner corners is there, so try --board %dx%d", views->other.columns,
+                        views->other.rows, views->other.columns, views->other.rows);
+    return dc_fail(
+        error, DC_ERROR_FAILED,
+        "the %dx%d board was found in %u views of %d pictures, and at least %d are needed; %s",
+        views->board.columns, views->board.rows, views->list->len, views->images, LEAST_VIEWS,
+        views->other.columns && !views->list->len ? other : "all of it must be in view, sharp and well lit");
 }
 
 bool dc_calibration_fit(const DcViews *views, DcFit *fit, GError **error)
@@ -131,7 +141,7 @@ bool dc_calibration_fit(const DcViews *views, DcFit *fit, GError **error)
     if (count < LEAST_VIEWS)
         return fail_too_few(views, error);
     g_autofree DcObservation *seen = g_new0(DcObservation, count);
-    g_autofree void *poses = g_new(double, (size_t)count * DC_POSE_PARAMETERS);
+    g_autofree void *poses = g_new(double, (size_t)count *DC_POSE_PARAMETERS);
     for (int view = 0; view < count; view++) {
         seen[view].corners = g_array_index(views->list, DcView, view).corners;
         seen[view].raw = g_array_index(views->list, DcView, view).raw;
@@ -139,8 +149,9 @@ bool dc_calibration_fit(const DcViews *views, DcFit *fit, GError **error)
     Work work = {.model = {views->board, views->width, views->height, seen, .corner_deviation = 0.2}};
     dc_model_priors(&work.model, work.prior_means, work.prior_deviations);
     memcpy(work.shared, work.prior_means, sizeof work.shared);
-    work.problem = (DcAdjustment){DC_DEPTH_LENS, count, work.shared, poses, work.prior_means, work.prior_deviations,
-                                  dc_model_residuals, &work.model};
+    work.problem = (DcAdjustment){
+        DC_DEPTH_LENS,      count,      work.shared, poses, work.prior_means, work.prior_deviations,
+        dc_model_residuals, &work.model};
     if (!fit_color(&work, error))
         return false;
 
@@ -151,8 +162,10 @@ bool dc_calibration_fit(const DcViews *views, DcFit *fit, GError **error)
     for (int view = 0; view < count; view++)
         g_clear_pointer(&seen[view].patches, g_array_unref);
     if (fit->rms_raw > most_rms_raw)
-        return dc_fail(error, DC_ERROR_FAILED,
-                       "depth fits the board only to %.1f raw units, and should to under 2; probably colour and "
-                       "depth do not show the same moment, or the depth is not raw", fit->rms_raw);
+        return dc_fail(
+            error, DC_ERROR_FAILED,
+            "depth fits the board only to %.1f raw units, and should to under 2; probably colour and "
+            "depth do not show the same moment, or the depth is not raw",
+            fit->rms_raw);
     return dc_calibration_check_kinect(&fit->calibration, error);
 }

@@ -38,9 +38,16 @@ DcCalibration dc_model_calibration(const DcModel *model, const double shared[DC_
 {
     const double *c = shared + DC_COLOR_LENS, *d = shared + DC_DEPTH_LENS;
     DcCalibration calibration = {
-        .color = {DC_ORIGIN_FITTED, model->width, model->height, {c[0], c[1], c[2], c[3]}, {c[4], c[5], c[6], c[7], c[8]}, 0},
+        .color = {DC_ORIGIN_FITTED,
+                  model->width,
+                  model->height,
+                  {c[0], c[1], c[2], c[3]},
+                  {c[4], c[5], c[6], c[7], c[8]},
+                  0},
         .depth = {DC_ORIGIN_FITTED, DC_KINECT_WIDTH, DC_KINECT_HEIGHT, {d[0], d[1], d[2], d[3]}, {d[4]}, 0},
-        .disparity = {.origin = DC_ORIGIN_FITTED, .c0 = shared[DC_DISPARITY], .c1 = shared[DC_DISPARITY + 1] / 1000},
+        .disparity = {.origin = DC_ORIGIN_FITTED,
+                      .c0 = shared[DC_DISPARITY],
+                      .c1 = shared[DC_DISPARITY + 1] / 1000},
         .pose.origin = DC_ORIGIN_FITTED,
     };
     DcPose pose = dc_model_pose(shared + DC_CAMERA_POSE);
@@ -49,7 +56,8 @@ DcCalibration dc_model_calibration(const DcModel *model, const double shared[DC_
     return calibration;
 }
 
-void dc_model_guess_pose(const DcModel *model, int view, const double *shared, double pose[DC_POSE_PARAMETERS])
+void dc_model_guess_pose(const DcModel *model, int view, const double *shared,
+                         double pose[DC_POSE_PARAMETERS])
 {
     DcLens lens = dc_model_calibration(model, shared).color;
     double normal[8 * 8] = {0}, h[8] = {0};
@@ -75,7 +83,8 @@ void dc_model_guess_pose(const DcModel *model, int view, const double *shared, d
            DC_POSE_PARAMETERS * sizeof *pose);
 }
 
-static int corner_misses(const DcModel *model, int view, const double *shared, const double *pose, double *misses)
+static int corner_misses(const DcModel *model, int view, const double *shared, const double *pose,
+                         double *misses)
 {
     DcLens lens = dc_model_calibration(model, shared).color;
     DcPose board = dc_model_pose(pose);
@@ -89,7 +98,8 @@ static int corner_misses(const DcModel *model, int view, const double *shared, c
     return 2 * count;
 }
 
-static int depth_misses(const DcModel *model, int view, const double *shared, const double *pose, double *misses)
+static int depth_misses(const DcModel *model, int view, const double *shared, const double *pose,
+                        double *misses)
 {
     const GArray *patches = model->views[view].patches;
     if (!patches)
@@ -110,7 +120,8 @@ static int depth_misses(const DcModel *model, int view, const double *shared, co
     return (int)patches->len;
 }
 
-int dc_model_residuals(const void *data, int view, const double *shared, const double *pose, double *residuals)
+int dc_model_residuals(const void *data, int view, const double *shared, const double *pose,
+                       double *residuals)
 {
     const DcModel *model = data;
     int corners = corner_misses(model, view, shared, pose, residuals);

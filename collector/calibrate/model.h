@@ -35,10 +35,12 @@ DcCalibration dc_model_calibration(const DcModel *model, const double shared[DC_
 DcPose dc_model_pose(const double parameters[DC_POSE_PARAMETERS]);
 
 /* The board's rough pose from the homography of its corners. */
-void dc_model_guess_pose(const DcModel *model, int view, const double *shared, double pose[DC_POSE_PARAMETERS]);
+void dc_model_guess_pose(const DcModel *model, int view, const double *shared,
+                         double pose[DC_POSE_PARAMETERS]);
 
 /* For DcAdjustment; `data` is the model. */
-int dc_model_residuals(const void *data, int view, const double *shared, const double *pose, double *residuals);
+int dc_model_residuals(const void *data, int view, const double *shared, const double *pose,
+                       double *residuals);
 
 /* Root mean squares, in pixels and in raw units. */
 double dc_model_corner_error(const DcModel *model, int view, const double *shared, const double *pose);

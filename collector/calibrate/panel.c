@@ -29,9 +29,11 @@ static Cell measure_cell(const DcDepth *raw, int left, int top)
 
 static void locate_cell(Cell *cell, const DcLens *lens, DcBoard board, DcPose camera)
 {
-    DcVec3 ray = dc_mat3_apply(camera.rotation, dc_back_project(lens->intrinsics, cell->mean.x, cell->mean.y, 1));
+    DcVec3 ray =
+        dc_mat3_apply(camera.rotation, dc_back_project(lens->intrinsics, cell->mean.x, cell->mean.y, 1));
     double distance = -camera.translation.z / ray.z;
-    DcVec3 hit = dc_vec3_add(camera.translation, dc_vec3_scale(ray, distance)), corner = dc_board_point(board, 0);
+    DcVec3 hit = dc_vec3_add(camera.translation, dc_vec3_scale(ray, distance)),
+           corner = dc_board_point(board, 0);
     double outside = fmax(fabs(hit.x) + corner.x, fabs(hit.y) + corner.y);
     cell->near = cell->whole && distance > 0 && outside < reach;
     cell->on_board = cell->near && outside < board.square / 2;
@@ -101,7 +103,8 @@ GArray *dc_panel_find(const DcDepth *raw, const DcCalibration *guess, DcBoard bo
     /* Patches on the rim may mix in what lies behind. */
     size_t seen = 0, stride = moments.count / DC_MAX_PATCHES + 1;
     for (const Cell *c = cells; c < cells + count; c++)
-        if (c->taken && c[-1].taken && c[1].taken && c[-columns].taken && c[columns].taken && seen++ % stride == 0)
+        if (c->taken && c[-1].taken && c[1].taken && c[-columns].taken && c[columns].taken &&
+            seen++ % stride == 0)
             g_array_append_vals(patches, &(DcPatch){c->mean.x, c->mean.y, c->mean.z}, 1);
     return patches->len >= LEAST_PATCHES ? patches : g_array_set_size(patches, 0);
 }

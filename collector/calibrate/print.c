@@ -15,9 +15,10 @@ char *dc_board_svg(DcBoard board)
         for (int column = row % 2; column <= board.columns; column += 2)
             g_string_append_printf(svg, "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\"/>\n",
                                    margin + column * square, margin + row * square, square, square);
-    g_string_append_printf(svg,
-                           "<text x=\"%g\" y=\"%g\" font-family=\"sans-serif\" font-size=\"3\" fill=\"#777\">"
-                           "--board %dx%d --square %g. Print at 100%%, then measure a square.</text>\n</svg>\n",
-                           margin, height - caption, board.columns, board.rows, square);
+    g_string_append_printf(
+        svg,
+        "<text x=\"%g\" y=\"%g\" font-family=\"sans-serif\" font-size=\"3\" fill=\"#777\">"
+        "--board %dx%d --square %g. Print at 100%%, then measure a square.</text>\n</svg>\n",
+        margin, height - caption, board.columns, board.rows, square);
     return g_string_free(svg, false);
 }

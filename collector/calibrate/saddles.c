@@ -76,8 +76,10 @@ static bool is_symmetric(const DcSurface *surface, DcPoint at)
 {
     double darkest = INFINITY, brightest = 0, unlike = 0;
     for (int i = 0; i < RING_SAMPLES / 2; i++) {
-        double dx = ring_radius * cos(2 * G_PI * i / RING_SAMPLES), dy = ring_radius * sin(2 * G_PI * i / RING_SAMPLES);
-        double one = dc_surface_at(surface, at.x + dx, at.y + dy), other = dc_surface_at(surface, at.x - dx, at.y - dy);
+        double dx = ring_radius * cos(2 * G_PI * i / RING_SAMPLES),
+               dy = ring_radius * sin(2 * G_PI * i / RING_SAMPLES);
+        double one = dc_surface_at(surface, at.x + dx, at.y + dy),
+               other = dc_surface_at(surface, at.x - dx, at.y - dy);
         darkest = fmin(darkest, (one + other) / 2);
         brightest = fmax(brightest, (one + other) / 2);
         unlike += fabs(one - other) * 2 / RING_SAMPLES;
@@ -147,11 +149,15 @@ DcPoint dc_saddle_refine(const DcSurface *surface, DcPoint at, DcPoint across, D
         double xx = 1e-9, xy = 0, yy = 1e-9, rx = 0, ry = 0;
         for (int b = 0; b <= STEPS; b++) {
             for (int a = b ? -STEPS : 1; a <= STEPS; a++) {
-                double dx = a * a_step * across.x + b * b_step * down.x, dy = a * a_step * across.y + b * b_step * down.y;
-                if (fabs(dx) > MIN(at.x, surface->width - 1 - at.x) - 1 || fabs(dy) > MIN(at.y, surface->height - 1 - at.y) - 1)
+                double dx = a * a_step * across.x + b * b_step * down.x,
+                       dy = a * a_step * across.y + b * b_step * down.y;
+                if (fabs(dx) > MIN(at.x, surface->width - 1 - at.x) - 1 ||
+                    fabs(dy) > MIN(at.y, surface->height - 1 - at.y) - 1)
                     continue;
-                double unlike = dc_surface_at(surface, at.x + dx, at.y + dy) - dc_surface_at(surface, at.x - dx, at.y - dy);
-                DcPoint one = gradient_at(surface, at.x + dx, at.y + dy), other = gradient_at(surface, at.x - dx, at.y - dy);
+                double unlike = dc_surface_at(surface, at.x + dx, at.y + dy) -
+                                dc_surface_at(surface, at.x - dx, at.y - dy);
+                DcPoint one = gradient_at(surface, at.x + dx, at.y + dy),
+                        other = gradient_at(surface, at.x - dx, at.y - dy);
                 double gx = one.x - other.x, gy = one.y - other.y;
                 xx += gx * gx;
                 xy += gx * gy;

@@ -53,9 +53,11 @@ static bool load_raw(const Job *job, const char *color_path, DcView *view, GErro
     bool is_raw = view->raw->width == DC_KINECT_WIDTH && view->raw->height == DC_KINECT_HEIGHT;
     for (int i = 0; is_raw && i < DC_KINECT_WIDTH * DC_KINECT_HEIGHT; i++)
         is_raw = view->raw->mm[i] <= RAW_NO_READING;
-    return is_raw || dc_fail(error, DC_ERROR_FORMAT,
-                             "%s: is not a Kinect's raw depth (640x480, values up to 2047); for the colour lens "
-                             "alone, name the folder of colour pictures", path);
+    return is_raw ||
+           dc_fail(error, DC_ERROR_FORMAT,
+                   "%s: is not a Kinect's raw depth (640x480, values up to 2047); for the colour lens "
+                   "alone, name the folder of colour pictures",
+                   path);
 }
 
 static bool read_view(size_t index, int worker, void *data, GError **error)
@@ -67,8 +69,9 @@ static bool read_view(size_t index, int worker, void *data, GError **error)
     if (!grey)
         return false;
     if (grey->width != job->views->width || grey->height != job->views->height)
-        return dc_fail(error, DC_ERROR_FORMAT, "%s: is %dx%d, but the first picture is %dx%d; all must be alike", path,
-                       grey->width, grey->height, job->views->width, job->views->height);
+        return dc_fail(error, DC_ERROR_FORMAT,
+                       "%s: is %dx%d, but the first picture is %dx%d; all must be alike", path, grey->width,
+                       grey->height, job->views->width, job->views->height);
     DcView *view = &g_array_index(job->views->list, DcView, index);
     view->corners = dc_board_find(grey, job->views->board, &job->others[index]);
     return !view->corners || load_raw(job, path, view, error);
@@ -78,7 +81,8 @@ static GPtrArray *list_pictures(const char *folder, GError **error)
 {
     g_autofree char *inner = g_build_filename(folder, "color", NULL);
     const char *holder = g_file_test(inner, G_FILE_TEST_IS_DIR) ? inner : folder;
-    g_autoptr(GPtrArray) names = dc_folder_list(holder, error), paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) names = dc_folder_list(holder, error),
+                         paths = g_ptr_array_new_with_free_func(g_free);
     if (!names)
         return NULL;
     for (guint i = 0; i < names->len; i++)
@@ -130,17 +134,23 @@ static double distance_between(DcBoard board, const DcPoint *a, const DcPoint *b
 static bool is_new(const DcViews *views, const DcPoint *corners)
 {
     for (guint i = 0; i < views->list->len; i++)
-        if (distance_between(views->board, corners, g_array_index(views->list, DcView, i).corners) < new_beyond)
+        if (distance_between(views->board, corners, g_array_index(views->list, DcView, i).corners) <
+            new_beyond)
             return false;
     return true;
 }
 
 static void announce(guint count, int wanted)
 {
-    static const char *const next[] = {"turn it to the left", "turn it to the right", "tilt it back", "tilt it forward",
-                                       "move it to another corner of the picture", "step nearer or farther"};
+    static const char *const next[] = {"turn it to the left",
+                                       "turn it to the right",
+                                       "tilt it back",
+                                       "tilt it forward",
+                                       "move it to another corner of the picture",
+                                       "step nearer or farther"};
     if ((int)count < wanted)
-        dc_note("View %u of %d. Now %s, and hold it still.", count, wanted, next[(count - 1) % G_N_ELEMENTS(next)]);
+        dc_note("View %u of %d. Now %s, and hold it still.", count, wanted,
+                next[(count - 1) % G_N_ELEMENTS(next)]);
 }
 
 bool dc_views_watch(DcViews *views, DcSource *source, int wanted, GError **error)
@@ -155,16 +165,19 @@ bool dc_views_watch(DcViews *views, DcSource *source, int wanted, GError **error
             return views->images > 0;
         }
         if (views->images++ == 0)
-            dc_note("Hold the board still, 0.6 to 2 m away, where the camera sees all of it. Ctrl+C ends early.");
+            dc_note(
+                "Hold the board still, 0.6 to 2 m away, where the camera sees all of it. Ctrl+C ends early.");
         views->width = frame->color->width;
         views->height = frame->color->height;
         g_autoptr(DcImage) grey = dc_image_grey(frame->color);
         DcPoint *corners = dc_board_find(grey, views->board, &views->other);
         bool is_still = corners && before && distance_between(views->board, corners, before) < still_within;
         /* A recording of separate photographs shows each view once. */
-        bool is_photo = corners && dc_source_status(source).is_replay && (!before || distance_between(views->board, corners, before) > new_beyond);
+        bool is_photo = corners && dc_source_status(source).is_replay &&
+                        (!before || distance_between(views->board, corners, before) > new_beyond);
         if ((is_still || is_photo) && is_new(views, corners)) {
-            DcView view = {g_memdup2(corners, dc_board_corner_count(views->board) * sizeof *corners), dc_depth_copy(frame->raw)};
+            DcView view = {g_memdup2(corners, dc_board_corner_count(views->board) * sizeof *corners),
+                           dc_depth_copy(frame->raw)};
             g_array_append_val(views->list, view);
             announce(views->list->len, wanted);
         }

@@ -138,7 +138,7 @@ static bool save(GBytes *encoded, const char *path, DcWriteFlags flags, GError *
 bool dc_image_save(const DcImage *image, const char *path, DcWriteFlags flags, GError **error)
 {
     return save(has_jpeg_name(path) ? dc_image_encode_jpeg(image, JPEG_QUALITY)
-                        : dc_image_encode_png(image, DC_PNG_SMALL),
+                                    : dc_image_encode_png(image, DC_PNG_SMALL),
                 path, flags, error);
 }
 
