@@ -123,6 +123,22 @@ static DcCalibration result_of(const Work *work, bool with_depth)
     return result;
 }
 
+/* The squares are the only ruler, and printers like to scale the page. */
+static bool check_scale(const DcViews *views, const DcCalibration *fitted, GError **error)
+{
+    enum { RAW_NEAR_ONE_METRE = 750 };
+    double ratio = (double)dc_calibration_mm(fitted, RAW_NEAR_ONE_METRE) /
+                   dc_calibration_mm(&views->own, RAW_NEAR_ONE_METRE);
+    double tolerance = views->own.disparity.origin == DC_ORIGIN_FACTORY ? 0.04 : 0.12;
+    if (fitted->disparity.origin != DC_ORIGIN_FITTED || fabs(ratio - 1) < tolerance)
+        return true;
+    return dc_fail(
+        error, DC_ERROR_FAILED,
+        "distances would be %.0f%% of the Kinect's own; probably the squares are about %.0f mm, not %g, "
+        "so measure them",
+        100 * ratio, 1000 * views->board.square / ratio, 1000 * views->board.square);
+}
+
 static bool fail_too_few(const DcViews *views, GError **error)
 {
     g_autofree char *other =
@@ -167,5 +183,6 @@ bool dc_calibration_fit(const DcViews *views, DcFit *fit, GError **error)
             "depth fits the board only to %.1f raw units, and should to under 2; probably colour and "
             "depth do not show the same moment, or the depth is not raw",
             fit->rms_raw);
-    return dc_calibration_check_kinect(&fit->calibration, error);
+    return check_scale(views, &fit->calibration, error) &&
+           dc_calibration_check_kinect(&fit->calibration, error);
 }

@@ -2,8 +2,7 @@
 
 #include "lib/geometry/linear.h"
 
-/* The errors of a panel's patches are mostly the camera's own slow warp, so they are far from independent:
- * a panel counts as one measurement of this deviation for each so many patches. */
+/* The errors of neighbouring patches are far from independent, so many count as one measurement. */
 static const double raw_deviation = 1.5, patches_per_measurement = 20;
 
 void dc_model_priors(const DcModel *model, double means[DC_PARAMETERS], double deviations[DC_PARAMETERS])
@@ -18,8 +17,10 @@ void dc_model_priors(const DcModel *model, double means[DC_PARAMETERS], double d
         {0, 1}, {0, 1}, {0, 0.01}, {0, 0.01}, {0, 1},
         {d.fx, 15}, {d.fy, 15}, {d.cx, 10}, {d.cy, 10}, {0, 0.02},
         {0, 0.03}, {0, 0.03}, {0, 0.03},
-        {usual.pose.translation[0], 0.05}, {0, 0.05}, {0, 0.05},
+        /* The cameras sit side by side on one bar; how far apart is left to the views. */
+        {usual.pose.translation[0], 0.05}, {0, 0.002}, {0, 0.002},
         {usual.disparity.c0, 3}, {usual.disparity.c1 * 1000, 3},
+        {0, 5}, {0, 5}, {0, 5}, {0, 5}, {0, 5}, {0, 5}, {0, 5},
         /* clang-format on */
     };
     for (int i = 0; i < DC_PARAMETERS; i++) {
@@ -98,6 +99,16 @@ static int corner_misses(const DcModel *model, int view, const double *shared, c
     return 2 * count;
 }
 
+/* A Kinect sees a flat wall slightly bent, more so when near. This is the bend's part of second and third
+ * order, in raw units at one metre. */
+static double warp_at(const double *w, DcPatch patch)
+{
+    double a = 2 * patch.u / DC_KINECT_WIDTH - 1, b = (2 * patch.v - DC_KINECT_HEIGHT) / DC_KINECT_WIDTH;
+    double mean_aa = 1.0 / 3, mean_bb = 3.0 / 16;
+    return w[0] * (a * a - mean_aa) + w[1] * a * b + w[2] * (b * b - mean_bb) +
+           a * a * (w[3] * a + w[4] * b) + b * b * (w[5] * a + w[6] * b);
+}
+
 static int depth_misses(const DcModel *model, int view, const double *shared, const double *pose,
                         double *misses)
 {
@@ -115,7 +126,8 @@ static int depth_misses(const DcModel *model, int view, const double *shared, co
         for (int pass = 0; pass < 2; pass++)
             shrink = 1 / (1 + calibration.depth.distortion[0] * (x * x + y * y) * shrink * shrink);
         double inverse_distance = (normal.x * x + normal.y * y) * shrink + normal.z;
-        misses[i] = (inverse_distance - calibration.disparity.c0) / calibration.disparity.c1 - patch.raw;
+        misses[i] = (inverse_distance - calibration.disparity.c0) / calibration.disparity.c1 +
+                    inverse_distance * warp_at(shared + DC_WARP, patch) - patch.raw;
     }
     return (int)patches->len;
 }

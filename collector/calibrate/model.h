@@ -9,7 +9,8 @@ enum {
     DC_DEPTH_LENS = 9, /* fx, fy, cx, cy, k1 */
     DC_CAMERA_POSE = 14,
     DC_DISPARITY = DC_CAMERA_POSE + DC_POSE_PARAMETERS,
-    DC_PARAMETERS = DC_DISPARITY + 2,
+    DC_WARP = DC_DISPARITY + 2, /* fitted so that it does not bend the others, then dropped */
+    DC_PARAMETERS = DC_WARP + 7,
 };
 
 typedef struct {

@@ -18,7 +18,8 @@ static void clear_view(void *view)
 DcViews *dc_views_new(DcBoard board)
 {
     DcViews *views = g_new(DcViews, 1);
-    *views = (DcViews){.board = board, .list = g_array_new(false, true, sizeof(DcView))};
+    *views = (DcViews){
+        .board = board, .list = g_array_new(false, true, sizeof(DcView)), .own = dc_calibration_nominal()};
     g_array_set_clear_func(views->list, clear_view);
     return views;
 }
@@ -167,6 +168,7 @@ bool dc_views_watch(DcViews *views, DcSource *source, int wanted, GError **error
         if (views->images++ == 0)
             dc_note(
                 "Hold the board still, 0.6 to 2 m away, where the camera sees all of it. Ctrl+C ends early.");
+        views->own = *dc_registration_calibration(frame->registration);
         views->width = frame->color->width;
         views->height = frame->color->height;
         g_autoptr(DcImage) grey = dc_image_grey(frame->color);

@@ -13,9 +13,10 @@ typedef struct {
 typedef struct {
     DcBoard board;
     int width, height;
-    int images;    /* that were searched */
-    GArray *list;  /* of DcView */
-    DcBoard other; /* the largest board of another size that was seen */
+    int images;        /* that were searched */
+    GArray *list;      /* of DcView */
+    DcBoard other;     /* the largest board of another size that was seen */
+    DcCalibration own; /* what the camera was using; nominal for a folder */
 } DcViews;
 
 DcViews *dc_views_new(DcBoard board);
