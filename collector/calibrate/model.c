@@ -14,7 +14,7 @@ void dc_model_priors(const DcModel *model, double means[DC_PARAMETERS], double d
         /* clang-format off */
         {c.fx * scale, 500 * scale}, {c.fy * scale, 500 * scale},
         {c.cx * scale, 200 * scale}, {c.cy * scale, 200 * scale},
-        {0, 1}, {0, 1}, {0, 0.01}, {0, 0.01}, {0, 1},
+        {0.2, 0.2}, {-0.6, 0.6}, {0, 0.005}, {0, 0.005}, {0.02, 0.02},
         {d.fx, 15}, {d.fy, 15}, {d.cx, 10}, {d.cy, 10}, {0, 0.02},
         {0, 0.03}, {0, 0.03}, {0, 0.03},
         /* The cameras sit side by side on one bar; how far apart is left to the views. */
@@ -38,12 +38,14 @@ DcPose dc_model_pose(const double parameters[DC_POSE_PARAMETERS])
 DcCalibration dc_model_calibration(const DcModel *model, const double shared[DC_PARAMETERS])
 {
     const double *c = shared + DC_COLOR_LENS, *d = shared + DC_DEPTH_LENS;
+    /* The corners are where boards seldom go, so the prior is put on the stretch there, which gives k3. */
+    double r2 = 0.58, k3 = (c[8] - c[4] * r2 - c[5] * r2 * r2) / (r2 * r2 * r2);
     DcCalibration calibration = {
         .color = {DC_ORIGIN_FITTED,
                   model->width,
                   model->height,
                   {c[0], c[1], c[2], c[3]},
-                  {c[4], c[5], c[6], c[7], c[8]},
+                  {c[4], c[5], c[6], c[7], k3},
                   0},
         .depth = {DC_ORIGIN_FITTED, DC_KINECT_WIDTH, DC_KINECT_HEIGHT, {d[0], d[1], d[2], d[3]}, {d[4]}, 0},
         .disparity = {.origin = DC_ORIGIN_FITTED,

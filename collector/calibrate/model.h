@@ -5,7 +5,7 @@
 
 /* Places in the vector of shared parameters. The colour lens comes first, to be fitted alone. */
 enum {
-    DC_COLOR_LENS = 0, /* fx, fy, cx, cy, then the five distortion terms */
+    DC_COLOR_LENS = 0, /* fx, fy, cx, cy, k1, k2, p1, p2, and the radial stretch at the corners */
     DC_DEPTH_LENS = 9, /* fx, fy, cx, cy, k1 */
     DC_CAMERA_POSE = 14,
     DC_DISPARITY = DC_CAMERA_POSE + DC_POSE_PARAMETERS,

@@ -14,7 +14,7 @@ enum {
     TERMS = 8,
     CHUNKS = 4,
     CHUNK_BITS = 16,
-    MAX_BITS_APART = 14,
+    MAX_BITS_APART = 18,
     MAX_SHIFT = 1,
 };
 static const double least_correlation = 0.75, same_picture = 0.99;
@@ -129,7 +129,7 @@ static bool search_bucket(const Index *index, int image, int chunk, uint16_t key
     return false;
 }
 
-/* Tries each key within two bits of each chunk, which finds every hash within 11 bits and most within 14. */
+/* Tries each key within two bits of each chunk, which finds every hash within 11 bits and many farther apart. */
 static bool search(const Index *index, int image)
 {
     for (int chunk = 0; chunk < CHUNKS; chunk++) {

@@ -16,7 +16,7 @@ function assertMatchesReference(frame) {
 }
 
 // The second frame marks its holes with 65535.
-for (const frame of ["scenes/depth/uw_0001.png", "video/kitchen/depth/000175.png"])
+for (const frame of ["scenes/depth/uw_0005.png", "video/kitchen/depth/000175.png"])
   test(`${frame} is filled within 1 mm of the reference`, needsData, () =>
     assertMatchesReference(data(frame)),
   );

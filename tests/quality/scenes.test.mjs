@@ -10,7 +10,7 @@ import {
   needsData,
   readCsv,
   readText,
-  runJson,
+  run, runJson,
   scratch,
 } from "../support/harness.mjs";
 
@@ -45,9 +45,11 @@ test("six different splits halve each class and share no scene; copies are found
   });
   for (const name of fs.readdirSync(data("scenes/color")))
     fs.symlinkSync(data("scenes/color", name), path.join(folder, "color", name));
-  // Two moments of one hand-held video, a thirtieth of a second apart.
-  fs.symlinkSync(data("video/desk-turn/color/000000.jpg"), path.join(folder, "color/copy_a.jpg"));
-  fs.symlinkSync(data("video/desk-turn/color/000001.jpg"), path.join(folder, "color/copy_b.jpg"));
+  const original = data("video/desk-turn/color/000000.jpg");
+  fs.symlinkSync(original, path.join(folder, "color/copy_a.jpg"));
+  const retouch = `import sys; from PIL import Image
+Image.open(sys.argv[1]).crop((12, 6, 640, 474)).resize((640, 480)).point(lambda v: v * 0.7).save(sys.argv[2], quality=40)`;
+  run("/usr/bin/python3", ["-c", retouch, original, path.join(folder, "color/copy_b.jpg")]);
 
   const cut = runJson("depthcrowd", ["split", folder]);
   assertSchema("split", cut);
