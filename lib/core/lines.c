@@ -1,5 +1,7 @@
 #include "lib/core/lines.h"
 
+#include <stdint.h>
+
 enum { BLOCK_BYTES = 1 << 16 };
 
 struct DcLines {
@@ -44,6 +46,17 @@ void dc_lines_free(DcLines *lines)
     g_free(lines);
 }
 
+/* Where to start validating: GLib goes a byte at a time, and most files are all ASCII. */
+static size_t skip_ascii(const GString *buffer, size_t at)
+{
+    for (uint64_t word; at + sizeof word <= buffer->len; at += sizeof word) {
+        memcpy(&word, buffer->str + at, sizeof word);
+        if ((word | (word - 0x0101010101010101U)) & 0x8080808080808080U) /* a NUL stops it too */
+            break;
+    }
+    return at;
+}
+
 static bool refill(DcLines *lines, GError **error)
 {
     GString *buffer = lines->buffer;
@@ -61,6 +74,7 @@ static bool refill(DcLines *lines, GError **error)
         return dc_fail_errno(error, "%s: cannot read", lines->name);
     lines->at_end = count < wanted;
     const char *valid_end = NULL;
+    lines->valid_end = skip_ascii(buffer, lines->valid_end);
     g_utf8_validate_len(buffer->str + lines->valid_end, buffer->len - lines->valid_end, &valid_end);
     lines->valid_end = (size_t)(valid_end - buffer->str);
     return true;

@@ -5,6 +5,7 @@
 
 #include <csv.h>
 #include <math.h>
+#include <stdint.h>
 
 enum { MAX_LINES_ABOVE_HEADER = 100 };
 static const char separators[] = ",;\t|";
@@ -200,6 +201,49 @@ int dc_table_column(const DcTable *table, const char *name)
     return -1;
 }
 
+/* The top bit of each byte of `word` that equals `byte`. */
+static uint64_t bytes_equal(uint64_t word, unsigned char byte)
+{
+    const uint64_t ones = 0x0101010101010101U, low = 0x7f * ones;
+    word ^= byte * ones;
+    return ~(((word & low) + low) | word | low);
+}
+
+/* Splits a line with no quotes and no blanks to trim, as libcsv would but eight bytes at a time. */
+static bool split_plain(DcTable *table, const DcLine *line)
+{
+    if (line->length == 0 || line->length > DC_TABLE_MAX_COLUMNS)
+        return false;
+    if (line->length + sizeof(uint64_t) > table->fields->len)
+        g_string_set_size(table->fields, line->length + sizeof(uint64_t));
+    char *text = memcpy(table->fields->str, line->text, line->length);
+    memset(text + line->length, 0, sizeof(uint64_t));
+
+    int count = 0;
+    uint64_t blanks = 0;
+    for (guint32 at = 0; at < line->length; at += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, text + at, sizeof word);
+        word = GUINT64_FROM_LE(word);
+        if (bytes_equal(word, '"'))
+            return false;
+        blanks |= bytes_equal(word, ' ') | bytes_equal(word, '\t');
+        for (uint64_t ends = bytes_equal(word, table->separator); ends; ends &= ends - 1) {
+            guint32 end = at + __builtin_ctzll(ends) / 8;
+            text[end] = '\0';
+            table->starts[++count] = end + 1;
+        }
+    }
+    table->starts[++count] = (guint32)line->length + 1;
+    for (int i = 0; blanks && i < count; i++) {
+        const char *first = text + table->starts[i], *last = text + table->starts[i + 1] - 1;
+        if (first < last && (g_ascii_isspace(*first) || g_ascii_isspace(last[-1])))
+            return false;
+    }
+    table->count = count;
+    return true;
+}
+
 static int read_row(DcTable *table, GError **error)
 {
     start_row(table);
@@ -216,6 +260,8 @@ static int read_row(DcTable *table, GError **error)
         }
         if (first)
             table->line = line.number;
+        if (first && split_plain(table, &line))
+            break;
         if (!feed(table, line.text, line.length + line.ending) || (!line.ending && !feed(table, "\n", 1))) {
             dc_table_fail(table, error, "stray quote; put the field in quotes and double each quote in it");
             return -1;
@@ -227,6 +273,8 @@ static int read_row(DcTable *table, GError **error)
 /* Files joined end to end repeat it. */
 static bool is_header_again(const DcTable *table)
 {
+    if (*field(table, 0) != *(const char *)table->header->pdata[0])
+        return false;
     for (guint column = 0; column < table->header->len; column++)
         if (strcmp(field(table, (int)column), table->header->pdata[column]) != 0)
             return false;
