@@ -2,11 +2,12 @@
 # make run      serves a synthetic sample project
 # make test     lints and runs every test
 # make bench    runs the benchmarks; B=NAME picks one
+# make install  installs under PREFIX (/usr/local) and DESTDIR; make dist and make deb make packages
 #
 # Sources are found by folder, so a new file needs no rule. See docs/development.md.
 
 .DEFAULT_GOAL := all
-include setup/build.mk
+include setup/build.mk setup/install.mk
 
 JOBS := -j$(shell nproc) --no-print-directory
 
@@ -29,7 +30,8 @@ lint:
 	@setup/install-dependencies build test
 	@setup/lint
 
-format:
+format: $(PROGRAMS)
+	@setup/describe-commands $(BUILD) > docs/commands.md
 	@setup/lint --fix
 
 bench:
