@@ -16,7 +16,7 @@ static const struct {
     {"blur", "Blurred. Hold still, or set the camera down."},
     {"too_close", "Too close. Step back to about a metre."},
     {"holes", "Much of the depth is missing. Avoid sunlight, glass and things very near."},
-    {"same_view", "Nearly the same as an earlier shot. Move, or turn to something else."},
+    {"same_view", "Nearly the same as an earlier picture. Move, or turn to something else."},
 };
 
 static bool is_dark(const DcImage *grey)

@@ -17,6 +17,7 @@ typedef struct {
     unsigned hints; /* all but DC_HINT_SAME_VIEW */
     /* A tiny picture with zero mean and unit length, so that exposure does not change it. */
     float signature[DC_VIEW_COLUMNS * DC_VIEW_ROWS];
+    char shot[33]; /* its id, once taken */
 } DcView;
 
 /* `depth` is registered to `color`. */

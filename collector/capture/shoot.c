@@ -17,7 +17,17 @@ json_t *dc_shoot(const DcSpool *spool, const DcFrame *frame, const char *scene, 
         .hints = dc_view_hints(&view, taken),
     };
     json_t *record = dc_spool_add(spool, &shot, error);
-    if (record)
+    /* A spoilt view is worth taking again. */
+    if (record && !(view.hints & (DC_HINT_DARK | DC_HINT_BLUR))) {
+        g_strlcpy(view.shot, json_string_value(json_object_get(record, "id")), sizeof view.shot);
         g_array_append_val(taken, view);
+    }
     return record;
+}
+
+void dc_shoot_forget(GArray *taken, const char *id)
+{
+    for (guint i = taken->len; i-- > 0;)
+        if (g_str_equal(g_array_index(taken, DcView, i).shot, id))
+            g_array_remove_index_fast(taken, i);
 }

@@ -46,8 +46,10 @@ static bool run(const DcCall *call, GError **error)
     DcSourceOptions options;
     g_autoptr(json_t) report =
         spool && dc_cli_source_options(spool, &calibration, &options, error) ? dc_doctor(&options, error) : NULL;
-    if (report)
-        (call->json ? dc_json_print(report) : print_report(report));
+    if (report && call->json)
+        dc_json_print(report);
+    else if (report)
+        print_report(report);
     return json_is_true(json_object_get(report, "works"));
 }
 

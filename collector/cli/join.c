@@ -66,8 +66,10 @@ static bool run(const DcCall *call, GError **error)
     bool is_settled = json_is_object(json_object_get(offered, "consent")) && !crowd_answer && !publication_answer;
     g_autoptr(json_t) account = is_settled ? json_incref(offered) : take_consent(spool, offered, error);
     json_object_del(account, "link");
-    if (account)
-        (call->json ? dc_json_print(account) : print_account(account));
+    if (account && call->json)
+        dc_json_print(account);
+    else if (account)
+        print_account(account);
     return account != NULL;
 }
 

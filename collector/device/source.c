@@ -194,6 +194,11 @@ void dc_source_free(DcSource *source)
     g_free(source);
 }
 
+int dc_source_output(const DcSource *source)
+{
+    return source->saved_output >= 0 ? source->saved_output : fileno(stdout);
+}
+
 DcSourceStatus dc_source_status(DcSource *source)
 {
     DC_HOLD(&source->monitor);

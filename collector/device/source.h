@@ -39,6 +39,9 @@ DcSource *dc_source_start(const DcSourceOptions *options, GError **error);
 void dc_source_free(DcSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcSource, dc_source_free)
 
+/* The descriptor of the program's real standard output. */
+int dc_source_output(const DcSource *source);
+
 DcSourceStatus dc_source_status(DcSource *source);
 /* libfreenect's messages from the last failure. Free with g_free. */
 char *dc_source_log(DcSource *source);

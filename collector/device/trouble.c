@@ -89,14 +89,27 @@ const DcTrouble *dc_trouble_find(DcTroubleStage stage, const char *log)
     return usb.has_version_2 ? &version_2 : usb.has_other_part ? &no_power : &not_found;
 }
 
+/* sudo finds only installed programs by their name. */
+static char *command_of(const DcTrouble *trouble)
+{
+    g_autofree char *program = trouble == &permissions ? g_file_read_link("/proc/self/exe", NULL) : NULL;
+    if (!program || g_str_has_prefix(program, "/usr/") || !g_utf8_validate(program, -1, NULL))
+        return g_strdup(trouble->command);
+    g_autofree char *quoted = g_shell_quote(program);
+    GString *command = g_string_new(trouble->command);
+    g_string_replace(command, "depthcrowd-collect", quoted, 1);
+    return g_string_free(command, FALSE);
+}
+
 char *dc_trouble_text(const DcTrouble *trouble)
 {
-    return g_strconcat(trouble->cause, "\n", trouble->cure, trouble->command ? "\n    " : NULL, trouble->command,
-                       NULL);
+    g_autofree char *command = command_of(trouble);
+    return g_strconcat(trouble->cause, "\n", trouble->cure, command ? "\n    " : NULL, command, NULL);
 }
 
 json_t *dc_trouble_json(const DcTrouble *trouble)
 {
+    g_autofree char *command = command_of(trouble);
     return json_pack("{ss ss ss ss*}", "id", trouble->id, "cause", trouble->cause, "cure", trouble->cure,
-                     "command", trouble->command);
+                     "command", command);
 }

@@ -1,3 +1,4 @@
+#include "collector/capture/shoot.h"
 #include "collector/upload/withdrawals.h"
 #include "collector/viewfinder/routes.h"
 #include "lib/image/codec.h"
@@ -47,7 +48,9 @@ bool dc_route_black_out(DcRequest *request, void *data, GError **error)
 bool dc_route_discard(DcRequest *request, void *data, GError **error)
 {
     DcViewfinder *viewfinder = data;
-    bool ok = dc_discard(viewfinder->spool, dc_request_parameter(request, "id"), error);
+    const char *id = dc_request_parameter(request, "id");
+    bool ok = dc_discard(viewfinder->spool, id, error);
+    dc_shoot_forget(viewfinder->taken, id);
     dc_sender_wake(viewfinder->sender);
     return ok;
 }

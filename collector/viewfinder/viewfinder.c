@@ -22,7 +22,7 @@ static const DcRoute ROUTES[] = {
     {"GET", "/api/shots", dc_route_shots, .blocking = true},
     {"GET", "/api/shots/{id}/{part}", dc_route_shot_picture, .blocking = true},
     {"POST", "/api/shots/{id}/black-out", dc_route_black_out, .blocking = true},
-    {"DELETE", "/api/shots/{id}", dc_route_discard, .blocking = true},
+    {"DELETE", "/api/shots/{id}", .handler = dc_route_discard},
     {"POST", "/api/approved", dc_route_approve, .blocking = true},
     {"DELETE", "/api/approved/{id}", dc_route_take_back, .blocking = true},
     {"PUT", "/api/invitation", dc_route_join, .blocking = true},
@@ -50,10 +50,9 @@ bool dc_route_unpack(DcRequest *request, GError **error, const char *format, ...
     return result == 0 || dc_fail(error, DC_ERROR_USAGE, "the request is malformed: %s", fault.text);
 }
 
-static void announce(const char *url, bool opens_browser)
+static void announce(int output, const char *url, bool opens_browser)
 {
-    printf("%s\n", url);
-    fflush(stdout);
+    dprintf(output, "%s\n", url);
     dc_note("Open that address in a browser on this computer. Press Ctrl+C here to quit.");
     if (opens_browser && (g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY")))
         g_spawn_async(NULL, (char *[]){"xdg-open", (char *)url, NULL}, NULL,
@@ -61,37 +60,27 @@ static void announce(const char *url, bool opens_browser)
                       NULL, NULL);
 }
 
-/* The address is printed before the source starts, which under fakenect takes over standard output. Requests
- * wait here until then. */
-static bool wait_for_source(DcRequest *request, void *data, GError **error)
-{
-    DcViewfinder *viewfinder = data;
-    DC_HOLD(&viewfinder->monitor);
-    return viewfinder->source || dc_http_fail(error, 503, "the camera could not be started");
-}
-
 bool dc_viewfinder_run(const DcSpool *spool, const DcViewfinderOptions *options, GError **error)
 {
-    g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(DcView));
-    g_autoptr(DcSource) source = NULL;
-    g_autofree char *listen = g_strdup_printf("127.0.0.1:%d", options->port);
     dc_interrupt_catch();
+    g_autoptr(DcSource) source = dc_source_start(&options->source, error);
+    if (!source)
+        return false;
+    g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(DcView));
     g_autoptr(DcSender) sender = dc_sender_start(spool);
-    DcViewfinder viewfinder = {
-        .spool = spool, .scene = options->scene, .sender = sender, .taken = taken, .monitor = DC_MONITOR_INIT};
+    g_autofree char *listen = g_strdup_printf("127.0.0.1:%d", options->port);
+    DcViewfinder viewfinder = {spool, options->scene, source, sender, taken, .monitor = DC_MONITOR_INIT};
     DcHttpServer *server = dc_http_start(
-        &(DcHttpOptions){.listen = listen, .routes = ROUTES, .data = &viewfinder, .guarded = true, .admit = wait_for_source},
-        error);
-    if (server) {
-        DC_HOLD(&viewfinder.monitor);
-        announce(dc_http_url(server), options->opens_browser);
-        viewfinder.source = source = dc_source_start(&options->source, error);
+        &(DcHttpOptions){.listen = listen, .routes = ROUTES, .data = &viewfinder, .guarded = true}, error);
+    if (!server) {
+        dc_shutdown_request();
+        return false;
     }
-    while (source && !dc_shutdown_wait(250))
+    announce(dc_source_output(source), dc_http_url(server), options->opens_browser);
+    while (!dc_shutdown_wait(250))
         dc_video_finish(&viewfinder, false);
-    dc_shutdown_request();
-    g_clear_pointer(&server, dc_http_stop);
+    dc_http_stop(server);
     dc_video_finish(&viewfinder, true);
     json_decref(viewfinder.last_video);
-    return source != NULL;
+    return true;
 }

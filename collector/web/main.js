@@ -21,7 +21,7 @@ const root = h("main", { class: "page stack" });
 const toReview = h("span");
 const stopped = notice(
   "bad",
-  "The collector has stopped. Your shots are safe. Start it again, and use its new address.",
+  "The collector has stopped. Your pictures are safe. Start it again, and use its new address.",
 );
 stopped.hidden = true;
 const links = STEPS.map(({ id, title }) => h("a", { href: `#${id}` }, title, id === "review" && toReview));

@@ -100,7 +100,10 @@ function shutter(viewfinder, signal) {
     const onSpace = (/** @type {KeyboardEvent} */ event) => {
       // Someone who moves by keyboard still works the other controls with the space bar.
       const control = event.target !== element && document.querySelector("[data-tabbing] :focus");
-      if (event.key !== " " || isTyping(event) || control) return;
+      // No name has two spaces in a row, so the second is meant for the shutter.
+      const endsName = event.target === room && type === "keydown" && room.value.endsWith(" ");
+      if (event.key !== " " || ((isTyping(event) || control) && !endsName)) return;
+      if (endsName) room.blur();
       event.preventDefault();
       if (type === "keydown" && !event.repeat) element.click();
     };
@@ -159,7 +162,7 @@ export function shootStep(root, signal) {
     next,
   );
   const side = [
-    card(null, field("Room", room, "Its name is never published.")),
+    card(null, field("Room", room, "Type it and press Enter. It is never published.")),
     wantedCard(signal),
     card(null, h("div", { class: "stage depth" }, viewfinder.depth), outlines, tiltControl(signal)),
     videoPanel(roomName, signal),

@@ -15,7 +15,7 @@ function explanation(trouble) {
     h("h2", null, trouble.cause),
     h("p", null, trouble.cure),
     trouble.command && copyField(trouble.command, "Command"),
-    h("small", null, "This page carries on by itself. Your shots are safe."),
+    h("small", null, "This page carries on by itself. Your pictures are safe."),
   ];
 }
 
@@ -25,7 +25,7 @@ export class Viewfinder {
     width: 640,
     height: 480,
     role: "img",
-    "aria-label": "Live depth: near is red, far is blue",
+    "aria-label": "Live depth: near is bright, far is dark",
   });
   countdown = h("div", { class: "countdown", "aria-live": "assertive" });
   outlines = false;
