@@ -60,7 +60,7 @@ static bool write_pictures(const char *folder, const char *id, const DcFrame *fr
 {
     struct statvfs disk;
     if (statvfs(folder, &disk) == 0 && (guint64)disk.f_bavail * disk.f_frsize < RESERVE_BYTES)
-        return dc_fail(error, DC_ERROR_NO_SPACE, "the disk is full; a minute of video takes about 700 MB");
+        return dc_fail(error, DC_ERROR_NO_SPACE, "the disk is full; a minute of video takes about 500 MB");
     g_autoptr(DcDepth) depth = dc_frame_depth(frame);
     const struct {
         DcMedia kind;

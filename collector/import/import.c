@@ -27,6 +27,9 @@ static bool scale_to_mm(DcDepth *depth, double scale, GError **error)
 {
     size_t count = (size_t)depth->width * depth->height, readings = 0;
     double log_sum = 0;
+    if (dc_depth_is_kinect_raw(depth))
+        return dc_fail(error, DC_ERROR_FORMAT,
+                       "these are a Kinect's raw values, not distances; convert them first with: depthcrowd register");
     for (size_t i = 0; i < count; i++) {
         double mm = dc_depth_is_reading(depth->mm[i]) ? depth->mm[i] / scale : 0;
         if (mm > 0 && i % 61 == 0) {

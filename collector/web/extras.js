@@ -72,7 +72,7 @@ export function videoPanel(roomName, signal) {
   const body = [
     h("div", { class: "row" }, kind, toggle),
     status,
-    h("small", null, "Videos stay on this computer. A minute takes about 700 MB."),
+    h("small", null, "Videos stay on this computer. A minute takes about 500 MB."),
   ];
   return h(
     "details",

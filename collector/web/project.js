@@ -1,14 +1,15 @@
 // Pasting the invitation, and giving or withholding consent.
 
 import { messageOf } from "../../lib/web/dialog.js";
-import { fill, h, prose } from "../../lib/web/dom.js";
-import { button, card, checkbox, field, notice, pageHeader } from "../../lib/web/widgets.js";
+import { fill, h } from "../../lib/web/dom.js";
+import { consentChoices } from "../../lib/web/volunteering.js";
+import { button, card, field, pageHeader } from "../../lib/web/widgets.js";
 import { api, ONCE, refresh, state, watch } from "./state.js";
 
 /**
  * A form that shows why it failed.
  * @param {string} action
- * @param {(form: FormData) => Promise<unknown>} run
+ * @param {() => Promise<unknown>} run
  * @param {import("../../lib/web/dom.js").Child} fields
  * @param {import("../../lib/web/dom.js").Child} other what stands beside the button
  */
@@ -19,7 +20,7 @@ function form(action, run, fields, other) {
   element.addEventListener("submit", async (event) => {
     event.preventDefault();
     submit.disabled = true;
-    await run(new FormData(element)).catch((error) => {
+    await run().catch((error) => {
       fill(problem, messageOf(error)).hidden = false;
     });
     submit.disabled = false;
@@ -60,36 +61,16 @@ function showInvitation(root) {
  * @param {import("./state.js").Account} account
  */
 function showConsent(root, { project, terms, consent }) {
-  const accept = async (/** @type {FormData} */ answers) => {
-    const choices = {
-      version: terms.version,
-      crowd: answers.has("crowd"),
-      publication: answers.has("publication"),
-    };
-    await api.put("consent", choices, ONCE);
+  const choices = consentChoices(terms, consent);
+  const accept = async () => {
+    await api.put("consent", choices.read(), ONCE);
     await refresh();
     location.hash = state.waiting.review > 0 ? "review" : "shoot";
   };
-  const fields = [
-    card(
-      "Crowd viewing",
-      prose(terms.crowd),
-      checkbox("I agree to crowd viewing", { name: "crowd", checked: consent?.crowd }),
-    ),
-    card(
-      "Publication",
-      prose(terms.publication),
-      h("p", null, "Published pictures carry the licence ", h("b", null, terms.licence), "."),
-      checkbox("I agree to publication under this licence", {
-        name: "publication",
-        checked: consent?.publication,
-      }),
-    ),
-    notice(
-      "",
-      "The project's maintainers see all that you send. Your choices hold for what you send from now on, and you can withdraw any picture later.",
-    ),
-  ];
+  const scope =
+    "The project's maintainers see all that you send. Your choices hold for what you send from now on, " +
+    "and you can withdraw any picture later.";
+  const fields = card(null, choices.element, h("p", { class: "muted" }, scope));
   const other = button("Use another invitation", () => showInvitation(root), { class: "quiet" });
   fill(
     root,

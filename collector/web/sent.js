@@ -2,7 +2,8 @@
 
 import { dialog, messageOf } from "../../lib/web/dialog.js";
 import { fill, h } from "../../lib/web/dom.js";
-import { capitalized, plural, when } from "../../lib/web/format.js";
+import { plural, when } from "../../lib/web/format.js";
+import { confirmWithdrawal, uploadBadge } from "../../lib/web/volunteering.js";
 import { badge, button, card, emptyState, notice, pageHeader } from "../../lib/web/widgets.js";
 import { shotCard, shotsIn } from "./review.js";
 import { api, ONCE, refresh, state, watch } from "./state.js";
@@ -11,29 +12,13 @@ import { api, ONCE, refresh, state, watch } from "./state.js";
 
 const RECHECK_MS = 5000;
 
-/** @type {Record<string, [string, import("../../lib/web/widgets.js").Tone]>} */
-const STATES = {
-  pending: ["waiting for the project", "info"],
-  accepted: ["accepted", "good"],
-  refused: ["not used", ""],
-  reported: ["being looked at again", "warn"],
-  withdrawing: ["being withdrawn", "warn"],
-  withdrawn: ["withdrawn", ""],
-};
-
-const DELETION = "The project deletes every copy that it holds, and leaves it out of later releases.";
-
-/** @type {(title: string, body: string, action: string, path: string) => Promise<void>} */
-async function confirmDeletion(title, body, action, path) {
-  await dialog({ title, body, action, danger: true, run: () => api.delete(path, ONCE) });
-  await refresh();
-}
+/** @type {(what: string, path: string) => Promise<unknown>} */
+const withdraw = (what, path) => confirmWithdrawal(what, () => api.delete(path, ONCE)).then(refresh);
 
 /** @type {(upload: Upload, reload: () => unknown) => HTMLElement} */
 function uploadCard(upload, reload) {
-  const isThere = !upload.state.startsWith("withdraw");
-  const withdraw = () =>
-    confirmDeletion("Withdraw this picture?", DELETION, "Withdraw", `sent/${upload.id}`).then(reload);
+  const isThere = upload.state !== "withdrawing";
+  const withdrawIt = () => withdraw("this picture", `sent/${upload.id}`).then(reload);
   return h(
     "article",
     { class: "card shot" },
@@ -43,23 +28,35 @@ function uploadCard(upload, reload) {
     h(
       "div",
       { class: "row spread actions" },
-      badge(...(STATES[upload.state] ?? [upload.state, ""])),
-      isThere && button("Withdraw", withdraw, { class: "small danger" }),
+      uploadBadge(upload.state),
+      isThere && button("Withdraw", withdrawIt, { class: "small danger" }),
     ),
   );
 }
 
+/** @type {(uploads: Upload[], reload: () => unknown) => import("../../lib/web/dom.js").Child} */
+function uploadList(uploads, reload) {
+  const standing = uploads.filter((upload) => upload.state !== "withdrawn").reverse();
+  const withdrawn = uploads.length - standing.length;
+  return [
+    standing.length > 0
+      ? h("div", { class: "shots" }, standing.map((upload) => uploadCard(upload, reload)))
+      : state.waiting.outbox === 0 && emptyState("upload", "The project holds no picture of yours"),
+    withdrawn > 0 && h("p", { class: "muted" }, `${plural(withdrawn, "picture")} withdrawn and deleted.`),
+  ];
+}
+
 /** @param {() => unknown} reload */
 function dataCard(reload) {
-  const withdrawAll = () =>
-    confirmDeletion("Withdraw everything?", DELETION, "Withdraw everything", "sent").then(reload);
+  const withdrawAll = () => withdraw("everything", "sent").then(reload);
   const erase = () =>
-    confirmDeletion(
-      "Erase your data?",
-      "All your pictures are withdrawn, the project forgets you, and your invitation ends.",
-      "Erase",
-      "my-data",
-    );
+    dialog({
+      title: "Erase your data?",
+      body: "All your pictures are withdrawn, the project forgets you, and your invitation ends.",
+      action: "Erase for good",
+      danger: true,
+      run: () => api.delete("my-data", ONCE),
+    }).then(refresh);
   return card(
     "Your data",
     h(
@@ -99,7 +96,7 @@ function progressNotice() {
     : "";
   return notice(
     sender.will_pass ? "warn" : "bad",
-    `${what} waiting. ${capitalized(sender.problem).replace(/^Http/, "http")}. ${outlook}`,
+    `${what} waiting: ${sender.problem}. ${outlook}`,
   );
 }
 
@@ -107,7 +104,7 @@ function progressNotice() {
 function waitingCard(shot) {
   const takeBack = () => api.delete(`approved/${shot.id}`, ONCE).then(refresh);
   return shotCard(shot, [
-    badge("waiting to be sent", "info"),
+    badge("Not sent yet", "info"),
     h("span", { class: "grow" }),
     button("Take back", takeBack, { class: "small" }),
   ]);
@@ -120,31 +117,22 @@ function waitingCard(shot) {
 export function sentStep(root, signal) {
   const progress = h("div", { role: "status" });
   const waiting = h("div", { class: "shots" });
-  const arrived = h("div");
+  const arrived = h("div", { class: "stack" });
   let shown = "";
-  let isLoading = false;
+  let latest = 0;
+  let loading = 0;
 
   async function reload() {
-    if (isLoading || document.hidden) return;
-    isLoading = true;
+    const turn = ++latest;
+    loading++;
     const reply = state.account
       ? await api.get("sent", ONCE).catch((error) => ({ problem: messageOf(error) }))
       : { uploads: [] };
-    isLoading = false;
-    if (JSON.stringify(reply) === shown) return;
+    loading--;
+    if (turn !== latest || JSON.stringify(reply) === shown) return;
     shown = JSON.stringify(reply);
-    if (reply.problem)
-      fill(arrived, notice("warn", `The list of what has arrived is not available: ${reply.problem}.`));
-    else if (reply.uploads.length === 0) fill(arrived, emptyState("upload", "Nothing has arrived yet"));
-    else
-      fill(
-        arrived,
-        h(
-          "div",
-          { class: "shots" },
-          reply.uploads.reverse().map((/** @type {Upload} */ upload) => uploadCard(upload, reload)),
-        ),
-      );
+    if (reply.problem) fill(arrived, notice("warn", `What has arrived cannot be shown: ${reply.problem}.`));
+    else fill(arrived, uploadList(reply.uploads, reload));
   }
 
   const data = dataCard(reload);
@@ -169,6 +157,6 @@ export function sentStep(root, signal) {
       fill(waiting, (await shotsIn("outbox").catch(() => [])).map(waitingCard));
     },
   );
-  const recheck = setInterval(reload, RECHECK_MS);
+  const recheck = setInterval(() => loading || document.hidden || reload(), RECHECK_MS);
   signal.addEventListener("abort", () => clearInterval(recheck));
 }

@@ -58,18 +58,6 @@ static DcDepth *load_source(const Work *work, int image, GError **error)
     return dc_depth_load(path, error);
 }
 
-/* A Kinect's raw frames stay within 11 bits, and their last columns never have a reading. */
-static bool is_kinect_raw(const DcDepth *depth)
-{
-    size_t count = (size_t)depth->width * depth->height, without_reading = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (depth->mm[i] > DC_KINECT_NO_READING)
-            return false;
-        without_reading += depth->mm[i] == DC_KINECT_NO_READING;
-    }
-    return without_reading * 200 > count;
-}
-
 static bool check_same_unit(Work *work, const DcCalibration *own, GError **error)
 {
     if (dc_calibration_origin(own) != DC_ORIGIN_FACTORY)
@@ -202,7 +190,7 @@ json_t *dc_register_dataset(DcDataset *dataset, const DcRegisterOptions *options
     if (!staging || !dc_dataset_measure_images(dataset, error))
         return NULL;
     work.folder = dc_staging_path(staging);
-    bool is_mm = !is_kinect_raw(first);
+    bool is_mm = !dc_depth_is_kinect_raw(first);
     if (!write_dataset(&work, is_mm, error) || !dc_staging_commit(staging, error))
         return NULL;
     const DcCalibration *used = dc_registration_calibration(g_array_index(jobs, Job, 0).registration);

@@ -25,3 +25,6 @@ DcDepth *dc_registration_apply(const DcRegistration *registration, const DcDepth
 /* Where the value `raw` at depth pixel (x, y) lies in the colour image, in box coordinates, even if that is
  * outside the image or behind something. False if it is no reading. */
 bool dc_registration_locate(const DcRegistration *registration, int x, int y, uint16_t raw, double place[2]);
+
+/* Whether a depth image holds a Kinect's raw values rather than distances. */
+bool dc_depth_is_kinect_raw(const DcDepth *depth);

@@ -7,10 +7,12 @@ import { COLLECT, kinect, listShots, replay, shotPath } from "../support/collect
 import { build, data, readText, root, run, scratch, start } from "../support/harness.mjs";
 
 const lab = data("capture/dump-lab");
-const rgbdemo = data("capture/calibration-files/kinect_calibration.yml");
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 
 function timeRegistration() {
+  // OpenCV has no distortion for the depth camera, so both go without.
+  const text = readText(data("capture/calibration-files/kinect_calibration.yml"));
+  const rgbdemo = path.join(scratch({ "k.yml": text.replace("depth_distortion", "unused") }), "k.yml");
   const spool = scratch();
   run(COLLECT, ["--frames", 1, "--scene", "lab", "--calibration", rgbdemo, "--spool", spool], replay(lab));
   const [raw, ours] = ["depth-raw.png", "depth.png"].map((name) => shotPath(spool, listShots(spool)[0], name));
@@ -65,9 +67,10 @@ async function record(seconds) {
   }
 }
 
+const seconds = Number(process.argv[2] ?? 120);
 if (fs.existsSync(lab)) {
   timeRegistration();
-  await record(Number(process.argv[2] ?? 120));
+  if (seconds > 0) await record(seconds);
 } else {
   console.log("Skipped: this needs the real data.");
 }

@@ -40,6 +40,7 @@ test("import refuses what it would have to guess, and adds nothing", () => {
     [{ ...good, "color/1.png": color(2), "depth/1.png": depth(1000, 16, 9) }, undefined, /not aligned/],
     [{ "a_Color.png": color(1), "a_Depth.png": color(2) }, undefined, /a_Depth.png: is not a 16-bit/],
     [{ "rgb/0.png": color(1), "depth/0.exr": "" }, undefined, /0.exr: is not a 16-bit/],
+    [{ ...good, "depth/0.png": encodePng(16, 12, (x) => (x < 15 ? 800 : 2047)) }, undefined, /raw values/],
     [{ "rgb/1.png": color(1), "depth/2.png": depth(1000) }, undefined, /share no number/],
     [{ ...good, "rgb/0.png": color(2) }, undefined, /seem to be the same view/],
     [good, ["--depth-scale", 1, "--intrinsics", "525,525,320,240"], /outside the 16x12/],
