@@ -65,7 +65,7 @@ static void publish(DcCrowdModel *model, size_t hits, size_t answers)
 }
 
 /* Counted only once committed, or a sweep could take the credit for answers that it cannot see yet. */
-static void count_committed(DcDb *db G_GNUC_UNUSED)
+static void count_committed(DcDb *db G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 {
     refit.answers += refit.uncommitted;
     refit.uncommitted = 0;
@@ -74,7 +74,7 @@ static void count_committed(DcDb *db G_GNUC_UNUSED)
 void dc_refit_note_answers(DcDb *db, int answers)
 {
     refit.uncommitted += (size_t)answers;
-    dc_db_after_commit(db, count_committed);
+    dc_db_after_commit(db, count_committed, NULL);
 }
 
 static Inputs read_inputs(DcDb *db, size_t answers)

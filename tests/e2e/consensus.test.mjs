@@ -1,0 +1,121 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { assertSchema, data, needsData, readCsv, readText, refused, run, runJson, scratch } from "../support/harness.mjs";
+
+const HEADER = "image,worker,class,x_min,y_min,x_max,y_max";
+const BOXES = "image,class,x_min,y_min,x_max,y_max";
+const lines = (...rows) => `${rows.join("\n")}\n`;
+const consensus = (cwd, ...args) => run("depthcrowd", ["consensus", ...args], { cwd });
+
+function summary(cwd, ...args) {
+  const result = runJson("depthcrowd", ["consensus", ...args], { cwd });
+  assertSchema("consensus", result);
+  return result;
+}
+
+const VOTES = lines(
+  HEADER,
+  "b,ann,cup,10,10,50,50",
+  "b,bob,cup,12,10,54,50",
+  "b,cy,bowl,11,10,52,50",
+  "a,ann,chair,100,100,200,300",
+  "a,bob,chair,100,100,200,300",
+  "a,cy,chair,100,100,200,300",
+  "a,=cy,,,,,",
+  "a,cy,phone,0,0,9,9",
+);
+
+for (const set of ["lean-pedestrians", "braylan-lease"])
+  test(`the rule gives the expected boxes of ${set}`, needsData, () => {
+    const boxes = consensus(scratch(), data("crowd", set, "votes.csv"), "-o", "-");
+    assert.equal(boxes, readText(data("crowd", set, "expected-paper-rule.csv")));
+  });
+
+test("a file as a spreadsheet saves it gives the same boxes", () => {
+  const saved = `\ufeffMy votes\r\n\r\n${VOTES.replace(HEADER, HEADER.toUpperCase()).replaceAll(",", ";").replaceAll("\n", "\r\n")}`;
+  const folder = scratch({ "votes.csv": VOTES, "saved.csv": saved });
+  const expected = lines(BOXES, "a,chair,100,100,200,300", "b,cup,12,10,54,50");
+  assert.equal(consensus(folder, "votes.csv", "-o", "-"), expected);
+  assert.equal(consensus(folder, "saved.csv", "-o", "-"), expected);
+  assert.equal(consensus(folder, "votes.csv", "saved.csv", "-o", "-"), expected, "repeated votes count once");
+});
+
+test("each box is explained, and the worst come first", () => {
+  const folder = scratch({ "votes.csv": VOTES });
+  const { agreement } = summary(folder, "votes.csv", "--method=learned", "--explain=why.csv", "--report=r.html");
+  const [chair, phone, cup] = readCsv(folder, "why.csv");
+  assert.deepEqual([chair.kept, chair.supporters, chair.absent], ["1", "ann; bob; cy", "'=cy"]);
+  assert.match(chair.reason, /^Kept: 3 of 4 workers drew it/);
+  assert.deepEqual([phone.kept, phone.supporters], ["0", "cy"]);
+  assert.match(phone.reason, /needs two/);
+  assert.match(cup.reason, /all 3 workers drew it, 1 of them with another class/);
+
+  assert.deepEqual(agreement.workers.map((row) => [row.worker, row.agreement]), [["=cy", 0], ["cy", 0.4], ["ann", 1], ["bob", 1]]);
+  assert.deepEqual(agreement.classes.map((row) => row.class), ["phone", "bowl", "cup", "chair"]);
+  assert.deepEqual(agreement.classes[2].confused_with, { class: "bowl", boxes: 1 });
+  assert.deepEqual(agreement.images.map((row) => row.image), ["b", "a"]);
+  assert.match(readText(folder, "r.html"), /bowl \(1\)/);
+});
+
+test("workers of another class set are not counted as having missed a box", () => {
+  const rows = ["a,ann,cup,0,0,9,9,one", "a,cy,,,,,,two", "a,bob,cup,0,0,9,9,one", "a,di,sofa,0,0,9,9,two"];
+  const folder = scratch({ "votes.csv": lines(`${HEADER},class_set`, ...rows) });
+  consensus(folder, "votes.csv", "--method=learned", "--explain=why.csv");
+  const told = readCsv(folder, "why.csv").map((row) => [row.class, row.kept, row.supporters, row.absent]);
+  assert.deepEqual(told, [["cup", "1", "ann; bob", ""], ["sofa", "0", "di", "cy"]]);
+});
+
+test("gold moves learned boxes, but not out of their image", () => {
+  const images = Array.from({ length: 12 }, (_, i) => `i${i}`);
+  const votes = images.flatMap((image, i) => ["ann", "bob"].map((worker) => `${image},${worker},cup,100,100,${i ? 200 : 300},200`));
+  const folder = scratch({
+    "set/images.csv": lines("image,width,height", ...images.map((image) => `${image},302,400`)),
+    "set/votes.csv": lines(HEADER, ...votes),
+    "gold.csv": lines(BOXES, ...images.slice(1).map((image) => `${image}.jpg,cup,100,100,210,200`)),
+  });
+  const { comparison } = summary(folder, "set", "--method=learned", "--gold=gold.csv", "-o", "set/boxes.csv");
+  const [edge, inner] = readCsv(folder, "set/boxes.csv");
+  assert.equal(edge.x_max, "302");
+  assert.ok(Math.abs(inner.x_max - 210) < 1, inner.x_max);
+  assert.deepEqual([comparison.gold_hits, comparison.gold_boxes], [11, 11]);
+});
+
+test("bad input and wrong calls are refused, and nothing is written", () => {
+  const cwd = scratch({
+    "votes.csv": VOTES,
+    "set/votes.csv": VOTES,
+    "set/images.csv": lines("image", "a", "b"),
+    "word.csv": lines(HEADER, "a,ann,cup,1,1,nine,9"),
+    "far.csv": lines(HEADER, "a,ann,cup,1,1,9e6,9"),
+    "boxes.csv": lines(BOXES, "z,cup,1,1,9,9"),
+    "mugs.csv": lines(BOXES, "a,mug,1,1,9,9"),
+  });
+  const fails = (args, message, status = 1) =>
+    refused("depthcrowd", ["consensus", ...args.split(" ")], message, { cwd, status });
+  fails("word.csv -o out.csv", /word\.csv:2: x_max "nine" is not a number/);
+  fails("far.csv -o out.csv", /image "a" has a box that reaches past/);
+  fails("boxes.csv -o out.csv", /does not say who drew them/);
+  fails("votes.csv -o out.csv --gold boxes.csv", /shares no image/);
+  fails("votes.csv -o out.csv --gold mugs.csv", /shares no class/);
+  fails("votes.csv", /-o BOXES\.csv/, 2);
+  fails("votes.csv -o out.csv --method best", /agreement/, 2);
+  fails("votes.csv -o out.csv --explain ./out.csv", /two outputs/, 2);
+  fails("votes.csv -o out.csv --review r.csv", /Mechanical Turk/, 2);
+  fails("votes.csv -o votes.csv", /votes\.csv/, 2);
+  fails("set -o set/votes.csv", /votes\.csv/, 2);
+  assert.ok(!fs.existsSync(path.join(cwd, "out.csv")));
+  assert.equal(readText(cwd, "set/votes.csv"), VOTES);
+});
+
+test("Label Studio and CVAT annotators are workers", needsData, () => {
+  const studio = summary(scratch(), data("formats/labelstudio/export.json"));
+  assert.deepEqual([studio.images, studio.drawn_boxes], [2, 6]);
+
+  const job = readText(data("formats/cvat/job-export.xml"));
+  const by = (name) => job.replace(/<assignee>[\s\S]*?<\/assignee>/, `<assignee><username>${name}</username></assignee>`);
+  const folder = scratch({ "ann.xml": by("ann"), "bob.xml": by("bob") });
+  const cvat = summary(folder, "ann.xml", "bob.xml");
+  assert.deepEqual([cvat.images, cvat.workers, cvat.drawn_boxes, cvat.boxes], [12, 2, 250, 125]);
+});
