@@ -85,7 +85,8 @@ DcView dc_view_judge(const DcImage *color, const DcDepth *depth)
 {
     g_autoptr(DcImage) full = dc_image_grey(color);
     int height = MAX(1, full->height * JUDGED_WIDTH / full->width);
-    g_autoptr(DcImage) shrunk = full->width > JUDGED_WIDTH ? dc_image_resize(full, JUDGED_WIDTH, height) : NULL;
+    g_autoptr(DcImage) shrunk =
+        full->width > JUDGED_WIDTH ? dc_image_resize(full, JUDGED_WIDTH, height) : NULL;
     const DcImage *grey = shrunk ? shrunk : full;
     DcView view = {.hints = judge_depth(depth)};
     view.hints |= is_dark(grey) ? DC_HINT_DARK : is_blurred(grey) ? DC_HINT_BLUR : 0;

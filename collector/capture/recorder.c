@@ -52,7 +52,8 @@ static bool write_calibration(DcRecorder *recorder, DcRegistration *registration
     recorder->common = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         dc_dataset_set_extra(recorder->dataset, &recorder->common, columns[i][0], columns[i][1]);
-    g_autofree char *path = dc_media_path(dc_staging_path(recorder->staging), DC_MEDIA_CALIBRATION, name, NULL);
+    g_autofree char *path =
+        dc_media_path(dc_staging_path(recorder->staging), DC_MEDIA_CALIBRATION, name, NULL);
     return dc_calibration_save(calibration, path, DC_WRITE_DEFAULT, error);
 }
 
@@ -90,7 +91,8 @@ static bool write_frame(DcRecorder *recorder, const DcFrame *frame, GError **err
 {
     DcDataset *dataset = recorder->dataset;
     g_autofree char *id = g_strdup_printf("%06d", dataset->image_count);
-    if ((frame->registration != recorder->registration && !write_calibration(recorder, frame->registration, error)) ||
+    if ((frame->registration != recorder->registration &&
+         !write_calibration(recorder, frame->registration, error)) ||
         !write_pictures(dc_staging_path(recorder->staging), id, frame, error))
         return false;
 
@@ -199,8 +201,8 @@ static json_t *complete(DcRecorder *recorder, GError **error)
         !dc_staging_commit(recorder->staging, error))
         return NULL;
     g_autofree char *shown = problem ? g_utf8_make_valid(problem, -1) : NULL;
-    return json_pack("{ss sI sI sf ss*}", "path", recorder->path, "frames", (json_int_t)status->frames, "dropped",
-                     (json_int_t)status->dropped, "seconds", status->seconds, "problem", shown);
+    return json_pack("{ss sI sI sf ss*}", "path", recorder->path, "frames", (json_int_t)status->frames,
+                     "dropped", (json_int_t)status->dropped, "seconds", status->seconds, "problem", shown);
 }
 
 json_t *dc_recorder_finish(DcRecorder *recorder, GError **error)

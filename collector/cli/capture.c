@@ -20,8 +20,10 @@ static void report(const json_t *record, size_t number)
     const json_t *hints = json_object_get(record, "hints");
     dc_note("Shot %zu of %d: %.8s", number, frames, json_string_value(json_object_get(record, "id")));
     for (size_t i = 0; i < json_array_size(hints); i++)
-        dc_note("  %s", json_string_value(json_object_get(advice, json_string_value(json_array_get(hints, i)))));
-    if (number == 1 && g_str_equal(json_string_value(json_object_get(record, "calibration_origin")), "nominal"))
+        dc_note("  %s",
+                json_string_value(json_object_get(advice, json_string_value(json_array_get(hints, i)))));
+    if (number == 1 &&
+        g_str_equal(json_string_value(json_object_get(record, "calibration_origin")), "nominal"))
         dc_note("  This camera gave no calibration, so nominal values are used and the shots are marked so.");
 }
 
@@ -62,13 +64,15 @@ static bool shoot_series(const DcSpool *spool, DcSourceOptions *options, json_t 
     return source != NULL;
 }
 
-static bool run_without_page(const DcCall *call, const DcSpool *spool, DcSourceOptions *options, GError **error)
+static bool run_without_page(const DcCall *call, const DcSpool *spool, DcSourceOptions *options,
+                             GError **error)
 {
     g_autoptr(json_t) shots = json_array();
     g_autoptr(json_t) result = json_pack("{sO}", "shots", shots);
     bool ok = shoot_series(spool, options, shots, error);
     if (!ok && json_array_size(shots) > 0)
-        g_prefix_error(error, "%zu of %d shots were taken and are kept; then ", json_array_size(shots), frames);
+        g_prefix_error(error, "%zu of %d shots were taken and are kept; then ", json_array_size(shots),
+                       frames);
     if (ok && call->json)
         dc_json_print(result);
     else if (ok)
@@ -82,7 +86,8 @@ static bool run(const DcCall *call, GError **error)
     if (has_page && (call->json || !isnan(interval) || !isnan(tilt) || delay != 0))
         return dc_fail(error, DC_ERROR_USAGE, "--json, --interval, --delay and --tilt go with --frames N");
     if ((!has_page && frames < 1) || interval < 0 || !(delay >= 0) || port < 0 || port > G_MAXUINT16)
-        return dc_fail(error, DC_ERROR_USAGE, "--frames starts at 1, --interval and --delay at 0, and --port ends at 65535");
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "--frames starts at 1, --interval and --delay at 0, and --port ends at 65535");
     if (!has_page && !dc_option_require("--scene NAME", scene, error))
         return false;
     g_autofree char *name = scene ? dc_scene_name(scene, error) : NULL;
@@ -91,7 +96,8 @@ static bool run(const DcCall *call, GError **error)
     DcViewfinderOptions options = {.scene = name, .port = port, .opens_browser = !no_browser};
     if (!spool || !dc_cli_source_options(spool, &calibration, &options.source, error))
         return false;
-    return has_page ? dc_viewfinder_run(spool, &options, error) : run_without_page(call, spool, &options.source, error);
+    return has_page ? dc_viewfinder_run(spool, &options, error)
+                    : run_without_page(call, spool, &options.source, error);
 }
 
 static const DcCommand command = {
@@ -107,7 +113,8 @@ static const DcCommand command = {
         (const GOptionEntry[]){
             {"frames", 0, 0, G_OPTION_ARG_INT, &frames, "Take this many shots without the page", "N"},
             {"scene", 0, 0, G_OPTION_ARG_STRING, &scene, "The room's name, which is never published", "NAME"},
-            {"interval", 0, 0, G_OPTION_ARG_DOUBLE, &interval, "Time between shots (2; 0 for a replay)", "SECONDS"},
+            {"interval", 0, 0, G_OPTION_ARG_DOUBLE, &interval, "Time between shots (2; 0 for a replay)",
+             "SECONDS"},
             {"delay", 0, 0, G_OPTION_ARG_DOUBLE, &delay, "Time before the first shot", "SECONDS"},
             {"tilt", 0, 0, G_OPTION_ARG_DOUBLE, &tilt, "Tilt the camera first, from -27 to 27", "DEGREES"},
             {"port", 0, 0, G_OPTION_ARG_INT, &port, "The page's port (any free one)", "N"},

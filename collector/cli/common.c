@@ -8,14 +8,17 @@
 char *dc_spool_option, **dc_calibration_option;
 int dc_device_option;
 
-bool dc_cli_source_options(const DcSpool *spool, DcCalibration *calibration, DcSourceOptions *options, GError **error)
+bool dc_cli_source_options(const DcSpool *spool, DcCalibration *calibration, DcSourceOptions *options,
+                           GError **error)
 {
     *calibration = dc_calibration_nominal();
-    *options = (DcSourceOptions){
-        .spool = spool->path, .calibration = dc_calibration_option ? calibration : NULL, .device = dc_device_option};
+    *options = (DcSourceOptions){.spool = spool->path,
+                                 .calibration = dc_calibration_option ? calibration : NULL,
+                                 .device = dc_device_option};
     if (dc_device_option < 0)
         return dc_fail(error, DC_ERROR_USAGE, "--device counts from 0");
-    return !dc_calibration_option || dc_calibration_import((const char *const *)dc_calibration_option, calibration, error);
+    return !dc_calibration_option ||
+           dc_calibration_import((const char *const *)dc_calibration_option, calibration, error);
 }
 
 bool dc_cli_numbers(const char *what, const char *text, double *numbers, int count, GError **error)

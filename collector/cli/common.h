@@ -14,7 +14,8 @@ extern int dc_device_option;
     }
 #define DC_DEVICE_OPTION \
     { \
-        "device", 0, 0, G_OPTION_ARG_INT, &dc_device_option, "Which Kinect, if there are several, from 0", "N" \
+        "device", 0, 0, G_OPTION_ARG_INT, &dc_device_option, "Which Kinect, if there are several, from 0", \
+            "N" \
     }
 #define DC_CALIBRATION_OPTION \
     { \
@@ -23,7 +24,8 @@ extern int dc_device_option;
     }
 
 /* What those options say. `calibration` is storage that the result may point to. */
-bool dc_cli_source_options(const DcSpool *spool, DcCalibration *calibration, DcSourceOptions *options, GError **error);
+bool dc_cli_source_options(const DcSpool *spool, DcCalibration *calibration, DcSourceOptions *options,
+                           GError **error);
 
 /* Reads `count` numbers with commas between them. */
 bool dc_cli_numbers(const char *what, const char *text, double *numbers, int count, GError **error);

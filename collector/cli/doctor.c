@@ -28,7 +28,8 @@ static void print_report(json_t *report)
         printf("It has no colour and depth frames within 20 ms of each other.\n");
     for (size_t i = 0; i < json_array_size(troubles); i++) {
         const char *cause, *cure, *shell = NULL;
-        json_unpack(json_array_get(troubles, i), "{ss ss s?s}", "cause", &cause, "cure", &cure, "command", &shell);
+        json_unpack(json_array_get(troubles, i), "{ss ss s?s}", "cause", &cause, "cure", &cure, "command",
+                    &shell);
         printf("Cause: %s\nCure:  %s\n", cause, cure);
         if (shell)
             printf("\n    %s\n", shell);
@@ -44,8 +45,9 @@ static bool run(const DcCall *call, GError **error)
     g_autoptr(DcSpool) spool = dc_spool_open(dc_spool_option, error);
     DcCalibration calibration;
     DcSourceOptions options;
-    g_autoptr(json_t) report =
-        spool && dc_cli_source_options(spool, &calibration, &options, error) ? dc_doctor(&options, error) : NULL;
+    g_autoptr(json_t) report = spool && dc_cli_source_options(spool, &calibration, &options, error)
+                                   ? dc_doctor(&options, error)
+                                   : NULL;
     if (report && call->json)
         dc_json_print(report);
     else if (report)
@@ -64,7 +66,8 @@ static const DcCommand command = {
                 "sudo depthcrowd-collect doctor --install-rules",
     .options =
         (const GOptionEntry[]){
-            {"install-rules", 0, 0, G_OPTION_ARG_NONE, &installs_rules, "Let the person at this computer use any Kinect v1", NULL},
+            {"install-rules", 0, 0, G_OPTION_ARG_NONE, &installs_rules,
+             "Let the person at this computer use any Kinect v1", NULL},
             DC_DEVICE_OPTION,
             DC_SPOOL_OPTION,
             {0},

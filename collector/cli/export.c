@@ -4,7 +4,8 @@ static char *output;
 
 static bool run(const DcCall *call, GError **error)
 {
-    g_autoptr(DcSpool) spool = dc_option_require("-o DATASET", output, error) ? dc_spool_open(dc_spool_option, error) : NULL;
+    g_autoptr(DcSpool) spool =
+        dc_option_require("-o DATASET", output, error) ? dc_spool_open(dc_spool_option, error) : NULL;
     int count = spool ? dc_spool_export(spool, output, error) : -1;
     if (count >= 0)
         printf("%s: %d exported, with the names of their rooms\n", output, count);

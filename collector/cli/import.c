@@ -18,28 +18,37 @@ static bool read_options(DcImportOptions *options, DcCalibration *calibration, G
         return dc_fail(error, DC_ERROR_USAGE, "--depth-scale, --every and focal lengths must be positive");
     if (is_unregistered && !dc_calibration_option)
         return dc_fail(error, DC_ERROR_USAGE, "--unregistered needs --calibration FILE");
-    *options = (DcImportOptions){scene, depth_scale, every, {k[0], k[1], k[2], k[3]},
-                                 dc_calibration_option ? calibration : NULL, is_unregistered};
-    return !dc_calibration_option || dc_calibration_import((const char *const *)dc_calibration_option, calibration, error);
+    *options = (DcImportOptions){scene,
+                                 depth_scale,
+                                 every,
+                                 {k[0], k[1], k[2], k[3]},
+                                 dc_calibration_option ? calibration : NULL,
+                                 is_unregistered};
+    return !dc_calibration_option ||
+           dc_calibration_import((const char *const *)dc_calibration_option, calibration, error);
 }
 
 static bool run(const DcCall *call, GError **error)
 {
     DcImportOptions options;
     DcCalibration calibration;
-    g_autoptr(DcSpool) spool = read_options(&options, &calibration, error) ? dc_spool_open(dc_spool_option, error) : NULL;
-    g_autoptr(json_t) result = spool ? dc_import(spool, (const char *const *)call->operands, &options, error) : NULL;
+    g_autoptr(DcSpool) spool =
+        read_options(&options, &calibration, error) ? dc_spool_open(dc_spool_option, error) : NULL;
+    g_autoptr(json_t) result =
+        spool ? dc_import(spool, (const char *const *)call->operands, &options, error) : NULL;
     int imported, already_there, without_intrinsics;
     if (json_unpack(result, "{si si si}", "imported", &imported, "already_there", &already_there,
                     "without_intrinsics", &without_intrinsics) != 0)
         return false;
     if (without_intrinsics > 0)
-        dc_note("The camera's focal length is unknown, so sizes cannot be measured in these pictures; if you have "
+        dc_note("The camera's focal length is unknown, so sizes cannot be measured in these pictures; if you "
+                "have "
                 "it, delete them and import with --intrinsics.");
     if (call->json)
         dc_json_print(result);
     else
-        printf("%d imported, %d there already; nothing is sent until you approve it. Next: depthcrowd-collect review\n",
+        printf("%d imported, %d there already; nothing is sent until you approve it. Next: "
+               "depthcrowd-collect review\n",
                imported, already_there);
     return true;
 }
@@ -62,8 +71,10 @@ static const DcCommand command = {
             {"depth-scale", 0, 0, G_OPTION_ARG_DOUBLE, &depth_scale,
              "Stored units per millimetre: 1 for RealSense and phones, 5 for TUM, 6.5535 for B3DO", "UNITS"},
             {"every", 0, 0, G_OPTION_ARG_INT, &every, "Take one pair in N, as from a video", "N"},
-            {"intrinsics", 0, 0, G_OPTION_ARG_STRING, &intrinsics, "Of the colour pictures as stored", "FX,FY,CX,CY"},
-            {"unregistered", 0, 0, G_OPTION_ARG_NONE, &is_unregistered, "Depth is not aligned to colour yet", NULL},
+            {"intrinsics", 0, 0, G_OPTION_ARG_STRING, &intrinsics, "Of the colour pictures as stored",
+             "FX,FY,CX,CY"},
+            {"unregistered", 0, 0, G_OPTION_ARG_NONE, &is_unregistered, "Depth is not aligned to colour yet",
+             NULL},
             DC_CALIBRATION_OPTION,
             DC_SPOOL_OPTION,
             {0},

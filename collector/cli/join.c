@@ -15,7 +15,8 @@ static char *ask(const char *question)
 }
 
 /* Consent is never assumed: it is an option, or an answer at a terminal. */
-static bool decide(const char *option, const char *given, const json_t *terms, const char *key, bool *agrees, GError **error)
+static bool decide(const char *option, const char *given, const json_t *terms, const char *key, bool *agrees,
+                   GError **error)
 {
     g_autofree char *text = dc_cli_text(terms, key);
     dc_note("\n%s", text);
@@ -23,7 +24,8 @@ static bool decide(const char *option, const char *given, const json_t *terms, c
     const char *answer = given ? given : typed ? typed : "";
     *agrees = g_regex_match_simple("^y(es)?$", answer, G_REGEX_CASELESS | G_REGEX_RAW, 0);
     return *agrees || g_regex_match_simple("^no?$", answer, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
-           dc_fail(error, DC_ERROR_USAGE, "nothing is agreed yet; answer yes or no, or give %s yes or %s no", option, option);
+           dc_fail(error, DC_ERROR_USAGE, "nothing is agreed yet; answer yes or no, or give %s yes or %s no",
+                   option, option);
 }
 
 static json_t *take_consent(const DcSpool *spool, const json_t *account, GError **error)
@@ -35,12 +37,14 @@ static json_t *take_consent(const DcSpool *spool, const json_t *account, GError 
     if (!decide("--crowd", crowd_answer, terms, "crowd", &crowd, error) ||
         !decide("--publication", publication_answer, terms, "publication", &publication, error))
         return NULL;
-    return dc_account_consent(spool, json_integer_value(json_object_get(terms, "version")), crowd, publication, error);
+    return dc_account_consent(spool, json_integer_value(json_object_get(terms, "version")), crowd,
+                              publication, error);
 }
 
 static void print_account(const json_t *account)
 {
-    const json_t *consent = json_object_get(account, "consent"), *lacking = json_object_get(account, "lacking");
+    const json_t *consent = json_object_get(account, "consent"),
+                 *lacking = json_object_get(account, "lacking");
     g_autofree char *project = dc_cli_text(account, "project");
     printf("Joined %s. Crowd viewing: %s. Publication: %s.\n", project,
            json_is_true(json_object_get(consent, "crowd")) ? "yes" : "no",
@@ -63,7 +67,8 @@ static bool run(const DcCall *call, GError **error)
     g_autoptr(json_t) offered = dc_account_join(spool, link ? link : "", error);
     if (!offered)
         return false;
-    bool is_settled = json_is_object(json_object_get(offered, "consent")) && !crowd_answer && !publication_answer;
+    bool is_settled =
+        json_is_object(json_object_get(offered, "consent")) && !crowd_answer && !publication_answer;
     g_autoptr(json_t) account = is_settled ? json_incref(offered) : take_consent(spool, offered, error);
     json_object_del(account, "link");
     if (account && call->json)
@@ -81,13 +86,16 @@ static const DcCommand command = {
     .details = "Shows the project's terms and asks for each consent by itself. Without LINK it\n"
                "asks for one or, once you have joined, shows your choices and the classes that\n"
                "the project lacks. New choices hold for what you send from then on.",
-    .examples = "depthcrowd-collect join\n"
-                "depthcrowd-collect join 'https://example.org/volunteer#token=...' --crowd yes --publication no",
+    .examples =
+        "depthcrowd-collect join\n"
+        "depthcrowd-collect join 'https://example.org/volunteer#token=...' --crowd yes --publication no",
     .max_operands = 1,
     .options =
         (const GOptionEntry[]){
-            {"crowd", 0, 0, G_OPTION_ARG_STRING, &crowd_answer, "Crowd workers may see my pictures", "yes|no"},
-            {"publication", 0, 0, G_OPTION_ARG_STRING, &publication_answer, "My pictures may be published", "yes|no"},
+            {"crowd", 0, 0, G_OPTION_ARG_STRING, &crowd_answer, "Crowd workers may see my pictures",
+             "yes|no"},
+            {"publication", 0, 0, G_OPTION_ARG_STRING, &publication_answer, "My pictures may be published",
+             "yes|no"},
             DC_SPOOL_OPTION,
             {0},
         },

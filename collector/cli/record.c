@@ -12,7 +12,8 @@ static json_t *record(DcSourceOptions *options, GError **error)
     dc_interrupt_catch();
     g_autoptr(DcSource) source = dc_source_start(options, error);
     DcRecorder *recorder =
-        source ? dc_recorder_start(source, &(DcRecorderOptions){output, scene, is_turntable, seconds}, error) : NULL;
+        source ? dc_recorder_start(source, &(DcRecorderOptions){output, scene, is_turntable, seconds}, error)
+               : NULL;
     if (!recorder)
         return NULL;
     const DcTrouble *reported = NULL;
@@ -36,7 +37,8 @@ static bool run(const DcCall *call, GError **error)
 {
     if (!(seconds >= 0))
         return dc_fail(error, DC_ERROR_USAGE, "--seconds cannot be negative");
-    g_autoptr(DcSpool) spool = dc_option_require("-o DIR", output, error) ? dc_spool_open(dc_spool_option, error) : NULL;
+    g_autoptr(DcSpool) spool =
+        dc_option_require("-o DIR", output, error) ? dc_spool_open(dc_spool_option, error) : NULL;
     DcCalibration calibration;
     DcSourceOptions options;
     if (!spool || !dc_cli_source_options(spool, &calibration, &options, error))
@@ -45,13 +47,15 @@ static bool run(const DcCall *call, GError **error)
     json_int_t frames, dropped;
     double length;
     const char *problem = NULL;
-    if (json_unpack(result, "{sI sI sf s?s}", "frames", &frames, "dropped", &dropped, "seconds", &length, "problem", &problem))
+    if (json_unpack(result, "{sI sI sf s?s}", "frames", &frames, "dropped", &dropped, "seconds", &length,
+                    "problem", &problem))
         return false;
     if (call->json)
         dc_json_print(result);
     else
         printf("%s: %lld frames in %.1f s, %lld dropped\n", output, frames, length, dropped);
-    return !problem || dc_fail(error, DC_ERROR_FAILED, "the recording was cut short, and is kept: %s", problem);
+    return !problem ||
+           dc_fail(error, DC_ERROR_FAILED, "the recording was cut short, and is kept: %s", problem);
 }
 
 static const DcCommand command = {
@@ -67,9 +71,11 @@ static const DcCommand command = {
     .options =
         (const GOptionEntry[]){
             {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The new sequence folder", "DIR"},
-            {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "Stop after this long, not at Ctrl+C", "SECONDS"},
+            {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "Stop after this long, not at Ctrl+C",
+             "SECONDS"},
             {"scene", 0, 0, G_OPTION_ARG_STRING, &scene, "The room or object (the folder's name)", "NAME"},
-            {"turntable", 0, 0, G_OPTION_ARG_NONE, &is_turntable, "Mark it as an object on a turntable", NULL},
+            {"turntable", 0, 0, G_OPTION_ARG_NONE, &is_turntable, "Mark it as an object on a turntable",
+             NULL},
             DC_CALIBRATION_OPTION,
             DC_DEVICE_OPTION,
             DC_SPOOL_OPTION,

@@ -10,7 +10,8 @@ static void print_shot(const DcSpool *spool, const json_t *record)
     g_autofree char *scene = dc_cli_text(record, "scene"), *problem = dc_cli_text(record, "problem");
     g_autofree char *origin = dc_cli_text(record, "calibration_origin");
     const json_t *hints = json_object_get(record, "hints");
-    printf("%.8s  %-9s  %s  (%s calibration", id, g_str_equal(tray, "review") ? "to review" : "approved", scene, origin);
+    printf("%.8s  %-9s  %s  (%s calibration", id, g_str_equal(tray, "review") ? "to review" : "approved",
+           scene, origin);
     for (size_t i = 0; i < json_array_size(hints); i++)
         printf(", %s", json_string_value(json_array_get(hints, i)));
     printf(")\n");
@@ -29,9 +30,10 @@ static bool list(const DcCall *call, const DcSpool *spool, GError **error)
     for (size_t i = 0; !call->json && i < json_array_size(shots); i++)
         print_shot(spool, json_array_get(shots, i));
     if (result && !call->json)
-        dc_note(json_array_size(shots) == 0                ? "No shots are waiting."
-                : dc_spool_count(spool, DC_TRAY_REVIEW) > 0 ? "Look at each picture, then: depthcrowd-collect review --approve ID... (or --all)"
-                                                            : "Next: depthcrowd-collect upload");
+        dc_note(json_array_size(shots) == 0 ? "No shots are waiting."
+                : dc_spool_count(spool, DC_TRAY_REVIEW) > 0
+                    ? "Look at each picture, then: depthcrowd-collect review --approve ID... (or --all)"
+                    : "Next: depthcrowd-collect upload");
     return result != NULL;
 }
 
@@ -64,7 +66,8 @@ static bool run(const DcCall *call, GError **error)
     int actions = deletes + takes_back + (approves || regions);
     if (actions > 1 || (all && call->count > 0) || (actions == 1) != (all || call->count > 0))
         return dc_fail(error, DC_ERROR_USAGE,
-                       "give one of --approve, --black-out, --delete and --take-back, with ids or --all; or nothing, to list");
+                       "give one of --approve, --black-out, --delete and --take-back, with ids or --all; or "
+                       "nothing, to list");
     g_autoptr(DcSpool) spool = dc_spool_open(dc_spool_option, error);
     g_autoptr(json_t) shots = spool && call->count ? dc_spool_list(spool, error) : json_array();
     if (!spool || !shots)
@@ -91,10 +94,12 @@ static const DcCommand command = {
     .options =
         (const GOptionEntry[]){
             {"approve", 0, 0, G_OPTION_ARG_NONE, &approves, "Let these be sent", NULL},
-            {"black-out", 0, 0, G_OPTION_ARG_STRING_ARRAY, &regions, "Erase a region, in pixels; may be repeated", "LEFT,TOP,RIGHT,BOTTOM"},
+            {"black-out", 0, 0, G_OPTION_ARG_STRING_ARRAY, &regions,
+             "Erase a region, in pixels; may be repeated", "LEFT,TOP,RIGHT,BOTTOM"},
             {"delete", 0, 0, G_OPTION_ARG_NONE, &deletes, "Delete these", NULL},
             {"take-back", 0, 0, G_OPTION_ARG_NONE, &takes_back, "Undo the approval of these", NULL},
-            {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Every shot under review; with --take-back, every approved one", NULL},
+            {"all", 0, 0, G_OPTION_ARG_NONE, &all,
+             "Every shot under review; with --take-back, every approved one", NULL},
             DC_SPOOL_OPTION,
             {0},
         },

@@ -17,14 +17,16 @@ static bool run(const DcCall *call, GError **error)
     dc_progress_free(outbox.progress);
 
     int waiting = dc_spool_count(spool, DC_TRAY_OUTBOX), to_review = dc_spool_count(spool, DC_TRAY_REVIEW);
-    g_autoptr(json_t) result = json_pack("{si si si si}", "sent", outbox.sent, "refused", outbox.refused, "waiting",
-                                         waiting, "to_review", to_review);
+    g_autoptr(json_t) result = json_pack("{si si si si}", "sent", outbox.sent, "refused", outbox.refused,
+                                         "waiting", waiting, "to_review", to_review);
     if (call->json)
         dc_json_print(result);
     else
-        printf("%d sent, %d waiting to be sent, %d waiting for your review\n", outbox.sent, waiting, to_review);
+        printf("%d sent, %d waiting to be sent, %d waiting for your review\n", outbox.sent, waiting,
+               to_review);
     if (ok && outbox.refused > 0)
-        return dc_fail(error, DC_ERROR_FAILED, "%d could not be sent; for the reasons, run: depthcrowd-collect review",
+        return dc_fail(error, DC_ERROR_FAILED,
+                       "%d could not be sent; for the reasons, run: depthcrowd-collect review",
                        outbox.refused);
     if (ok && to_review > 0)
         dc_note("Only approved shots are sent. To see and approve the rest: depthcrowd-collect review");
@@ -44,8 +46,10 @@ static const DcCommand command = {
     .examples = "depthcrowd-collect upload",
     .options =
         (const GOptionEntry[]){
-            {"patience", 0, 0, G_OPTION_ARG_DOUBLE, &patience, "Give up when nothing gets through for this long (60)", "SECONDS"},
-            {"timeout", 0, 0, G_OPTION_ARG_INT, &timeout, "Start a transfer again if it stands still this long (30)", "SECONDS"},
+            {"patience", 0, 0, G_OPTION_ARG_DOUBLE, &patience,
+             "Give up when nothing gets through for this long (60)", "SECONDS"},
+            {"timeout", 0, 0, G_OPTION_ARG_INT, &timeout,
+             "Start a transfer again if it stands still this long (30)", "SECONDS"},
             DC_SPOOL_OPTION,
             {0},
         },

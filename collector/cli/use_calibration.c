@@ -20,7 +20,8 @@ static bool run(const DcCall *call, GError **error)
                        : spool && dc_unit_store(spool->path, NULL, &calibration, error);
     if (!ok)
         return false;
-    g_autofree char *doubt = dc_calibration_doubt(&calibration), *description = dc_calibration_describe(&calibration);
+    g_autofree char *doubt = dc_calibration_doubt(&calibration),
+                    *description = dc_calibration_describe(&calibration);
     g_autoptr(json_t) json = dc_calibration_to_json(&calibration);
     if (doubt)
         dc_note("For a Kinect this may be a poor calibration: %s.", doubt);
@@ -32,7 +33,8 @@ static bool run(const DcCall *call, GError **error)
         dc_note("%s: %s", output, description);
     else
         printf("Read: %s. It is for the next Kinect that you open, and stays with that one.\n"
-               "Where it is nominal, the Kinect's factory values are used.\n", description);
+               "Where it is nominal, the Kinect's factory values are used.\n",
+               description);
     return true;
 }
 
@@ -49,8 +51,10 @@ static const DcCommand command = {
     .max_operands = DC_ANY_NUMBER,
     .options =
         (const GOptionEntry[]){
-            {"factory", 0, 0, G_OPTION_ARG_NONE, &resets, "Forget all imported and fitted calibrations", NULL},
-            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Only convert them to one file of ours", "FILE"},
+            {"factory", 0, 0, G_OPTION_ARG_NONE, &resets, "Forget all imported and fitted calibrations",
+             NULL},
+            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Only convert them to one file of ours",
+             "FILE"},
             DC_SPOOL_OPTION,
             {0},
         },

@@ -28,23 +28,28 @@ static bool queue_named(const DcSpool *spool, char **prefixes, GError **error)
 static bool run(const DcCall *call, GError **error)
 {
     if ((all || erases) == (call->count > 0))
-        return dc_fail(error, DC_ERROR_USAGE, "give either the ids that depthcrowd-collect sent lists, or --all");
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "give either the ids that depthcrowd-collect sent lists, or --all");
     g_autoptr(DcSpool) spool = dc_spool_open(dc_spool_option, error);
     if (!spool)
         return false;
     if (erases) {
         bool ok = dc_account_erase(spool, error);
         if (ok)
-            printf("Your pictures and personal data are erased from the project, and your invitation has ended.\n");
+            printf("Your pictures and personal data are erased from the project, and your invitation has "
+                   "ended.\n");
         return ok;
     }
     if (!(all ? dc_withdraw(spool, NULL, error) : queue_named(spool, call->operands, error)))
         return false;
     if (!dc_outbox_send_all(&(DcOutbox){.withdrawals_only = true}, spool, patience, error)) {
-        g_prefix_error(error, "not withdrawn yet; the request is kept, and goes with the next upload or page: ");
+        g_prefix_error(error,
+                       "not withdrawn yet; the request is kept, and goes with the next upload or page: ");
         return false;
     }
-    printf("Withdrawn: the server has deleted %s.\n", all ? "everything that you sent" : call->count > 1 ? "them" : "it");
+    printf("Withdrawn: the server has deleted %s.\n", all               ? "everything that you sent"
+                                                      : call->count > 1 ? "them"
+                                                                        : "it");
     return true;
 }
 
@@ -61,7 +66,8 @@ static const DcCommand command = {
     .options =
         (const GOptionEntry[]){
             {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Everything that you sent", NULL},
-            {"erase", 0, 0, G_OPTION_ARG_NONE, &erases, "Everything, your personal data and your invitation too", NULL},
+            {"erase", 0, 0, G_OPTION_ARG_NONE, &erases,
+             "Everything, your personal data and your invitation too", NULL},
             {"patience", 0, 0, G_OPTION_ARG_DOUBLE, &patience, "How long to keep trying (10)", "SECONDS"},
             DC_SPOOL_OPTION,
             {0},

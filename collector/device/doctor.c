@@ -44,8 +44,9 @@ json_t *dc_doctor(const DcSourceOptions *options, GError **error)
     g_autofree char *messages = dc_source_log(source);
     bool works = first && !status->trouble;
     json_t *troubles = json_array();
-    json_t *report = json_pack("{sb ss? sb so ss}", "works", works, "model", status->is_replay ? NULL : dc_usb_scan().model,
-                               "replay", status->is_replay, "troubles", troubles, "messages", messages);
+    json_t *report = json_pack("{sb ss? sb so ss}", "works", works, "model",
+                               status->is_replay ? NULL : dc_usb_scan().model, "replay", status->is_replay,
+                               "troubles", troubles, "messages", messages);
     if (status->trouble)
         json_array_append_new(troubles, dc_trouble_json(status->trouble));
     if (!works)
@@ -57,7 +58,8 @@ json_t *dc_doctor(const DcSourceOptions *options, GError **error)
     if (isnan(status->tilt) && !status->is_replay)
         json_array_append_new(troubles, dc_trouble_json(&dc_trouble_no_tilt));
     g_autofree char *calibration = dc_calibration_describe(dc_registration_calibration(first->registration));
-    json_object_update_new(report, json_pack("{si sb ss ss}", "frames_per_second", (int)lround(30 * share), "tilts",
-                                             !isnan(status->tilt), "unit", status->unit, "calibration", calibration));
+    json_object_update_new(report,
+                           json_pack("{si sb ss ss}", "frames_per_second", (int)lround(30 * share), "tilts",
+                                     !isnan(status->tilt), "unit", status->unit, "calibration", calibration));
     return report;
 }

@@ -18,8 +18,9 @@ static bool check_entry(const char *folder, const char *name, GError **error)
 {
     if (!g_regex_match_simple("^[adr]-[0-9.]+-[0-9]+\\.[a-z]+$", name, G_REGEX_DOLLAR_ENDONLY, 0))
         return dc_fail(error, DC_ERROR_FORMAT,
-                       strchr(name, '\r') ? "fakenect cannot read Windows line endings; save the file with Unix ones"
-                                          : "not the name of a frame, such as d-1000.5-2002155.pgm");
+                       strchr(name, '\r')
+                           ? "fakenect cannot read Windows line endings; save the file with Unix ones"
+                           : "not the name of a frame, such as d-1000.5-2002155.pgm");
     g_autofree char *path = g_build_filename(folder, name, NULL);
     FILE *file = fopen(path, "rbe");
     if (!file)

@@ -99,7 +99,8 @@ static bool serve_requests(DcSource *source, DcKinect *kinect, const DcCalibrati
 static DcTroubleStage stream(DcSource *source, DcKinect *kinect)
 {
     DcFactory factory;
-    DcCalibration own = dc_kinect_factory(kinect, &factory) ? dc_calibration_from_factory(&factory) : source->recorded;
+    DcCalibration own =
+        dc_kinect_factory(kinect, &factory) ? dc_calibration_from_factory(&factory) : source->recorded;
     calibrate(source, &own);
     dc_pairing_resume(source->pairing, dc_now() - source->last_pair_at);
     double opened_at = dc_now(), tilt = dc_kinect_tilt(kinect);

@@ -23,15 +23,17 @@ TROUBLE(webcam_driver, .cause = "The system's webcam driver (gspca_kinect) is ho
         .command = "echo blacklist gspca_kinect | sudo tee /etc/modprobe.d/depthcrowd.conf && "
                    "sudo modprobe -r gspca_kinect");
 TROUBLE(busy, .cause = "Another program is using the Kinect, or left it open.",
-        .cure = "Close that program (perhaps another depthcrowd-collect). If there is none, unplug the Kinect "
-                "and plug it in again.");
+        .cure =
+            "Close that program (perhaps another depthcrowd-collect). If there is none, unplug the Kinect "
+            "and plug it in again.");
 TROUBLE(interface_missing, .cause = "The Kinect did not offer its camera to the computer.",
         .cure = "No certain cure is known. Try a USB port on the other side of the computer, without a hub.");
 TROUBLE(bandwidth, .cause = "The USB port cannot carry the Kinect's video.",
         .cure = "Plug it straight into the computer, and move webcams and disks to other ports.");
 TROUBLE(packet_loss, .cause = "The Kinect's pictures are getting lost on the way.",
-        .cure = "Plug it straight into the computer, without a hub or an extension. Virtual machines and small "
-                "boards often cannot keep up.");
+        .cure =
+            "Plug it straight into the computer, without a hub or an extension. Virtual machines and small "
+            "boards often cannot keep up.");
 TROUBLE(vanished, .cause = "The Kinect was unplugged or lost power.",
         .cure = "Plug it in again. If it keeps happening, check the power adapter and turn off USB power "
                 "saving.");

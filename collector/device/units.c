@@ -9,8 +9,9 @@ static const char UNKNOWN[] = "unknown";
 void dc_unit_name(const DcCalibration *own, char name[DC_UNIT_NAME_SIZE])
 {
     const DcFactory *factory = &own->factory;
-    g_autofree char *identity = g_strdup_printf("%d %d %d %d %d %d", factory->column.start, factory->column.x,
-                                                factory->column.y, factory->row.start, factory->row.x, factory->row.y);
+    g_autofree char *identity =
+        g_strdup_printf("%d %d %d %d %d %d", factory->column.start, factory->column.x, factory->column.y,
+                        factory->row.start, factory->row.x, factory->row.y);
     char hash[DC_SHA256_HEX_SIZE];
     dc_sha256(identity, strlen(identity), hash);
     g_strlcpy(name, dc_calibration_origin(own) == DC_ORIGIN_FACTORY ? hash : UNKNOWN, DC_UNIT_NAME_SIZE);
@@ -39,7 +40,8 @@ bool dc_unit_store(const char *spool, const char *unit, const DcCalibration *cal
     if (!merge_file(path, &kept, error))
         return false;
     dc_calibration_merge(&kept, calibration);
-    return dc_calibration_check_kinect(&kept, error) && dc_calibration_save(&kept, path, DC_WRITE_DURABLE, error);
+    return dc_calibration_check_kinect(&kept, error) &&
+           dc_calibration_save(&kept, path, DC_WRITE_DURABLE, error);
 }
 
 bool dc_unit_recall(const char *spool, const char *unit, DcCalibration *calibration, GError **error)

@@ -35,8 +35,9 @@ static int read_number(const char *device, const char *attribute, int base)
 
 static void inspect_camera(const char *device, DcUsb *usb)
 {
-    g_autofree char *node = g_strdup_printf("%s/dev/bus/usb/%03d/%03d", system_root(),
-                                            read_number(device, "busnum", 10), read_number(device, "devnum", 10));
+    g_autofree char *node =
+        g_strdup_printf("%s/dev/bus/usb/%03d/%03d", system_root(), read_number(device, "busnum", 10),
+                        read_number(device, "devnum", 10));
     g_autofree char *link = g_strconcat(device, ":1.0/driver", NULL);
     g_autofree char *driver = g_file_read_link(link, NULL);
     usb->cameras++;
@@ -59,8 +60,8 @@ DcUsb dc_usb_scan(void)
             inspect_camera(device, &usb);
         has_motor |= product == XBOX_MOTOR;
         is_for_windows |= product == WINDOWS_CAMERA;
-        usb.has_other_part |=
-            product == XBOX_MOTOR || product == XBOX_AUDIO || product == WINDOWS_AUDIO || product == WINDOWS_HUB;
+        usb.has_other_part |= product == XBOX_MOTOR || product == XBOX_AUDIO || product == WINDOWS_AUDIO ||
+                              product == WINDOWS_HUB;
         usb.has_version_2 |=
             product == VERSION_2_CAMERA || product == VERSION_2_PREVIEW_CAMERA || product == VERSION_2_HUB;
     }
@@ -74,6 +75,8 @@ DcUsb dc_usb_scan(void)
 char *dc_usb_install_rules(GError **error)
 {
     const DcAsset *rules = dc_asset_find("setup/60-depthcrowd-kinect.rules");
-    g_autofree char *path = g_build_filename(system_root(), "etc/udev/rules.d/60-depthcrowd-kinect.rules", NULL);
-    return dc_file_write(path, rules->data, rules->size, DC_WRITE_DURABLE, error) ? g_steal_pointer(&path) : NULL;
+    g_autofree char *path =
+        g_build_filename(system_root(), "etc/udev/rules.d/60-depthcrowd-kinect.rules", NULL);
+    return dc_file_write(path, rules->data, rules->size, DC_WRITE_DURABLE, error) ? g_steal_pointer(&path)
+                                                                                  : NULL;
 }

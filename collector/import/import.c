@@ -28,8 +28,9 @@ static bool scale_to_mm(DcDepth *depth, double scale, GError **error)
     size_t count = (size_t)depth->width * depth->height, readings = 0;
     double log_sum = 0;
     if (dc_depth_is_kinect_raw(depth))
-        return dc_fail(error, DC_ERROR_FORMAT,
-                       "these are a Kinect's raw values, not distances; convert them first with: depthcrowd register");
+        return dc_fail(
+            error, DC_ERROR_FORMAT,
+            "these are a Kinect's raw values, not distances; convert them first with: depthcrowd register");
     for (size_t i = 0; i < count; i++) {
         double mm = dc_depth_is_reading(depth->mm[i]) ? depth->mm[i] / scale : 0;
         if (mm > 0 && i % 61 == 0) {
@@ -40,10 +41,11 @@ static bool scale_to_mm(DcDepth *depth, double scale, GError **error)
     }
     double typical_mm = readings ? exp(log_sum / (double)readings) : 1000;
     return (typical_mm >= 100 && typical_mm <= 20000) ||
-           dc_fail(error, DC_ERROR_FORMAT,
-                   "with --depth-scale %g things would be about %.3g m away; the scale is in stored units per "
-                   "millimetre, such as 1 for RealSense and phones or 5 for TUM",
-                   scale, typical_mm / 1000);
+           dc_fail(
+               error, DC_ERROR_FORMAT,
+               "with --depth-scale %g things would be about %.3g m away; the scale is in stored units per "
+               "millimetre, such as 1 for RealSense and phones or 5 for TUM",
+               scale, typical_mm / 1000);
 }
 
 static bool has_shape(const DcDepth *depth, int width, int height)
@@ -92,22 +94,25 @@ static DcIntrinsics turn_intrinsics(DcIntrinsics k, const DcImageInfo *color)
     return k;
 }
 
-static bool find_intrinsics(const Import *import, int image, const DcImageInfo *color, DcIntrinsics *k, GError **error)
+static bool find_intrinsics(const Import *import, int image, const DcImageInfo *color, DcIntrinsics *k,
+                            GError **error)
 {
     const DcCalibration *calibration = import->options->calibration;
     *k = import->options->intrinsics;
     if (k->fx == 0 && calibration && calibration->color.origin != DC_ORIGIN_NOMINAL) {
         DcLens lens = calibration->color;
         bool is_sideways = color->orientation >= 5;
-        if (!dc_lens_resize(&lens, is_sideways ? color->height : color->width, is_sideways ? color->width : color->height))
-            return dc_fail(error, DC_ERROR_FORMAT, "the picture is %dx%d, but the calibration is for %dx%d", color->width,
-                           color->height, lens.width, lens.height);
+        if (!dc_lens_resize(&lens, is_sideways ? color->height : color->width,
+                            is_sideways ? color->width : color->height))
+            return dc_fail(error, DC_ERROR_FORMAT, "the picture is %dx%d, but the calibration is for %dx%d",
+                           color->width, color->height, lens.width, lens.height);
         *k = lens.intrinsics;
     }
     *k = k->fx > 0 ? turn_intrinsics(*k, color) : import->dataset->images[image].intrinsics;
     return (k->cx >= 0 && k->cx <= color->width && k->cy >= 0 && k->cy <= color->height) ||
-           dc_fail(error, DC_ERROR_FORMAT, "the centre of the intrinsics, (%g, %g), is outside the %dx%d picture", k->cx,
-                   k->cy, color->width, color->height);
+           dc_fail(error, DC_ERROR_FORMAT,
+                   "the centre of the intrinsics, (%g, %g), is outside the %dx%d picture", k->cx, k->cy,
+                   color->width, color->height);
 }
 
 /* A dataset folder's own mark is kept, so that nominal values stay marked. */
@@ -119,7 +124,8 @@ static DcOrigin origin_of(const DcDatasetImage *image, const char *column)
     return DC_ORIGIN_IMPORTED;
 }
 
-static json_t *add_pair(const Import *import, int image, GBytes *file, DcDepth *stored, const char *hash, GError **error)
+static json_t *add_pair(const Import *import, int image, GBytes *file, DcDepth *stored, const char *hash,
+                        GError **error)
 {
     const DcImportOptions *options = import->options;
     DcImageInfo info;
@@ -127,11 +133,13 @@ static json_t *add_pair(const Import *import, int image, GBytes *file, DcDepth *
     bool has_own_lens = options->intrinsics.fx > 0 || options->calibration;
     DcNewShot shot = {
         .scene = options->scene ? options->scene : row->scene,
-        .calibration_origin = import->registration ? dc_calibration_origin(options->calibration) : origin_of(row, "calibration_origin"),
+        .calibration_origin = import->registration ? dc_calibration_origin(options->calibration)
+                                                   : origin_of(row, "calibration_origin"),
         .intrinsics_origin = has_own_lens ? DC_ORIGIN_IMPORTED : origin_of(row, "intrinsics_origin"),
         .original = hash,
     };
-    if (!dc_image_probe(file, &info, error) || !find_intrinsics(import, image, &info, &shot.intrinsics, error))
+    if (!dc_image_probe(file, &info, error) ||
+        !find_intrinsics(import, image, &info, &shot.intrinsics, error))
         return NULL;
     g_autoptr(DcDepth) registered = NULL;
     if (import->registration) {
@@ -192,9 +200,10 @@ static DcDataset *open_pairs(const char *const *paths, double *depth_scale, GErr
 {
     bool states_unit = !paths[1] && (has_file(paths[0], "images.csv") || has_file(paths[0], "rgb.txt"));
     bool is_video = !paths[1] && has_file(paths[0], "intrinsics.txt") && has_file(paths[0], "color");
-    g_autoptr(DcDataset) dataset = states_unit || is_video
-                                       ? dc_dataset_open_folder(paths[0], &(DcOpenOptions){.quiet = true, .skip_votes = true}, error)
-                                       : dc_pairs_find(paths, error);
+    g_autoptr(DcDataset) dataset =
+        states_unit || is_video
+            ? dc_dataset_open_folder(paths[0], &(DcOpenOptions){.quiet = true, .skip_votes = true}, error)
+            : dc_pairs_find(paths, error);
     if (dataset && *depth_scale == 0 && !states_unit) {
         dc_fail(error, DC_ERROR_USAGE,
                 "these files do not say what their depth values mean; give --depth-scale in stored units per "
@@ -218,14 +227,16 @@ static json_t *run_import(Import *import, GError **error)
         imported += record != NULL;
         without_intrinsics += record && !json_object_get(record, "fx");
         if (record && !ok)
-            dc_spool_remove(import->spool, DC_TRAY_REVIEW, json_string_value(json_object_get(record, "id")), NULL);
+            dc_spool_remove(import->spool, DC_TRAY_REVIEW, json_string_value(json_object_get(record, "id")),
+                            NULL);
     }
     return ok ? json_pack("{si si si}", "imported", imported, "already_there", (int)count - imported,
                           "without_intrinsics", without_intrinsics)
               : NULL;
 }
 
-json_t *dc_import(const DcSpool *spool, const char *const *paths, const DcImportOptions *options, GError **error)
+json_t *dc_import(const DcSpool *spool, const char *const *paths, const DcImportOptions *options,
+                  GError **error)
 {
     Import import = {.spool = spool, .options = options, .depth_scale = options->depth_scale};
     g_autoptr(DcDataset) dataset = open_pairs(paths, &import.depth_scale, error);

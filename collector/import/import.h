@@ -3,13 +3,14 @@
 #include "collector/spool/spool.h"
 
 typedef struct {
-    const char *scene;  /* NULL keeps a dataset folder's own */
-    double depth_scale; /* stored units per millimetre; 0 only where the format states it */
-    int every;          /* takes one pair in so many */
+    const char *scene;                /* NULL keeps a dataset folder's own */
+    double depth_scale;               /* stored units per millimetre; 0 only where the format states it */
+    int every;                        /* takes one pair in so many */
     DcIntrinsics intrinsics;          /* of the colour picture as stored; fx is 0 if not given */
     const DcCalibration *calibration; /* may be NULL */
     bool is_unregistered;             /* depth is as the depth camera saw it; needs `calibration` */
 } DcImportOptions;
 
 /* Returns {"imported", "already_there", "without_intrinsics"}. After a failure nothing is added. */
-json_t *dc_import(const DcSpool *spool, const char *const *paths, const DcImportOptions *options, GError **error);
+json_t *dc_import(const DcSpool *spool, const char *const *paths, const DcImportOptions *options,
+                  GError **error);

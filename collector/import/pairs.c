@@ -40,7 +40,8 @@ static double time_in(const Search *search, const char *stem)
 }
 
 /* `group` tells apart sessions that number their frames alike. */
-static void add_picture(const Search *search, GArray *pictures, const char *path, const char *group, const char *label)
+static void add_picture(const Search *search, GArray *pictures, const char *path, const char *group,
+                        const char *label)
 {
     g_autofree char *stem = g_filename_display_basename(path);
     *strrchr(stem, '.') = '\0';
@@ -49,7 +50,8 @@ static void add_picture(const Search *search, GArray *pictures, const char *path
         .path = g_strdup(path),
         .key = g_strconcat(group, "/", bare, NULL),
         .time = time_in(search, stem),
-        .rank = mentions(label, "smooth|filled|raw|corrected") - mentions(label, "(?<!un)(registered|aligned)"),
+        .rank =
+            mentions(label, "smooth|filled|raw|corrected") - mentions(label, "(?<!un)(registered|aligned)"),
     };
     g_array_append_val(pictures, picture);
 }
@@ -63,7 +65,8 @@ static bool look_at_file(Search *search, const char *path, const char *group, GE
     bool is_called_depth = (mentions(name, "depth") || mentions(folder, "^(aligned.?|registered.?)?depth")) &&
                            !mentions(name, "colou?r|rgb");
     DcImageInfo info;
-    if (dc_image_has_picture_name(name) && !mentions(name, "(^|[^a-z])(conf(idence)?|mask|infrared|ir)[^a-z]") &&
+    if (dc_image_has_picture_name(name) &&
+        !mentions(name, "(^|[^a-z])(conf(idence)?|mask|infrared|ir)[^a-z]") &&
         !mentions(folder, "^(conf(idence)?|masks?|infrared|ir)$")) {
         if (!dc_image_probe_file(path, &info, error))
             return false;
@@ -73,7 +76,8 @@ static bool look_at_file(Search *search, const char *path, const char *group, GE
             return true;
         }
     }
-    if (is_called_depth && !search->false_depth && mentions(name, "\\.(png|jpe?g|exr|raw|bin|npy|tiff?|csv)$"))
+    if (is_called_depth && !search->false_depth &&
+        mentions(name, "\\.(png|jpe?g|exr|raw|bin|npy|tiff?|csv)$"))
         search->false_depth = g_strdup(path);
     return true;
 }
@@ -118,9 +122,10 @@ static bool choose_best(GArray *pictures, GError **error)
         if (compare_keys(before, picture) != 0)
             continue;
         if (before->rank == picture->rank && (i < 2 || compare_keys(before - 1, before) != 0))
-            return dc_fail(error, DC_ERROR_FORMAT,
-                           "%s and %s seem to be the same view; name just the colour folder and the depth folder",
-                           before->path, picture->path);
+            return dc_fail(
+                error, DC_ERROR_FORMAT,
+                "%s and %s seem to be the same view; name just the colour folder and the depth folder",
+                before->path, picture->path);
         g_array_remove_index(pictures, i);
     }
     return true;
@@ -145,17 +150,21 @@ static const Picture *find_color(const GArray *colors, const Picture *depth)
 static bool pair_up(const Search *search, DcDataset *dataset, GError **error)
 {
     if (search->depths->len == 0 && search->false_depth)
-        return dc_fail(error, DC_ERROR_FORMAT,
-                       "%s: is not a 16-bit grey PNG, so it holds no distances that can be read; export depth "
-                       "in that form", search->false_depth);
+        return dc_fail(
+            error, DC_ERROR_FORMAT,
+            "%s: is not a 16-bit grey PNG, so it holds no distances that can be read; export depth "
+            "in that form",
+            search->false_depth);
     if (search->depths->len == 0 || search->colors->len == 0)
-        return dc_fail(error, DC_ERROR_FORMAT, "found %u colour pictures (PNG or JPEG) and %u of depth (16-bit PNG); both are needed",
+        return dc_fail(error, DC_ERROR_FORMAT,
+                       "found %u colour pictures (PNG or JPEG) and %u of depth (16-bit PNG); both are needed",
                        search->colors->len, search->depths->len);
     if (!choose_best(search->colors, error) || !choose_best(search->depths, error))
         return false;
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < search->depths->len; i++) {
-        const Picture *depth = &g_array_index(search->depths, Picture, i), *color = find_color(search->colors, depth);
+        const Picture *depth = &g_array_index(search->depths, Picture, i),
+                      *color = find_color(search->colors, depth);
         if (!color || !g_hash_table_add(used, (void *)color)) {
             dc_dataset_remark(dataset, 1, "depth files were left out for having no colour picture");
             continue;
@@ -165,9 +174,10 @@ static bool pair_up(const Search *search, DcDataset *dataset, GError **error)
         dataset->images[index].files[DC_MEDIA_DEPTH] = dc_dataset_intern(dataset, depth->path);
     }
     if (dataset->image_count == 0)
-        return dc_fail(error, DC_ERROR_FORMAT,
-                       "no colour and depth files belong together: names like %s and %s share no number or timestamp",
-                       g_array_index(search->colors, Picture, 0).path, g_array_index(search->depths, Picture, 0).path);
+        return dc_fail(
+            error, DC_ERROR_FORMAT,
+            "no colour and depth files belong together: names like %s and %s share no number or timestamp",
+            g_array_index(search->colors, Picture, 0).path, g_array_index(search->depths, Picture, 0).path);
     if (search->colors->len > g_hash_table_size(used))
         dc_dataset_remark(dataset, search->colors->len - g_hash_table_size(used),
                           "colour pictures were left out for having no depth");
@@ -187,10 +197,10 @@ DcDataset *dc_pairs_find(const char *const *paths, GError **error)
     g_autoptr(GArray) depths = g_array_new(FALSE, FALSE, sizeof(Picture));
     g_array_set_clear_func(colors, clear_picture);
     g_array_set_clear_func(depths, clear_picture);
-    g_autoptr(GRegex) role_words =
-        g_regex_new("(?<![a-z])(colou?r|rgb|depth|image|img|frame|abs|smooth|filled|raw|registered|aligned|[cd])"
-                    "(?![a-z])|(?<!\\d)[-_. ]|[-_. ](?!\\d)|(?<!\\d)0+(?=\\d)",
-                    G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) role_words = g_regex_new(
+        "(?<![a-z])(colou?r|rgb|depth|image|img|frame|abs|smooth|filled|raw|registered|aligned|[cd])"
+        "(?![a-z])|(?<!\\d)[-_. ]|[-_. ](?!\\d)|(?<!\\d)0+(?=\\d)",
+        G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GRegex) timestamp = g_regex_new("\\d+\\.\\d{3,}|\\d{13,}", 0, 0, NULL);
     Search search = {.colors = colors, .depths = depths, .role_words = role_words, .timestamp = timestamp};
     g_autoptr(DcDataset) dataset = dc_dataset_new();

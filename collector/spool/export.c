@@ -14,11 +14,12 @@ static void add_shot(const DcSpool *spool, const json_t *record, DcDataset *data
     int index = dc_dataset_add_image(dataset, text_of(record, "id"));
     DcDatasetImage *image = &dataset->images[index];
     DcIntrinsics *k = &image->intrinsics;
-    json_unpack((json_t *)record, "{si si s?F s?F s?F s?F}", "width", &image->width, "height", &image->height, "fx",
-                &k->fx, "fy", &k->fy, "cx", &k->cx, "cy", &k->cy);
+    json_unpack((json_t *)record, "{si si s?F s?F s?F s?F}", "width", &image->width, "height", &image->height,
+                "fx", &k->fx, "fy", &k->fy, "cx", &k->cx, "cy", &k->cy);
     image->scene = dc_dataset_intern(dataset, text_of(record, "scene"));
     image->time_text = dc_dataset_intern(dataset, text_of(record, "time"));
-    for (const char *const *key = (const char *[]){"calibration_origin", "intrinsics_origin", NULL}; *key; key++)
+    for (const char *const *key = (const char *[]){"calibration_origin", "intrinsics_origin", NULL}; *key;
+         key++)
         if (text_of(record, *key))
             dc_dataset_set_extra(dataset, &image->extra, *key, text_of(record, *key));
     for (size_t part = 0; part < G_N_ELEMENTS(kinds); part++) {
@@ -43,7 +44,8 @@ int dc_spool_export(const DcSpool *spool, const char *path, GError **error)
             dc_note("Left out: %s", text_of(record, "problem"));
     }
     if (dataset->image_count == 0) {
-        dc_fail(error, DC_ERROR_NOT_FOUND, "%s holds no shots; those that were sent are on the server", spool->path);
+        dc_fail(error, DC_ERROR_NOT_FOUND, "%s holds no shots; those that were sent are on the server",
+                spool->path);
         return -1;
     }
     return dc_dataset_save(dataset, path, DC_WRITE_DEFAULT, error) ? dataset->image_count : -1;

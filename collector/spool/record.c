@@ -44,7 +44,8 @@ static const char *hash_of(const json_t *record, const char *part)
 
 const char *dc_shot_file(const json_t *record, const char *part)
 {
-    static const char *const names[PART_COUNT] = {"color.png", "depth.png", "depth-raw.png", "calibration.json"};
+    static const char *const names[PART_COUNT] = {"color.png", "depth.png", "depth-raw.png",
+                                                  "calibration.json"};
     bool is_jpeg = g_strcmp0(json_string_value(json_object_get(record, "color_format")), "jpeg") == 0;
     for (int i = 0; i < PART_COUNT; i++)
         if (g_str_equal(part, dc_shot_parts[i]) && hash_of(record, part))
@@ -59,7 +60,8 @@ json_t *dc_record_load(const DcSpool *spool, DcTray tray, const char *id, GError
     g_autoptr(json_t) record = dc_json_load(path, MAX_RECORD_BYTES, error);
     if (!record || !dc_json_check_format(record, path, FORMAT, VERSION, error))
         return NULL;
-    if (!hash_of(record, "color") || !hash_of(record, "depth") || !json_is_string(json_object_get(record, "scene"))) {
+    if (!hash_of(record, "color") || !hash_of(record, "depth") ||
+        !json_is_string(json_object_get(record, "scene"))) {
         dc_fail(error, DC_ERROR_FORMAT, "%s: is damaged; delete this shot", path);
         return NULL;
     }
@@ -98,7 +100,8 @@ GBytes *dc_spool_read(const DcSpool *spool, const json_t *record, const char *pa
 }
 
 /* Makes or replaces review/ID, and enters the files' hashes in `record`. Needs the lock. */
-static bool write_shot(const DcSpool *spool, const char *id, json_t *record, const Parts *parts, GError **error)
+static bool write_shot(const DcSpool *spool, const char *id, json_t *record, const Parts *parts,
+                       GError **error)
 {
     g_autofree char *target = dc_spool_path(spool, DC_TRAY_REVIEW, id);
     g_autofree char *tray = dc_spool_path(spool, DC_TRAY_REVIEW, NULL);
@@ -130,16 +133,17 @@ static json_t *new_record(const DcNewShot *shot, const char *scene, DcImageForma
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *time = g_date_time_format(now, "%FT%T.%fZ");
     json_t *record = json_pack(
-        "{ss si ss ss si si ss ss so si ss*}", "format", FORMAT, "version", VERSION, "scene", scene, "time", time,
-        "width", shot->depth->width, "height", shot->depth->height, "color_format",
+        "{ss si ss ss si si ss ss so si ss*}", "format", FORMAT, "version", VERSION, "scene", scene, "time",
+        time, "width", shot->depth->width, "height", shot->depth->height, "color_format",
         format == DC_IMAGE_JPEG ? "jpeg" : "png", "calibration_origin",
         dc_origin_names[calibration ? dc_calibration_origin(calibration) : shot->calibration_origin], "hints",
         dc_hints_json(shot->hints), "blacked_out", 0, "original", shot->original);
     DcIntrinsics k = calibration ? calibration->color.intrinsics : shot->intrinsics;
     if (k.fx > 0)
         json_object_update_new(
-            record, json_pack("{sf sf sf sf ss}", "fx", k.fx, "fy", k.fy, "cx", k.cx, "cy", k.cy, "intrinsics_origin",
-                              dc_origin_names[calibration ? calibration->color.origin : shot->intrinsics_origin]));
+            record,
+            json_pack("{sf sf sf sf ss}", "fx", k.fx, "fy", k.fy, "cx", k.cx, "cy", k.cy, "intrinsics_origin",
+                      dc_origin_names[calibration ? calibration->color.origin : shot->intrinsics_origin]));
     return record;
 }
 
@@ -159,7 +163,9 @@ json_t *dc_spool_add(const DcSpool *spool, const DcNewShot *shot, GError **error
     g_autofree char *id = dc_random_hex(DC_SHOT_ID_BYTES);
     g_autoptr(json_t) record = new_record(shot, scene, info.format);
     g_autoptr(DcSpoolLock) lock = dc_spool_lock(spool, "edit", error);
-    return lock && write_shot(spool, id, record, &parts, error) ? dc_record_load(spool, DC_TRAY_REVIEW, id, error) : NULL;
+    return lock && write_shot(spool, id, record, &parts, error)
+               ? dc_record_load(spool, DC_TRAY_REVIEW, id, error)
+               : NULL;
 }
 
 static void replace(Parts *parts, int part, GBytes *bytes)
@@ -192,25 +198,30 @@ static bool redact(Parts *parts, bool is_jpeg, const DcBox *boxes, size_t count,
         return false;
     for (size_t i = 0; i < count; i++) {
         DcRect rect = dc_rect_of_box(boxes[i], color->width, color->height);
-        if (!(boxes[i].x_max > boxes[i].x_min && boxes[i].y_max > boxes[i].y_min) || rect.width <= 0 || rect.height <= 0)
-            return dc_fail(error, DC_ERROR_USAGE,
-                           "the region %g,%g,%g,%g covers nothing of the %dx%d picture; give left, top, right, bottom",
-                           boxes[i].x_min, boxes[i].y_min, boxes[i].x_max, boxes[i].y_max, color->width, color->height);
+        if (!(boxes[i].x_max > boxes[i].x_min && boxes[i].y_max > boxes[i].y_min) || rect.width <= 0 ||
+            rect.height <= 0)
+            return dc_fail(
+                error, DC_ERROR_USAGE,
+                "the region %g,%g,%g,%g covers nothing of the %dx%d picture; give left, top, right, bottom",
+                boxes[i].x_min, boxes[i].y_min, boxes[i].x_max, boxes[i].y_max, color->width, color->height);
     }
     dc_redact_color(color, boxes, count);
     dc_redact_depth(depth, boxes, count);
-    replace(parts, COLOR, is_jpeg ? dc_image_encode_jpeg(color, JPEG_QUALITY) : dc_image_encode_png(color, DC_PNG_SMALL));
+    replace(parts, COLOR,
+            is_jpeg ? dc_image_encode_jpeg(color, JPEG_QUALITY) : dc_image_encode_png(color, DC_PNG_SMALL));
     replace(parts, DEPTH, dc_depth_encode_png(depth, DC_PNG_SMALL));
     if (!parts->files[CALIBRATION])
         replace(parts, RAW, NULL);
     return !parts->files[RAW] || redact_raw(parts, boxes, count, error);
 }
 
-bool dc_spool_black_out(const DcSpool *spool, const char *id, const DcBox *boxes, size_t count, GError **error)
+bool dc_spool_black_out(const DcSpool *spool, const char *id, const DcBox *boxes, size_t count,
+                        GError **error)
 {
     g_autoptr(DcSpoolLock) lock = dc_spool_lock(spool, "edit", error);
     if (lock && dc_spool_has(spool, DC_TRAY_OUTBOX, id))
-        return dc_fail(error, DC_ERROR_CONFLICT, "this shot is approved and may be on its way; take it back first");
+        return dc_fail(error, DC_ERROR_CONFLICT,
+                       "this shot is approved and may be on its way; take it back first");
     g_autoptr(json_t) record = lock ? dc_spool_get(spool, id, error) : NULL;
     if (!record)
         return false;

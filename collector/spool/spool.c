@@ -71,7 +71,8 @@ static bool prepare_tray(const DcSpool *spool, DcTray tray, GError **error)
 DcSpool *dc_spool_open(const char *path, GError **error)
 {
     g_autoptr(DcSpool) spool = g_new(DcSpool, 1);
-    spool->path = path ? g_canonicalize_filename(path, NULL) : g_build_filename(g_get_user_data_dir(), "depthcrowd", NULL);
+    spool->path = path ? g_canonicalize_filename(path, NULL)
+                       : g_build_filename(g_get_user_data_dir(), "depthcrowd", NULL);
     for (DcTray tray = 0; tray < DC_TRAY_COUNT; tray++)
         if (!prepare_tray(spool, tray, error))
             return NULL;
@@ -89,7 +90,8 @@ GPtrArray *dc_spool_ids(const DcSpool *spool, DcTray tray, GError **error)
     g_autofree char *path = dc_spool_path(spool, tray, NULL);
     GPtrArray *names = dc_folder_list(path, error);
     for (guint i = names ? names->len : 0; i-- > 0;)
-        if (!(tray == DC_TRAY_WITHDRAW ? g_str_has_suffix(names->pdata[i], ".json") : dc_shot_is_id(names->pdata[i])))
+        if (!(tray == DC_TRAY_WITHDRAW ? g_str_has_suffix(names->pdata[i], ".json")
+                                       : dc_shot_is_id(names->pdata[i])))
             g_ptr_array_remove_index(names, i);
     return names;
 }
@@ -108,7 +110,8 @@ bool dc_spool_has(const DcSpool *spool, DcTray tray, const char *id)
 
 static bool fail_missing(const char *id, GError **error)
 {
-    return dc_fail(error, DC_ERROR_NOT_FOUND, "there is no shot %.40s on this computer; it may have been sent", id);
+    return dc_fail(error, DC_ERROR_NOT_FOUND,
+                   "there is no shot %.40s on this computer; it may have been sent", id);
 }
 
 json_t *dc_spool_get(const DcSpool *spool, const char *id, GError **error)
@@ -131,7 +134,8 @@ static json_t *load_or_explain(const DcSpool *spool, DcTray tray, const char *id
     g_autoptr(GError) error = NULL;
     json_t *record = dc_record_load(spool, tray, id, &error);
     g_autofree char *problem = record ? NULL : g_utf8_make_valid(error->message, -1);
-    return record ? record : json_pack("{ss ss ss}", "id", id, "tray", dc_tray_names[tray], "problem", problem);
+    return record ? record
+                  : json_pack("{ss ss ss}", "id", id, "tray", dc_tray_names[tray], "problem", problem);
 }
 
 json_t *dc_spool_list(const DcSpool *spool, GError **error)
@@ -152,7 +156,8 @@ json_t *dc_spool_list(const DcSpool *spool, GError **error)
     return list;
 }
 
-static bool move(const DcSpool *spool, DcTray from, const char *id, DcTray to, const char *new_name, GError **error)
+static bool move(const DcSpool *spool, DcTray from, const char *id, DcTray to, const char *new_name,
+                 GError **error)
 {
     g_autofree char *old_path = dc_spool_path(spool, from, id);
     g_autofree char *new_path = dc_spool_path(spool, to, new_name);

@@ -74,7 +74,8 @@ bool dc_spool_return(const DcSpool *spool, const char *id, const char *new_id, c
 bool dc_spool_remove(const DcSpool *spool, DcTray tray, const char *id, GError **error);
 
 /* Erases `boxes` from every picture of a shot under review, for good. */
-bool dc_spool_black_out(const DcSpool *spool, const char *id, const DcBox *boxes, size_t count, GError **error);
+bool dc_spool_black_out(const DcSpool *spool, const char *id, const DcBox *boxes, size_t count,
+                        GError **error);
 
 /* Writes all shots as a dataset folder, and returns how many; -1 on failure. */
 int dc_spool_export(const DcSpool *spool, const char *path, GError **error);

@@ -18,7 +18,8 @@ json_t *dc_account_load(const DcSpool *spool, GError **error)
     g_autofree char *path = account_path(spool);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         dc_fail(error, DC_ERROR_NOT_FOUND,
-                "you have not joined a project; paste your invitation in the page, or run: depthcrowd-collect join");
+                "you have not joined a project; paste your invitation in the page, or run: "
+                "depthcrowd-collect join");
         return NULL;
     }
     g_autoptr(json_t) account = dc_json_load(path, MAX_BYTES, error);
@@ -46,7 +47,8 @@ static json_t *ask_server(DcClient *client, GError **error)
     if (json_unpack(me, "{s{ss} ss so so so}", "account", "role", &role, "project", &project, "terms", &terms,
                     "consent", &consent, "lacking", &lacking) != 0 ||
         !g_str_equal(role, "volunteer")) {
-        dc_fail(error, DC_ERROR_DENIED, "this link is not for a volunteer; ask the project for a volunteer's link");
+        dc_fail(error, DC_ERROR_DENIED,
+                "this link is not for a volunteer; ask the project for a volunteer's link");
         return NULL;
     }
     g_autofree char *link = dc_link_text(dc_client_link(client));
@@ -78,7 +80,9 @@ json_t *dc_account_join(const DcSpool *spool, const char *link, GError **error)
         return NULL;
     g_autoptr(json_t) before = dc_account_load(spool, NULL);
     bool is_other = before && !g_str_equal(link_of(before), link_of(account));
-    return (!is_other || return_approved(spool, error)) && save(spool, account, error) ? g_steal_pointer(&account) : NULL;
+    return (!is_other || return_approved(spool, error)) && save(spool, account, error)
+               ? g_steal_pointer(&account)
+               : NULL;
 }
 
 json_t *dc_account_refresh(const DcSpool *spool, DcClient *client, GError **error)
@@ -94,9 +98,11 @@ json_t *dc_account_refresh(const DcSpool *spool, DcClient *client, GError **erro
     return save(spool, account, error) ? g_steal_pointer(&account) : NULL;
 }
 
-json_t *dc_account_consent(const DcSpool *spool, json_int_t version, bool crowd, bool publication, GError **error)
+json_t *dc_account_consent(const DcSpool *spool, json_int_t version, bool crowd, bool publication,
+                           GError **error)
 {
-    g_autoptr(json_t) consent = json_pack("{sI sb sb}", "version", version, "crowd", crowd, "publication", publication);
+    g_autoptr(json_t) consent =
+        json_pack("{sI sb sb}", "version", version, "crowd", crowd, "publication", publication);
     g_autoptr(DcClient) client = dc_account_client(spool, error);
     if (!client)
         return NULL;

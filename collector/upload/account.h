@@ -14,7 +14,8 @@ json_t *dc_account_join(const DcSpool *spool, const char *link, GError **error);
 json_t *dc_account_refresh(const DcSpool *spool, DcClient *client, GError **error);
 
 /* Accepts `version` of the terms, and gives or withholds each consent, for what is sent from now on. */
-json_t *dc_account_consent(const DcSpool *spool, json_int_t version, bool crowd, bool publication, GError **error);
+json_t *dc_account_consent(const DcSpool *spool, json_int_t version, bool crowd, bool publication,
+                           GError **error);
 
 /* Has the server withdraw everything and forget the volunteer, and forgets the project. Unsent shots stay. */
 bool dc_account_erase(const DcSpool *spool, GError **error);

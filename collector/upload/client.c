@@ -6,7 +6,7 @@
 
 enum { MAX_REPLY_BYTES = 64 << 20, MAX_RETRY_AFTER = 24 * 3600 };
 
-G_DEFINE_QUARK(dc-server-error, dc_server_error)
+G_DEFINE_QUARK(dc - server - error, dc_server_error)
 
 static long stall_seconds = 30;
 
@@ -69,7 +69,8 @@ typedef struct {
     gint64 moved_at;
 } Movement;
 
-static int on_progress(void *user, curl_off_t to_receive, curl_off_t received, curl_off_t to_send, curl_off_t sent)
+static int on_progress(void *user, curl_off_t to_receive, curl_off_t received, curl_off_t to_send,
+                       curl_off_t sent)
 {
     Movement *movement = user;
     gint64 now = g_get_monotonic_time();
@@ -87,8 +88,9 @@ static json_t *parse(GBytes *reply)
 
 static void fail_foreign(const DcClient *client, long status, GError **error)
 {
-    g_set_error(error, DC_SERVER_ERROR, 0, "%s answered with status %ld, but not as the project's server would",
-                client->link.server, status);
+    g_set_error(error, DC_SERVER_ERROR, 0,
+                "%s answered with status %ld, but not as the project's server would", client->link.server,
+                status);
 }
 
 static void fail_with_status(const DcClient *client, long status, GBytes *reply, GError **error)
@@ -106,8 +108,8 @@ static void fail_with_status(const DcClient *client, long status, GBytes *reply,
 }
 
 /* Redirects are not followed: libcurl would turn an upload into an empty GET that succeeds. */
-static GBytes *perform(DcClient *client, const char *method, const char *path, const char *header, long expected,
-                       GError **error)
+static GBytes *perform(DcClient *client, const char *method, const char *path, const char *header,
+                       long expected, GError **error)
 {
     CURL *curl = client->curl;
     g_autofree char *url = g_strconcat(client->link.server, "/api/v1/", path, NULL);
@@ -146,7 +148,8 @@ static GBytes *perform(DcClient *client, const char *method, const char *path, c
         fail_with_status(client, status, reply, error);
     else
         g_set_error(error, DC_SERVER_ERROR, 0, "%s cannot be reached (%s)", client->link.server,
-                    result == CURLE_ABORTED_BY_CALLBACK ? "the transfer stood still" : curl_easy_strerror(result));
+                    result == CURLE_ABORTED_BY_CALLBACK ? "the transfer stood still"
+                                                        : curl_easy_strerror(result));
     return NULL;
 }
 
@@ -170,16 +173,19 @@ json_t *dc_client_get(DcClient *client, const char *path, GError **error)
     return object_in(client, dc_client_fetch(client, path, error), error);
 }
 
-bool dc_client_command(DcClient *client, const char *method, const char *path, const json_t *body, GError **error)
+bool dc_client_command(DcClient *client, const char *method, const char *path, const json_t *body,
+                       GError **error)
 {
     g_autofree char *text = body ? dc_json_text(body) : NULL;
     if (text)
         curl_easy_setopt(client->curl, CURLOPT_POSTFIELDS, text);
-    g_autoptr(GBytes) reply = perform(client, method, path, text ? "Content-Type: application/json" : NULL, 204, error);
+    g_autoptr(GBytes) reply =
+        perform(client, method, path, text ? "Content-Type: application/json" : NULL, 204, error);
     return reply != NULL;
 }
 
-json_t *dc_client_put_form(DcClient *client, const char *path, const DcFormPart *parts, size_t count, GError **error)
+json_t *dc_client_put_form(DcClient *client, const char *path, const DcFormPart *parts, size_t count,
+                           GError **error)
 {
     curl_mime *form = curl_mime_init(client->curl);
     for (size_t i = 0; i < count; i++) {

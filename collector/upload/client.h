@@ -27,11 +27,13 @@ void dc_client_set_stall_seconds(int seconds);
 /* `path` follows /api/v1/, and `body` may be NULL. A call ends early once a shutdown is asked for. */
 GBytes *dc_client_fetch(DcClient *client, const char *path, GError **error);
 json_t *dc_client_get(DcClient *client, const char *path, GError **error);
-bool dc_client_command(DcClient *client, const char *method, const char *path, const json_t *body, GError **error);
+bool dc_client_command(DcClient *client, const char *method, const char *path, const json_t *body,
+                       GError **error);
 
 typedef struct {
     const char *name, *file_name;
     GBytes *bytes;
 } DcFormPart;
 
-json_t *dc_client_put_form(DcClient *client, const char *path, const DcFormPart *parts, size_t count, GError **error);
+json_t *dc_client_put_form(DcClient *client, const char *path, const DcFormPart *parts, size_t count,
+                           GError **error);

@@ -7,15 +7,17 @@ static const char NEARBY[] = "^((127|10)(\\.\\d+){3}|(192\\.168|172\\.(1[6-9]|2\
 
 bool dc_link_parse(const char *text, DcLink *link, GError **error)
 {
-    g_autoptr(GRegex) pattern = g_regex_new("(https?://[!-~]+?)/volunteer/?(?:\\?[^#\\s]*)?(?:#|%23)(?:token=)?([\\w-]+)",
-                                            G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) pattern =
+        g_regex_new("(https?://[!-~]+?)/volunteer/?(?:\\?[^#\\s]*)?(?:#|%23)(?:token=)?([\\w-]+)",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *server = g_regex_match(pattern, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
     g_autoptr(GUri) uri = server ? g_uri_parse(server, G_URI_FLAGS_NONE, NULL) : NULL;
     if (!uri || !g_uri_get_host(uri) || g_uri_get_userinfo(uri) || g_uri_get_fragment(uri))
-        return dc_fail(error, DC_ERROR_USAGE,
-                       "that is not a volunteer's invitation; copy the whole link from the message that you were "
-                       "sent, which looks like https://example.org/volunteer#token=...");
+        return dc_fail(
+            error, DC_ERROR_USAGE,
+            "that is not a volunteer's invitation; copy the whole link from the message that you were "
+            "sent, which looks like https://example.org/volunteer#token=...");
     link->is_nearby = g_regex_match_simple(NEARBY, g_uri_get_host(uri), G_REGEX_CASELESS, 0);
     if (!link->is_nearby && !g_str_equal(g_uri_get_scheme(uri), "https"))
         return dc_fail(error, DC_ERROR_DENIED,

@@ -26,8 +26,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Form, clear_form)
 static GBytes *make_meta(const json_t *record, json_t *consent)
 {
     static const char *const keys[][2] = {
-        {"scene", "scene"}, {"time", "time"}, {"fx", "fx"}, {"fy", "fy"}, {"cx", "cx"}, {"cy", "cy"},
-        {"sha256", "sha256"}, {"calibration", "calibration_origin"}, {"intrinsics", "intrinsics_origin"},
+        {"scene", "scene"},
+        {"time", "time"},
+        {"fx", "fx"},
+        {"fy", "fy"},
+        {"cx", "cx"},
+        {"cy", "cy"},
+        {"sha256", "sha256"},
+        {"calibration", "calibration_origin"},
+        {"intrinsics", "intrinsics_origin"},
     };
     g_autoptr(json_t) meta = json_pack("{sO}", "consent", consent);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
@@ -78,7 +85,8 @@ static json_t *consent_in(const json_t *account, GError **error)
 }
 
 /* Whether `fault` would stop any other shot too, in which case it is moved to `error`. */
-static bool stops_all(DcOutbox *outbox, const DcSpool *spool, DcClient *client, GError **fault, GError **error)
+static bool stops_all(DcOutbox *outbox, const DcSpool *spool, DcClient *client, GError **fault,
+                      GError **error)
 {
     int status = (*fault)->domain == DC_SERVER_ERROR ? (*fault)->code : -1;
     if (status == DAMAGED && ++outbox->mismatches < MAX_MISMATCHES)
@@ -97,7 +105,8 @@ static bool stops_all(DcOutbox *outbox, const DcSpool *spool, DcClient *client, 
     return true;
 }
 
-static bool send_shot(DcOutbox *outbox, const DcSpool *spool, DcClient *client, const char *id, GError **error)
+static bool send_shot(DcOutbox *outbox, const DcSpool *spool, DcClient *client, const char *id,
+                      GError **error)
 {
     /* Read for each shot, since the volunteer may change their mind, or their project, at any time. */
     g_autoptr(json_t) account = dc_account_load(spool, error);
@@ -117,7 +126,8 @@ static bool send_shot(DcOutbox *outbox, const DcSpool *spool, DcClient *client, 
         return dc_spool_remove(spool, DC_TRAY_OUTBOX, id, error);
     outbox->refused++;
     g_autofree char *problem = g_strconcat("Not sent: ", fault->message, NULL);
-    g_autofree char *new_id = g_error_matches(fault, DC_SERVER_ERROR, GONE) ? dc_random_hex(DC_SHOT_ID_BYTES) : NULL;
+    g_autofree char *new_id =
+        g_error_matches(fault, DC_SERVER_ERROR, GONE) ? dc_random_hex(DC_SHOT_ID_BYTES) : NULL;
     return dc_spool_return(spool, id, new_id, problem, error);
 }
 
@@ -142,7 +152,8 @@ bool dc_outbox_send(DcOutbox *outbox, const DcSpool *spool, GError **error)
         return true;
     }
     /* Jitter keeps volunteers from returning together after an outage. */
-    double backoff = fmin(LONGEST_WAIT, ldexp(FIRST_WAIT, MIN(outbox->failures, 16))) * g_random_double_range(0.7, 1);
+    double backoff =
+        fmin(LONGEST_WAIT, ldexp(FIRST_WAIT, MIN(outbox->failures, 16))) * g_random_double_range(0.7, 1);
     double asked = client ? dc_client_retry_after(client) : 0;
     outbox->failures++;
     outbox->wait_seconds = fmax(backoff, asked);

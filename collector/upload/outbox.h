@@ -9,9 +9,9 @@ typedef struct {
     bool withdrawals_only;
     DcProgress *progress; /* advanced for each shot; may be NULL */
 
-    int sent, refused;   /* refused shots are back under review, with the reason */
-    double wait_seconds; /* after a passing failure: how long to leave the server alone */
-    bool wait_is_asked;  /* by the server, rather than chosen by us */
+    int sent, refused;        /* refused shots are back under review, with the reason */
+    double wait_seconds;      /* after a passing failure: how long to leave the server alone */
+    bool wait_is_asked;       /* by the server, rather than chosen by us */
     int failures, mismatches; /* in a row */
 } DcOutbox;
 

@@ -42,7 +42,8 @@ static void *run(void *data)
     GError *problem;
     do {
         problem = NULL;
-        if (dc_spool_count(sender->spool, DC_TRAY_OUTBOX) + dc_spool_count(sender->spool, DC_TRAY_WITHDRAW) > 0)
+        if (dc_spool_count(sender->spool, DC_TRAY_OUTBOX) + dc_spool_count(sender->spool, DC_TRAY_WITHDRAW) >
+            0)
             dc_outbox_send(&outbox, sender->spool, &problem);
         if (!problem && dc_now() >= refresh_at) {
             refresh_account(sender->spool);
@@ -83,5 +84,6 @@ json_t *dc_sender_status(DcSender *sender)
 {
     DC_HOLD(&sender->monitor);
     g_autofree char *problem = sender->problem ? g_utf8_make_valid(sender->problem->message, -1) : NULL;
-    return json_pack("{ss? sb}", "problem", problem, "will_pass", problem && dc_server_error_is_passing(sender->problem));
+    return json_pack("{ss? sb}", "problem", problem, "will_pass",
+                     problem && dc_server_error_is_passing(sender->problem));
 }

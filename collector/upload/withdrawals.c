@@ -20,14 +20,16 @@ static bool queue(const DcSpool *spool, const json_t *account, const char *id, G
 {
     const char *link = json_string_value(json_object_get(account, "link"));
     g_autofree char *path = withdrawal_path(spool, link, id);
-    g_autoptr(json_t) withdrawal = json_pack("{ss si ss ss?}", "format", FORMAT, "version", VERSION, "link", link, "upload", id);
+    g_autoptr(json_t) withdrawal =
+        json_pack("{ss si ss ss?}", "format", FORMAT, "version", VERSION, "link", link, "upload", id);
     return dc_json_save(path, withdrawal, DC_WRITE_DURABLE | DC_WRITE_PRIVATE, error);
 }
 
 char *dc_take_back(const DcSpool *spool, const char *id, GError **error)
 {
     if (!dc_spool_has(spool, DC_TRAY_OUTBOX, id)) {
-        dc_fail(error, DC_ERROR_NOT_FOUND, "this shot is not waiting to be sent; if it was sent, withdraw it");
+        dc_fail(error, DC_ERROR_NOT_FOUND,
+                "this shot is not waiting to be sent; if it was sent, withdraw it");
         return NULL;
     }
     g_autoptr(json_t) account = dc_account_load(spool, NULL);

@@ -5,8 +5,8 @@
 /* Queues the withdrawal of an upload, or with a NULL `id` of everything, approved shots included. */
 bool dc_withdraw(const DcSpool *spool, const char *id, GError **error);
 
-/* Moves an approved shot back to review. It may have arrived unconfirmed, so its id is withdrawn and it gets a
- * new one, which is returned. */
+/* Moves an approved shot back to review. It may have arrived unconfirmed, so its id is withdrawn and it gets
+ * a new one, which is returned. */
 char *dc_take_back(const DcSpool *spool, const char *id, GError **error);
 
 /* Deletes a shot from this computer, whether under review or approved. */

@@ -12,8 +12,8 @@ static json_t *camera_state(DcViewfinder *viewfinder, bool with_hints)
 {
     static const char *const states[] = {"starting", "live", "trouble", "ended"};
     DcSourceStatus status = dc_source_status(viewfinder->source);
-    json_t *state = json_pack("{ss sb so so?}", "state", states[status.state], "replay", status.is_replay, "tilt",
-                              dc_json_number(status.tilt), "trouble",
+    json_t *state = json_pack("{ss sb so so?}", "state", states[status.state], "replay", status.is_replay,
+                              "tilt", dc_json_number(status.tilt), "trouble",
                               status.trouble ? dc_trouble_json(status.trouble) : NULL);
     g_autoptr(DcFrame) frame = dc_source_latest(viewfinder->source);
     if (!frame)
@@ -35,7 +35,8 @@ bool dc_route_state(DcRequest *request, void *data, GError **error)
     DcViewfinder *viewfinder = data;
     json_t *waiting = json_object(), *account = dc_account_load(viewfinder->spool, NULL);
     for (DcTray tray = 0; tray < DC_TRAY_COUNT; tray++)
-        json_object_set_new(waiting, dc_tray_names[tray], json_integer(dc_spool_count(viewfinder->spool, tray)));
+        json_object_set_new(waiting, dc_tray_names[tray],
+                            json_integer(dc_spool_count(viewfinder->spool, tray)));
     json_object_del(account, "link");
     return dc_reply_json(request, 200,
                          json_pack("{so so so? so so so ss?}", "camera",
@@ -95,8 +96,9 @@ bool dc_route_calibrate(DcRequest *request, void *data, GError **error)
     const char *name;
     json_t *text;
     json_object_foreach (files, name, text)
-        if (json_is_string(text) && !dc_calibration_import_text(name, json_string_value(text), json_string_length(text),
-                                                                DC_LENS_BY_NAME, &calibration, error))
+        if (json_is_string(text) &&
+            !dc_calibration_import_text(name, json_string_value(text), json_string_length(text),
+                                        DC_LENS_BY_NAME, &calibration, error))
             return false;
     DcSourceStatus status = dc_source_status(viewfinder->source);
     if (!dc_unit_store(viewfinder->spool->path, status.has_worked ? status.unit : NULL, &calibration, error))

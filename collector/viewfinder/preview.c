@@ -36,7 +36,8 @@ static void draw_outlines(DcImage *picture, const DcDepth *depth)
         for (int x = 0; x < depth->width; x++, pixel++) {
             if (!dc_depth_is_reading(depth->mm[pixel]))
                 continue;
-            int across = near_side(&left, x, depth->mm[pixel]), down = near_side(&above[x], y, depth->mm[pixel]);
+            int across = near_side(&left, x, depth->mm[pixel]),
+                down = near_side(&above[x], y, depth->mm[pixel]);
             if (across >= 0)
                 mark(picture, pixel - across);
             if (down >= 0)

@@ -28,7 +28,8 @@ bool dc_route_consent(DcRequest *request, void *data, GError **error)
     DcViewfinder *viewfinder = data;
     json_int_t version;
     int crowd, publication;
-    if (!dc_route_unpack(request, error, "{sI sb sb}", "version", &version, "crowd", &crowd, "publication", &publication))
+    if (!dc_route_unpack(request, error, "{sI sb sb}", "version", &version, "crowd", &crowd, "publication",
+                         &publication))
         return false;
     g_autoptr(json_t) account = dc_account_consent(viewfinder->spool, version, crowd, publication, error);
     dc_sender_wake(viewfinder->sender);
@@ -42,7 +43,8 @@ bool dc_route_sent(DcRequest *request, void *data, GError **error)
     return uploads ? dc_reply_json(request, 200, json_pack("{so}", "uploads", uploads)) : pass_on(error);
 }
 
-static bool relay(DcRequest *request, const DcSpool *spool, const char *path, const char *type, GError **error)
+static bool relay(DcRequest *request, const DcSpool *spool, const char *path, const char *type,
+                  GError **error)
 {
     g_autoptr(DcClient) client = dc_account_client(spool, error);
     GBytes *bytes = client ? dc_client_fetch(client, path, error) : NULL;
@@ -52,8 +54,9 @@ static bool relay(DcRequest *request, const DcSpool *spool, const char *path, co
 bool dc_route_sent_picture(DcRequest *request, void *data, GError **error)
 {
     DcViewfinder *viewfinder = data;
-    g_autofree char *path = g_strdup_printf("images/%" G_GINT64_FORMAT "/thumbnail",
-                                            g_ascii_strtoll(dc_request_parameter(request, "image"), NULL, 10));
+    g_autofree char *path =
+        g_strdup_printf("images/%" G_GINT64_FORMAT "/thumbnail",
+                        g_ascii_strtoll(dc_request_parameter(request, "image"), NULL, 10));
     return relay(request, viewfinder->spool, path, "image/jpeg", error);
 }
 

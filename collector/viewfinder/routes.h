@@ -18,7 +18,8 @@ typedef struct {
     json_t *last_video; /* the result of the last recording */
 } DcViewfinder;
 
-DcHandler dc_route_state, dc_route_preview, dc_route_shoot, dc_route_tilt, dc_route_calibrate, dc_route_uncalibrate;
+DcHandler dc_route_state, dc_route_preview, dc_route_shoot, dc_route_tilt, dc_route_calibrate,
+    dc_route_uncalibrate;
 
 DcHandler dc_route_start_video, dc_route_stop_video;
 json_t *dc_video_state(DcViewfinder *viewfinder);

@@ -17,12 +17,14 @@ bool dc_route_shot_picture(DcRequest *request, void *data, GError **error)
     DcViewfinder *viewfinder = data;
     bool is_depth = g_str_equal(dc_request_parameter(request, "part"), "depth");
     g_autoptr(json_t) record = dc_spool_get(viewfinder->spool, dc_request_parameter(request, "id"), error);
-    g_autoptr(GBytes) file = record ? dc_spool_read(viewfinder->spool, record, is_depth ? "depth" : "color", error) : NULL;
+    g_autoptr(GBytes) file =
+        record ? dc_spool_read(viewfinder->spool, record, is_depth ? "depth" : "color", error) : NULL;
     if (!file)
         return false;
     if (!is_depth)
-        return dc_reply_bytes(request, g_str_has_suffix(dc_shot_file(record, "color"), ".jpg") ? "image/jpeg" : "image/png",
-                              g_steal_pointer(&file));
+        return dc_reply_bytes(
+            request, g_str_has_suffix(dc_shot_file(record, "color"), ".jpg") ? "image/jpeg" : "image/png",
+            g_steal_pointer(&file));
     g_autoptr(DcDepth) depth = dc_depth_decode(file, error);
     g_autoptr(DcImage) painted = depth ? dc_depth_false_color(depth) : NULL;
     return painted && dc_reply_bytes(request, "image/jpeg", dc_image_encode_jpeg(painted, 85));

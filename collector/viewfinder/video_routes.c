@@ -6,7 +6,8 @@ bool dc_route_start_video(DcRequest *request, void *data, GError **error)
     const char *typed;
     int is_turntable = false;
     double seconds = 0;
-    if (!dc_route_unpack(request, error, "{ss s?b s?F}", "scene", &typed, "turntable", &is_turntable, "seconds", &seconds))
+    if (!dc_route_unpack(request, error, "{ss s?b s?F}", "scene", &typed, "turntable", &is_turntable,
+                         "seconds", &seconds))
         return false;
     g_autofree char *scene = dc_scene_name(typed, error);
     if (!scene)
@@ -21,7 +22,8 @@ bool dc_route_start_video(DcRequest *request, void *data, GError **error)
     if (dc_source_status(viewfinder->source).state != DC_SOURCE_LIVE)
         return dc_fail(error, DC_ERROR_CONFLICT, "The camera is not running.");
     dc_source_set_queue(viewfinder->source, DC_RECORDER_QUEUE);
-    viewfinder->recorder = dc_recorder_start(viewfinder->source, &(DcRecorderOptions){path, scene, is_turntable, seconds}, error);
+    viewfinder->recorder = dc_recorder_start(viewfinder->source,
+                                             &(DcRecorderOptions){path, scene, is_turntable, seconds}, error);
     if (!viewfinder->recorder)
         dc_source_set_queue(viewfinder->source, 0);
     return viewfinder->recorder != NULL;
@@ -31,7 +33,8 @@ json_t *dc_video_state(DcViewfinder *viewfinder)
 {
     DC_HOLD(&viewfinder->monitor);
     if (!viewfinder->recorder)
-        return json_pack("{ss sO?}", "state", viewfinder->is_finishing ? "saving" : "idle", "last", viewfinder->last_video);
+        return json_pack("{ss sO?}", "state", viewfinder->is_finishing ? "saving" : "idle", "last",
+                         viewfinder->last_video);
     DcRecorderStatus status = dc_recorder_status(viewfinder->recorder);
     return json_pack("{ss sI sI sf}", "state", "recording", "frames", (json_int_t)status.frames, "dropped",
                      (json_int_t)status.dropped, "seconds", status.seconds);

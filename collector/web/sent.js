@@ -40,7 +40,11 @@ function uploadList(uploads, reload) {
   const withdrawn = uploads.length - standing.length;
   return [
     standing.length > 0
-      ? h("div", { class: "shots" }, standing.map((upload) => uploadCard(upload, reload)))
+      ? h(
+          "div",
+          { class: "shots" },
+          standing.map((upload) => uploadCard(upload, reload)),
+        )
       : state.waiting.outbox === 0 && emptyState("upload", "The project holds no picture of yours"),
     withdrawn > 0 && h("p", { class: "muted" }, `${plural(withdrawn, "picture")} withdrawn and deleted.`),
   ];
@@ -94,10 +98,7 @@ function progressNotice() {
   const outlook = sender.will_pass
     ? "Nothing is lost: the collector keeps trying, also after a restart."
     : "";
-  return notice(
-    sender.will_pass ? "warn" : "bad",
-    `${what} waiting: ${sender.problem}. ${outlook}`,
-  );
+  return notice(sender.will_pass ? "warn" : "bad", `${what} waiting: ${sender.problem}. ${outlook}`);
 }
 
 /** @param {import("./review.js").Shot} shot */

@@ -11,7 +11,8 @@ static bool run(const DcCall *call, GError **error)
 {
     DcRegisterOptions options = {dc_calibration_nominal(), scene, household, from_depth};
     if (!dc_option_require("--calibration FILE", calibration_paths ? calibration_paths[0] : NULL, error) ||
-        !dc_option_require("-o OUT", output, error) || !dc_path_check_apart(output, call->operands[0], error) ||
+        !dc_option_require("-o OUT", output, error) ||
+        !dc_path_check_apart(output, call->operands[0], error) ||
         !dc_calibration_import((const char *const *)calibration_paths, &options.calibration, error))
         return false;
     g_autoptr(DcDataset) dataset = dc_dataset_open(call->operands[0], &(DcOpenOptions){.quiet = true}, error);
@@ -52,7 +53,8 @@ static const DcCommand command = {
             {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The new dataset folder", "OUT"},
             {"scene", 0, 0, G_OPTION_ARG_STRING, &scene, "Only this scene's images", "NAME"},
             {"household", 0, 0, G_OPTION_ARG_STRING, &household, "Only this household's images", "NAME"},
-            {"from-depth", 0, 0, G_OPTION_ARG_NONE, &from_depth, "Use depth/, even if it is marked as aligned", NULL},
+            {"from-depth", 0, 0, G_OPTION_ARG_NONE, &from_depth,
+             "Use depth/, even if it is marked as aligned", NULL},
             {0},
         },
     .has_json = true,

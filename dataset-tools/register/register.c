@@ -39,7 +39,8 @@ static bool is_wanted(const Work *work, int index, DcMedia from)
     const char *mark = dc_extra_get(image->extra, "calibration_origin");
     return (!options->scene || g_strcmp0(image->scene, options->scene) == 0) &&
            (!options->household || g_strcmp0(image->household, options->household) == 0) &&
-           (from == DC_MEDIA_DEPTH_RAW || options->from_depth || !mark || !*mark) && has_media(work->dataset, index, from);
+           (from == DC_MEDIA_DEPTH_RAW || options->from_depth || !mark || !*mark) &&
+           has_media(work->dataset, index, from);
 }
 
 static void find_jobs(Work *work, DcMedia from)
@@ -62,7 +63,8 @@ static bool check_same_unit(Work *work, const DcCalibration *own, GError **error
 {
     if (dc_calibration_origin(own) != DC_ORIGIN_FACTORY)
         return true;
-    if (work->unit.shift != 0 && memcmp(&work->unit.column, &own->factory.column, sizeof own->factory.column) != 0)
+    if (work->unit.shift != 0 &&
+        memcmp(&work->unit.column, &own->factory.column, sizeof own->factory.column) != 0)
         return dc_fail(error, DC_ERROR_CONFLICT,
                        "is from another Kinect than the images before it, and a calibration suits one unit; "
                        "choose its images with --household or --scene");
@@ -73,8 +75,8 @@ static bool check_same_unit(Work *work, const DcCalibration *own, GError **error
 static bool fit_lens(DcLens *lens, int width, int height, const char *name, GError **error)
 {
     return width == 0 || dc_lens_resize(lens, width, height) ||
-           dc_fail(error, DC_ERROR_FORMAT, "its %s image is %dx%d, but the calibration is for %dx%d", name, width,
-                   height, lens->width, lens->height);
+           dc_fail(error, DC_ERROR_FORMAT, "its %s image is %dx%d, but the calibration is for %dx%d", name,
+                   width, height, lens->width, lens->height);
 }
 
 /* `is_mm` holds for depth that comes without a calibration to say what its values are. */
@@ -86,7 +88,8 @@ static bool choose_calibration(Work *work, int index, bool is_mm, DcCalibration 
     DcImageInfo source;
     *calibration = dc_calibration_nominal();
     if (!dc_image_probe_file(source_path, &source, error) ||
-        (own_path && !(dc_calibration_load(own_path, calibration, error) && check_same_unit(work, calibration, error))))
+        (own_path &&
+         !(dc_calibration_load(own_path, calibration, error) && check_same_unit(work, calibration, error))))
         return false;
     if (own_path && work->from == DC_MEDIA_DEPTH_RAW)
         is_mm = calibration->disparity.is_mm;
@@ -127,7 +130,8 @@ static bool plan(Work *work, Job *job, bool is_mm, GError **error)
     dc_dataset_set_extra(work->dataset, &image->extra, "calibration", name);
     dc_dataset_set_extra(work->dataset, &image->extra, "calibration_origin",
                          dc_origin_names[dc_calibration_origin(&calibration)]);
-    dc_dataset_set_extra(work->dataset, &image->extra, "intrinsics_origin", dc_origin_names[calibration.color.origin]);
+    dc_dataset_set_extra(work->dataset, &image->extra, "intrinsics_origin",
+                         dc_origin_names[calibration.color.origin]);
     return true;
 }
 
@@ -161,7 +165,8 @@ static bool write_dataset(Work *work, bool is_mm, GError **error)
     for (guint i = 0; i < work->jobs->len; i++) {
         Job *job = &g_array_index(work->jobs, Job, i);
         if (has_media(dataset, job->image, DC_MEDIA_DEPTH_SMOOTH))
-            dc_dataset_remark(dataset, 1, "smoothed depth images no longer fit and were left out; run inpaint again");
+            dc_dataset_remark(dataset, 1,
+                              "smoothed depth images no longer fit and were left out; run inpaint again");
         if (!plan(work, job, is_mm, error))
             return false;
     }
@@ -170,7 +175,8 @@ static bool write_dataset(Work *work, bool is_mm, GError **error)
            dc_dataset_write_tables(dataset, work->folder, error);
 }
 
-json_t *dc_register_dataset(DcDataset *dataset, const DcRegisterOptions *options, const char *path, GError **error)
+json_t *dc_register_dataset(DcDataset *dataset, const DcRegisterOptions *options, const char *path,
+                            GError **error)
 {
     g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     g_autoptr(GHashTable) registrations =
@@ -181,8 +187,9 @@ json_t *dc_register_dataset(DcDataset *dataset, const DcRegisterOptions *options
     if (jobs->len == 0)
         find_jobs(&work, DC_MEDIA_DEPTH);
     if (jobs->len == 0) {
-        dc_fail(error, DC_ERROR_NOT_FOUND, "%s: no image%s has raw depth, or depth that is not aligned already",
-                dataset->source, options->scene || options->household ? " of that scene or household" : "");
+        dc_fail(error, DC_ERROR_NOT_FOUND,
+                "%s: no image%s has raw depth, or depth that is not aligned already", dataset->source,
+                options->scene || options->household ? " of that scene or household" : "");
         return NULL;
     }
     g_autoptr(DcDepth) first = load_source(&work, g_array_index(jobs, Job, 0).image, error);
@@ -195,7 +202,7 @@ json_t *dc_register_dataset(DcDataset *dataset, const DcRegisterOptions *options
         return NULL;
     const DcCalibration *used = dc_registration_calibration(g_array_index(jobs, Job, 0).registration);
     g_autofree char *description = dc_calibration_describe(used);
-    return json_pack("{si si ss ss ss}", "registered", (int)jobs->len, "unchanged", dataset->image_count - (int)jobs->len,
-                     "from", dc_media_folders[work.from], "values", used->disparity.is_mm ? "millimetres" : "disparity",
-                     "calibration", description);
+    return json_pack("{si si ss ss ss}", "registered", (int)jobs->len, "unchanged",
+                     dataset->image_count - (int)jobs->len, "from", dc_media_folders[work.from], "values",
+                     used->disparity.is_mm ? "millimetres" : "disparity", "calibration", description);
 }

@@ -10,5 +10,7 @@ typedef struct {
 } DcRegisterOptions;
 
 /* Writes a new dataset folder. Each image's depth comes from depth-raw/; where no image has that, from
- * depth/, which is then kept as depth-raw/. Changes `dataset`. Returns {"registered", "unchanged", "from", "values", "calibration"}. */
-json_t *dc_register_dataset(DcDataset *dataset, const DcRegisterOptions *options, const char *path, GError **error);
+ * depth/, which is then kept as depth-raw/. Changes `dataset`. Returns {"registered", "unchanged", "from",
+ * "values", "calibration"}. */
+json_t *dc_register_dataset(DcDataset *dataset, const DcRegisterOptions *options, const char *path,
+                            GError **error);

@@ -39,13 +39,15 @@ DcCalibration dc_calibration_from_factory(const DcFactory *factory)
 
 static bool uses_factory(const DcCalibration *calibration)
 {
-    return calibration->disparity.origin == DC_ORIGIN_FACTORY || calibration->pose.origin == DC_ORIGIN_FACTORY;
+    return calibration->disparity.origin == DC_ORIGIN_FACTORY ||
+           calibration->pose.origin == DC_ORIGIN_FACTORY;
 }
 
 /* The factory's depth lens is a guess from one number, and does not displace a measured one. */
 static void merge_lens(DcLens *lens, const DcLens *better)
 {
-    if (better->origin > DC_ORIGIN_FACTORY || (better->origin == DC_ORIGIN_FACTORY && lens->origin <= DC_ORIGIN_FACTORY))
+    if (better->origin > DC_ORIGIN_FACTORY ||
+        (better->origin == DC_ORIGIN_FACTORY && lens->origin <= DC_ORIGIN_FACTORY))
         *lens = *better;
 }
 
@@ -184,7 +186,8 @@ bool dc_calibration_from_json(const json_t *json, const char *name, DcCalibratio
     DcCalibration read = {0};
     if (!read_lens(json, "color", &read.color, error) || !read_lens(json, "depth", &read.depth, error) ||
         !read_disparity(json, &read.disparity, error) || !read_pose(json, &read.pose, error) ||
-        (uses_factory(&read) && !dc_factory_from_json(json_object_get(json, "factory"), &read.factory, error)) ||
+        (uses_factory(&read) &&
+         !dc_factory_from_json(json_object_get(json, "factory"), &read.factory, error)) ||
         !dc_calibration_check(&read, error)) {
         g_prefix_error(error, "%s: ", name);
         return false;

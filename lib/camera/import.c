@@ -121,8 +121,8 @@ static void read_folded_pose(Reader *reader, DcCalibration *found)
 static DcLensRole role_named_in(const char *name)
 {
     bool color = g_regex_match_simple("rgb(?!d)|colou?r", name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    bool depth = g_regex_match_simple("depth|infrared|(?<![a-z])ir(?![a-z])", name,
-                                      G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    bool depth =
+        g_regex_match_simple("depth|infrared|(?<![a-z])ir(?![a-z])", name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
     return color == depth ? DC_LENS_BY_NAME : color ? DC_LENS_COLOR : DC_LENS_DEPTH;
 }
 
@@ -130,7 +130,8 @@ static DcLensRole find_role(Reader *reader, const char *name)
 {
     const GPtrArray *camera_name = g_hash_table_lookup(reader->entries, "camera_name");
     g_autofree char *base = g_path_get_basename(name);
-    DcLensRole role = camera_name && camera_name->len ? role_named_in(camera_name->pdata[0]) : DC_LENS_BY_NAME;
+    DcLensRole role =
+        camera_name && camera_name->len ? role_named_in(camera_name->pdata[0]) : DC_LENS_BY_NAME;
     if (role == DC_LENS_BY_NAME)
         role = role_named_in(base);
     /* Open3D's recorders align depth to colour. */

@@ -17,17 +17,18 @@ static bool check_lens(const DcLens *lens, const char *name, GError **error)
         return dc_fail(error, DC_ERROR_FORMAT, "the %s image is %dx%d; a side must be 2 to %d pixels", name,
                        lens->width, lens->height, MAX_SIDE);
     if (!within(k->fx / lens->width, 0.15, 20) || !within(k->fy / k->fx, 0.7, 1.4))
-        return dc_fail(error, DC_ERROR_FORMAT,
-                       "the %s focal lengths, %g and %g, do not suit an image %d wide; they must be in pixels",
-                       name, k->fx, k->fy, lens->width);
+        return dc_fail(
+            error, DC_ERROR_FORMAT,
+            "the %s focal lengths, %g and %g, do not suit an image %d wide; they must be in pixels", name,
+            k->fx, k->fy, lens->width);
     if (!within(k->cx, 0, lens->width) || !within(k->cy, 0, lens->height))
         return dc_fail(error, DC_ERROR_FORMAT,
-                       "the %s centre, (%g, %g), is outside the %dx%d image; was it made at another size?", name,
-                       k->cx, k->cy, lens->width, lens->height);
+                       "the %s centre, (%g, %g), is outside the %dx%d image; was it made at another size?",
+                       name, k->cx, k->cy, lens->width, lens->height);
     for (int i = 0; i < 5; i++)
         if (!within(lens->distortion[i], -1000, 1000))
-            return dc_fail(error, DC_ERROR_FORMAT, "the %s distortion has the term %g, which no lens has", name,
-                           lens->distortion[i]);
+            return dc_fail(error, DC_ERROR_FORMAT, "the %s distortion has the term %g, which no lens has",
+                           name, lens->distortion[i]);
     return true;
 }
 
@@ -67,9 +68,10 @@ bool dc_calibration_check(const DcCalibration *calibration, GError **error)
                        "the cameras are %.1f m apart; the translation is probably not in metres",
                        baseline_mm(&calibration->pose) / 1000);
     if (!disparity->is_mm && (!within(disparity->c0, 0.1, 100) || !within(disparity->c1, -1, -1e-6)))
-        return dc_fail(error, DC_ERROR_FORMAT,
-                       "the disparity model (c0 %g, c1 %g) does not give distances that grow with the raw value",
-                       disparity->c0, disparity->c1);
+        return dc_fail(
+            error, DC_ERROR_FORMAT,
+            "the disparity model (c0 %g, c1 %g) does not give distances that grow with the raw value",
+            disparity->c0, disparity->c1);
     return true;
 }
 
@@ -99,10 +101,11 @@ static bool check_kinect_lens(DcLens lens, const DcLens *usual, const char *name
         return dc_fail(error, DC_ERROR_FORMAT, "the %s image is %dx%d, so this is not from a Kinect v1", name,
                        lens.width, lens.height);
     if (focal_error(&lens, usual) > 0.15)
-        return dc_fail(error, DC_ERROR_FORMAT,
-                       "the %s focal lengths are %.0f and %.0f pixels, and a Kinect's are near %.0f; probably "
-                       "the board was never tilted, or this is another camera",
-                       name, k->fx, k->fy, usual->intrinsics.fx);
+        return dc_fail(
+            error, DC_ERROR_FORMAT,
+            "the %s focal lengths are %.0f and %.0f pixels, and a Kinect's are near %.0f; probably "
+            "the board was never tilted, or this is another camera",
+            name, k->fx, k->fy, usual->intrinsics.fx);
     if (hypot(k->cx - usual->intrinsics.cx, k->cy - usual->intrinsics.cy) > 60)
         return dc_fail(error, DC_ERROR_FORMAT,
                        "the %s centre, (%.0f, %.0f), is far from the middle of the image; probably the board "
@@ -130,10 +133,11 @@ static bool check_kinect_pose(const DcCameraPose *pose, GError **error)
                        "the colour camera is on the wrong side of the depth camera; probably the pose is "
                        "inverted or the images are mirrored");
     if (degrees > 5)
-        return dc_fail(error, DC_ERROR_FORMAT,
-                       "the cameras are turned by %.1f degrees, and a Kinect's by under 2; probably colour and "
-                       "depth do not show the same views",
-                       degrees);
+        return dc_fail(
+            error, DC_ERROR_FORMAT,
+            "the cameras are turned by %.1f degrees, and a Kinect's by under 2; probably colour and "
+            "depth do not show the same views",
+            degrees);
     return true;
 }
 
@@ -145,14 +149,16 @@ bool dc_calibration_check_kinect(const DcCalibration *calibration, GError **erro
         !check_kinect_lens(calibration->depth, &usual.depth, "depth", error))
         return false;
     if (calibration->disparity.is_mm)
-        return dc_fail(error, DC_ERROR_FORMAT, "this is for depth in millimetres, not for a Kinect's raw values");
+        return dc_fail(error, DC_ERROR_FORMAT,
+                       "this is for depth in millimetres, not for a Kinect's raw values");
     for (uint16_t raw = 600; raw <= 900; raw += 300) {
         double mm = dc_calibration_mm(calibration, raw), usual_mm = dc_calibration_mm(&usual, raw);
         if (!within(mm / usual_mm, 0.8, 1.25))
-            return dc_fail(error, DC_ERROR_FORMAT,
-                           "raw depth %d would be %.0f mm, and on a Kinect it is about %.0f; probably the size "
-                           "of the board's squares is wrong",
-                           raw, mm, usual_mm);
+            return dc_fail(
+                error, DC_ERROR_FORMAT,
+                "raw depth %d would be %.0f mm, and on a Kinect it is about %.0f; probably the size "
+                "of the board's squares is wrong",
+                raw, mm, usual_mm);
     }
     return check_kinect_pose(&calibration->pose, error);
 }

@@ -24,7 +24,8 @@ typedef struct {
     int32_t mm[DC_PROJECT_RUN]; /* 0 if there is nothing to draw */
 } DcProjected;
 
-typedef void DcProjectRun(const DcProjector *projector, const DcRays *rays, const float *mm, DcProjected *out);
+typedef void DcProjectRun(const DcProjector *projector, const DcRays *rays, const float *mm,
+                          DcProjected *out);
 DC_ISA_DECLARE(DcProjectRun, dc_project_run);
 
 static inline void dc_project_run_loop(const DcProjector *projector, const DcRays *restrict rays,

@@ -46,7 +46,8 @@ static bool is_near_a_box(const double place[2], const DcLens *color, double mar
 
 void dc_redact_raw(DcDepth *raw, const DcCalibration *calibration, const DcBox *boxes, size_t count)
 {
-    bool fits = calibration && calibration->depth.width == raw->width && calibration->depth.height == raw->height;
+    bool fits =
+        calibration && calibration->depth.width == raw->width && calibration->depth.height == raw->height;
     g_autoptr(DcRegistration) registration = fits ? dc_registration_new(calibration) : NULL;
     uint16_t none = calibration && calibration->disparity.is_mm ? 0 : DC_KINECT_NO_READING;
     double margin = fits ? margin_of(calibration) : 0;

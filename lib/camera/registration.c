@@ -26,7 +26,8 @@ struct DcRegistration {
     float footprint; /* colour pixels across one depth pixel */
 };
 
-void dc_project_run_scalar(const DcProjector *projector, const DcRays *rays, const float *mm, DcProjected *out)
+void dc_project_run_scalar(const DcProjector *projector, const DcRays *rays, const float *mm,
+                           DcProjected *out)
 {
     dc_project_run_loop(projector, rays, mm, out);
 }
@@ -195,7 +196,8 @@ static void apply_rays(const DcRegistration *registration, const DcDepth *raw, D
         DcProjected run;
         for (size_t i = 0; i < DC_PROJECT_RUN; i++)
             mm[i] = start + i < count ? (float)registration->mm[raw->mm[start + i]] : 0;
-        registration->project(&registration->projector, &registration->rays[start / DC_PROJECT_RUN], mm, &run);
+        registration->project(&registration->projector, &registration->rays[start / DC_PROJECT_RUN], mm,
+                              &run);
         /* Squares overlap a little, so that distortion and slant open no cracks between them. */
         if (registration->footprint > 1.001F)
             draw_squares(&run, 0.55F * registration->footprint, out);
@@ -208,8 +210,8 @@ DcDepth *dc_registration_apply(const DcRegistration *registration, const DcDepth
 {
     const DcCalibration *calibration = &registration->calibration;
     if (raw->width != calibration->depth.width || raw->height != calibration->depth.height) {
-        dc_fail(error, DC_ERROR_FORMAT, "the depth image is %dx%d, but the calibration is for %dx%d", raw->width,
-                raw->height, calibration->depth.width, calibration->depth.height);
+        dc_fail(error, DC_ERROR_FORMAT, "the depth image is %dx%d, but the calibration is for %dx%d",
+                raw->width, raw->height, calibration->depth.width, calibration->depth.height);
         return NULL;
     }
     DcDepth *out = dc_depth_new(calibration->color.width, calibration->color.height);

@@ -15,28 +15,48 @@ function timeRegistration() {
   const rgbdemo = path.join(scratch({ "k.yml": text.replace("depth_distortion", "unused") }), "k.yml");
   const spool = scratch();
   run(COLLECT, ["--frames", 1, "--scene", "lab", "--calibration", rgbdemo, "--spool", spool], replay(lab));
-  const [raw, ours] = ["depth-raw.png", "depth.png"].map((name) => shotPath(spool, listShots(spool)[0], name));
+  const [raw, ours] = ["depth-raw.png", "depth.png"].map((name) =>
+    shotPath(spool, listShots(spool)[0], name),
+  );
   const driver = path.join(build, "test/bench/collector_register");
   const rounds = Array.from({ length: 5 }, () => [
     Number(run(driver, [raw, path.join(lab, "device.json")])),
     Number(run(driver, [raw, rgbdemo])),
-    ...run("/usr/bin/python3", [path.join(root, "tests/bench/collector_opencv.py"), raw, rgbdemo, ours]).split(" ").map(Number),
+    ...run("/usr/bin/python3", [path.join(root, "tests/bench/collector_opencv.py"), raw, rgbdemo, ours])
+      .split(" ")
+      .map(Number),
   ]);
-  const [factory, lenses, opencv, agreement] = [0, 1, 2, 3].map((i) => median(rounds.map((round) => round[i])));
+  const [factory, lenses, opencv, agreement] = [0, 1, 2, 3].map((i) =>
+    median(rounds.map((round) => round[i])),
+  );
   console.log("Raw depth to registered millimetres, CPU time a frame; a tenth of a frame period is 3.33 ms");
   console.log(`  factory registration   ${factory.toFixed(2)} ms`);
   console.log(`  lenses and pose        ${lenses.toFixed(2)} ms`);
-  console.log(`  OpenCV registerDepth   ${opencv.toFixed(2)} ms, ${(opencv / lenses).toFixed(1)} times ours; ${agreement.toFixed(1)}% of pixels agree`);
+  console.log(
+    `  OpenCV registerDepth   ${opencv.toFixed(2)} ms, ${(opencv / lenses).toFixed(1)} times ours; ${agreement.toFixed(1)}% of pixels agree`,
+  );
 }
 
 async function record(seconds) {
   const spool = scratch();
-  const collector = start(null, COLLECT, ["--no-browser", "--scene", "lab", "--spool", spool], kinect({ recording: lab }));
-  const browser = await chromium.launch({ executablePath: run("which", ["chromium"]).trim(), args: ["--disable-gpu"] });
+  const collector = start(
+    null,
+    COLLECT,
+    ["--no-browser", "--scene", "lab", "--spool", spool],
+    kinect({ recording: lab }),
+  );
+  const browser = await chromium.launch({
+    executablePath: run("which", ["chromium"]).trim(),
+    args: ["--disable-gpu"],
+  });
   try {
     const [url] = await collector.waitFor(/http:\S+/);
     const processFile = (name) => readText(`/proc/${collector.child.pid}`, name);
-    const cpuSeconds = () => processFile("stat").split(" ").slice(13, 15).reduce((sum, ticks) => sum + ticks / 100, 0);
+    const cpuSeconds = () =>
+      processFile("stat")
+        .split(" ")
+        .slice(13, 15)
+        .reduce((sum, ticks) => sum + ticks / 100, 0);
     const page = await browser.newPage();
     let previews = 0;
     await page.goto(`${url}#shoot`);

@@ -4,7 +4,18 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { COLLECT, importPairs, listShots, readPng, shotPath } from "../support/collector.mjs";
-import { assertNear, assertSchema, data, needsData, readCsv, readJson, refused, run, runJson, scratch } from "../support/harness.mjs";
+import {
+  assertNear,
+  assertSchema,
+  data,
+  needsData,
+  readCsv,
+  readJson,
+  refused,
+  run,
+  runJson,
+  scratch,
+} from "../support/harness.mjs";
 import { encodePng } from "../support/png.mjs";
 
 const color = (mark, width = 16, height = 12) => encodePng(width, height, () => [mark, 0, 0]);
@@ -13,12 +24,66 @@ const importing = (spool, folder, ...more) => ["import", folder, "--scene", "den
 
 /** Colour N belongs with depth 1000 + N. */
 const LAYOUTS = {
-  TUM: [5, { "rgb/1305031102.175304.png": color(1), "rgb/1305031102.211214.png": color(2), "rgb/1305031102.243211.png": color(9), "depth/1305031102.160407.png": depth(5005), "depth/1305031102.226738.png": depth(5010) }],
-  B3DO: [6.5535, { "KinectColor/img_0001.png": color(1), "KinectColor/img_0002.png": color(2), "RegisteredDepthData/img_0001_abs.png": depth(6560), "RegisteredDepthData/img_0001_abs_smooth.png": depth(9000), "RegisteredDepthData/img_0002_abs_smooth.png": depth(6567) }],
-  RealSense: [1, { "a_Color_1612345678901.12500000000000.png": color(1), "a_Color_1612345678934.5.png": color(2), "a_Depth_1612345678903.25.png": depth(1001), "a_Depth_1612345678936.625.png": depth(1002), "a_Infrared_1612345678903.25.png": color(7) }],
-  "3D Scanner App": [1, { "frame_00001.png": color(1), "frame_00002.png": color(2), "depth_00001.png": depth(1001, 8, 6), "depth_00002.png": depth(1002, 8, 6), "conf_00001.png": color(7) }],
-  Polycam: [1, { "keyframes/images/71.png": color(1), "keyframes/images/72.png": color(2), "keyframes/corrected_images/71.png": color(8), "keyframes/depth/71.png": depth(1001, 4, 3), "keyframes/depth/72.png": depth(1002, 4, 3), "keyframes/confidence/71.png": color(7) }],
-  "two sessions": [1, { "one/frame-0.color.PNG": color(1), "one/frame-0.depth.png": depth(1001), "two/frame-0.color.png": color(2), "two/frame-0.depth.png": depth(1002) }],
+  TUM: [
+    5,
+    {
+      "rgb/1305031102.175304.png": color(1),
+      "rgb/1305031102.211214.png": color(2),
+      "rgb/1305031102.243211.png": color(9),
+      "depth/1305031102.160407.png": depth(5005),
+      "depth/1305031102.226738.png": depth(5010),
+    },
+  ],
+  B3DO: [
+    6.5535,
+    {
+      "KinectColor/img_0001.png": color(1),
+      "KinectColor/img_0002.png": color(2),
+      "RegisteredDepthData/img_0001_abs.png": depth(6560),
+      "RegisteredDepthData/img_0001_abs_smooth.png": depth(9000),
+      "RegisteredDepthData/img_0002_abs_smooth.png": depth(6567),
+    },
+  ],
+  RealSense: [
+    1,
+    {
+      "a_Color_1612345678901.12500000000000.png": color(1),
+      "a_Color_1612345678934.5.png": color(2),
+      "a_Depth_1612345678903.25.png": depth(1001),
+      "a_Depth_1612345678936.625.png": depth(1002),
+      "a_Infrared_1612345678903.25.png": color(7),
+    },
+  ],
+  "3D Scanner App": [
+    1,
+    {
+      "frame_00001.png": color(1),
+      "frame_00002.png": color(2),
+      "depth_00001.png": depth(1001, 8, 6),
+      "depth_00002.png": depth(1002, 8, 6),
+      "conf_00001.png": color(7),
+    },
+  ],
+  Polycam: [
+    1,
+    {
+      "keyframes/images/71.png": color(1),
+      "keyframes/images/72.png": color(2),
+      "keyframes/corrected_images/71.png": color(8),
+      "keyframes/depth/71.png": depth(1001, 4, 3),
+      "keyframes/depth/72.png": depth(1002, 4, 3),
+      "keyframes/confidence/71.png": color(7),
+    },
+  ],
+  "two sessions": [
+    1,
+    {
+      "one/frame-0.color.PNG": color(1),
+      "one/frame-0.depth.png": depth(1001),
+      "two/frame-0.color.png": color(2),
+      "two/frame-0.depth.png": depth(1002),
+    },
+  ],
 };
 
 for (const [name, [scale, files]] of Object.entries(LAYOUTS))
@@ -27,8 +92,14 @@ for (const [name, [scale, files]] of Object.entries(LAYOUTS))
     const command = importing(spool, scratch(files), "--depth-scale", scale);
     assert.equal(runJson(COLLECT, command).imported, 2);
     assert.equal(runJson(COLLECT, command).already_there, 2);
-    const pairs = listShots(spool).map((shot) => [readPng(shotPath(spool, shot, "color.png")).at(0, 0)[0], readPng(shotPath(spool, shot, "depth.png")).at(15, 11)]);
-    assert.deepEqual(pairs.sort(), [[1, 1001], [2, 1002]]);
+    const pairs = listShots(spool).map((shot) => [
+      readPng(shotPath(spool, shot, "color.png")).at(0, 0)[0],
+      readPng(shotPath(spool, shot, "depth.png")).at(15, 11),
+    ]);
+    assert.deepEqual(pairs.sort(), [
+      [1, 1001],
+      [2, 1002],
+    ]);
   });
 
 test("import refuses what it would have to guess, and adds nothing", () => {
@@ -36,7 +107,11 @@ test("import refuses what it would have to guess, and adds nothing", () => {
   const cases = [
     [good, [], /give --depth-scale/, 2],
     [good, ["--depth-scale", 1000], /about 0.001 m away/],
-    [{ ...good, "color/1.png": color(2), "depth/1.png": depth(1000).subarray(0, 60) }, undefined, /depth\/1.png/],
+    [
+      { ...good, "color/1.png": color(2), "depth/1.png": depth(1000).subarray(0, 60) },
+      undefined,
+      /depth\/1.png/,
+    ],
     [{ ...good, "color/1.png": color(2), "depth/1.png": depth(1000, 16, 9) }, undefined, /not aligned/],
     [{ "a_Color.png": color(1), "a_Depth.png": color(2) }, undefined, /a_Depth.png: is not a 16-bit/],
     [{ "rgb/0.png": color(1), "depth/0.exr": "" }, undefined, /0.exr: is not a 16-bit/],
@@ -53,7 +128,10 @@ test("import refuses what it would have to guess, and adds nothing", () => {
 
 test("import turns a photo, its depth and its intrinsics upright, and removes EXIF", needsData, () => {
   const photo = fs.readFileSync(data("video/kitchen/color/000000.jpg"));
-  const exif = Buffer.concat([Buffer.from("ffe1002a4578696600004d4d002a00000008000101120003000000010006000000000000", "hex"), Buffer.from("Elm Road")]);
+  const exif = Buffer.concat([
+    Buffer.from("ffe1002a4578696600004d4d002a00000008000101120003000000010006000000000000", "hex"),
+    Buffer.from("Elm Road"),
+  ]);
   const folder = scratch({
     "IMG_7.JPG": Buffer.concat([photo.subarray(0, 2), exif, photo.subarray(2)]),
     "IMG_7_depth.png": encodePng(64, 48, (x, y) => 1000 + x + 100 * y),
@@ -62,7 +140,10 @@ test("import turns a photo, its depth and its intrinsics upright, and removes EX
   run(COLLECT, importing(spool, folder, "--depth-scale", 1, "--intrinsics", "500,510,300,200"));
   const [shot] = listShots(spool);
   assertSchema("shot", readJson(shotPath(spool, shot, "shot.json")));
-  assert.deepEqual([shot.width, shot.height, shot.fx, shot.fy, shot.cx, shot.cy], [480, 640, 510, 500, 279, 300]);
+  assert.deepEqual(
+    [shot.width, shot.height, shot.fx, shot.fy, shot.cx, shot.cy],
+    [480, 640, 510, 500, 279, 300],
+  );
   const turned = readPng(shotPath(spool, shot, "depth.png"));
   assert.deepEqual([turned.at(479, 0), turned.at(479, 639), turned.at(0, 0)], [1000, 1063, 5700]);
   assert.doesNotMatch(fs.readFileSync(shotPath(spool, shot, "color.jpg"), "latin1"), /Exif|Elm Road/);
@@ -81,7 +162,16 @@ test("a shot that was being blacked out during a crash is restored, and no hidde
 });
 
 /** Depth sees twice as wide as colour, from 10 cm to its left. */
-const lens = (fx) => ({ origin: "fitted", width: 64, height: 48, fx, fy: fx, cx: 31.5, cy: 23.5, distortion: [0, 0, 0, 0, 0] });
+const lens = (fx) => ({
+  origin: "fitted",
+  width: 64,
+  height: 48,
+  fx,
+  fy: fx,
+  cx: 31.5,
+  cy: 23.5,
+  distortion: [0, 0, 0, 0, 0],
+});
 const CALIBRATION = JSON.stringify({
   format: "depthcrowd-calibration",
   version: 1,
@@ -93,15 +183,39 @@ const CALIBRATION = JSON.stringify({
 
 test("depth in millimetres is registered once, by either program, and the original is kept", () => {
   const step = encodePng(64, 48, (x) => (x < 32 ? 3000 : 1000));
-  const folder = scratch({ "in/color/a.png": color(1, 64, 48), "in/depth/a.png": step, "in/depth-smooth/a.png": step, "in/images.csv": "image,note\na,kept\n", "k.json": CALIBRATION });
-  const register = (from, to) => runJson("depthcrowd", ["register", path.join(folder, from), "--calibration", path.join(folder, "k.json"), "-o", path.join(folder, to)]);
+  const folder = scratch({
+    "in/color/a.png": color(1, 64, 48),
+    "in/depth/a.png": step,
+    "in/depth-smooth/a.png": step,
+    "in/images.csv": "image,note\na,kept\n",
+    "k.json": CALIBRATION,
+  });
+  const register = (from, to) =>
+    runJson("depthcrowd", [
+      "register",
+      path.join(folder, from),
+      "--calibration",
+      path.join(folder, "k.json"),
+      "-o",
+      path.join(folder, to),
+    ]);
   assert.equal(register("in", "once").from, "depth");
   assert.equal(register("once", "twice").from, "depth-raw");
   const spool = scratch();
-  run(COLLECT, importing(spool, path.join(folder, "in"), "--unregistered", "--calibration", path.join(folder, "k.json")));
+  run(
+    COLLECT,
+    importing(spool, path.join(folder, "in"), "--unregistered", "--calibration", path.join(folder, "k.json")),
+  );
 
-  for (const file of [path.join(folder, "once/depth/a.png"), path.join(folder, "twice/depth/a.png"), shotPath(spool, listShots(spool)[0], "depth.png")])
-    assert.deepEqual([25, 26].map((x) => readPng(file).at(x, 24)), [3000, 1000]);
+  for (const file of [
+    path.join(folder, "once/depth/a.png"),
+    path.join(folder, "twice/depth/a.png"),
+    shotPath(spool, listShots(spool)[0], "depth.png"),
+  ])
+    assert.deepEqual(
+      [25, 26].map((x) => readPng(file).at(x, 24)),
+      [3000, 1000],
+    );
   assert.ok(readPng(folder, "twice/depth-raw/a.png").bytes.equals(readPng(folder, "in/depth/a.png").bytes));
   assert.ok(!fs.existsSync(path.join(folder, "once/depth-smooth/a.png")));
   const [row] = readCsv(folder, "twice/images.csv");
@@ -122,11 +236,26 @@ test("register tells a Kinect's raw values from millimetres, and keeps units apa
     "in/depth/b.png": fs.readFileSync(path.join(lab, "expected/first-depth-mm.png")),
     "other.json": JSON.stringify({ ...device, reg_info: { ...device.reg_info, dx_start: 3000 } }),
   });
-  const register = (from, to, file, ...more) => ["register", path.join(folder, from), "--calibration", file, "-o", path.join(folder, to), ...more];
+  const register = (from, to, file, ...more) => [
+    "register",
+    path.join(folder, from),
+    "--calibration",
+    file,
+    "-o",
+    path.join(folder, to),
+    ...more,
+  ];
   const expected = readPng(lab, "expected/first-depth-registered.png");
-  assert.equal(runJson("depthcrowd", register("in", "a", path.join(lab, "device.json"), "--household", "h1")).values, "disparity");
-  assert.equal(runJson("depthcrowd", register("in", "b", path.join(lab, "device.json"), "--household", "h2")).values, "millimetres");
-  for (const id of ["a", "b"]) assert.ok(readPng(folder, id, "depth", `${id}.png`).bytes.equals(expected.bytes));
+  assert.equal(
+    runJson("depthcrowd", register("in", "a", path.join(lab, "device.json"), "--household", "h1")).values,
+    "disparity",
+  );
+  assert.equal(
+    runJson("depthcrowd", register("in", "b", path.join(lab, "device.json"), "--household", "h2")).values,
+    "millimetres",
+  );
+  for (const id of ["a", "b"])
+    assert.ok(readPng(folder, id, "depth", `${id}.png`).bytes.equals(expected.bytes));
 
   run("depthcrowd", register("a", "both", path.join(folder, "other.json"), "--household", "h2"));
   const rgbdemo = data("capture/calibration-files/kinect_calibration.yml");
@@ -134,6 +263,9 @@ test("register tells a Kinect's raw values from millimetres, and keeps units apa
   assert.ok(!fs.existsSync(path.join(folder, "mixed")));
   run("depthcrowd", register("both", "better", rgbdemo, "--household", "h1"));
   const rows = readCsv(folder, "better/images.csv");
-  assert.deepEqual(rows.map((row) => row.calibration_origin), ["imported", "factory"]);
+  assert.deepEqual(
+    rows.map((row) => row.calibration_origin),
+    ["imported", "factory"],
+  );
   assertNear(Number(rows[0].fx), 530.09, 0.01);
 });

@@ -146,7 +146,8 @@ void freenect_set_video_callback(freenect_device *dev, freenect_video_cb cb)
 
 freenect_frame_mode freenect_find_depth_mode(freenect_resolution res, freenect_depth_format fmt)
 {
-    return (freenect_frame_mode){.is_valid = res == FREENECT_RESOLUTION_MEDIUM && fmt == FREENECT_DEPTH_11BIT};
+    return (freenect_frame_mode){.is_valid =
+                                     res == FREENECT_RESOLUTION_MEDIUM && fmt == FREENECT_DEPTH_11BIT};
 }
 
 freenect_frame_mode freenect_find_video_mode(freenect_resolution res, freenect_video_format fmt)
@@ -207,14 +208,16 @@ int freenect_process_events_timeout(freenect_context *ctx, struct timeval *timeo
     if (is("absent"))
         return fail(ctx, "USB camera marked dead, stopping streams\n");
     Stream *stream = due(&device->depth) <= due(&device->video) ? &device->depth : &device->video;
-    double ticks = due(stream), now = (double)(g_get_monotonic_time() - device->started_at) * TICKS_PER_MICROSECOND;
+    double ticks = due(stream),
+           now = (double)(g_get_monotonic_time() - device->started_at) * TICKS_PER_MICROSECOND;
     gint64 number = stream->next++;
     if (ticks > now)
         g_usleep((gulong)((ticks - now) / TICKS_PER_MICROSECOND));
     if (is("packet-loss") || (is("lossy") && stream == &device->depth && number % 3 == 2))
         fail(ctx, "[Stream 70] Lost too many packets, resyncing...\n");
     else if (now - ticks < stream->period)
-        stream->deliver(device, (void *)g_bytes_get_data(stream->frames->pdata[number % stream->frames->len], NULL),
+        stream->deliver(device,
+                        (void *)g_bytes_get_data(stream->frames->pdata[number % stream->frames->len], NULL),
                         (uint32_t)((gint64)ticks - (gint64)TICKS_PER_MICROSECOND * G_USEC_PER_SEC));
     return 0;
 }

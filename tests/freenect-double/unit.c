@@ -15,7 +15,8 @@ static GBytes *synthetic_frame(gboolean depth)
         if (depth)
             ((uint16_t *)frame)[i] = x >= 632 ? FREENECT_DEPTH_RAW_NO_VALUE : on_box ? 801 : 900 + y / 16;
         else
-            memcpy((uint8_t *)frame + 3 * i, on_box ? (uint8_t[]){200, 70, 50} : (uint8_t[]){wall, wall, wall}, 3);
+            memcpy((uint8_t *)frame + 3 * i,
+                   on_box ? (uint8_t[]){200, 70, 50} : (uint8_t[]){wall, wall, wall}, 3);
     }
     return g_bytes_new_take(frame, size);
 }
@@ -25,7 +26,8 @@ GPtrArray *unit_frames(const char *folder, gboolean depth)
     GPtrArray *frames = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     g_autofree char *index_path = g_build_filename(folder, "INDEX.txt", NULL);
     g_autofree char *index = NULL;
-    g_auto(GStrv) names = g_strsplit(g_file_get_contents(index_path, &index, NULL, NULL) ? index : "", "\n", -1);
+    g_auto(GStrv) names =
+        g_strsplit(g_file_get_contents(index_path, &index, NULL, NULL) ? index : "", "\n", -1);
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
         g_autofree char *file = NULL;
@@ -45,10 +47,11 @@ freenect_registration unit_registration(const char *folder)
     const json_t *info = json_object_get(json, "reg_info");
 #define FIELD(name) .name = (int32_t)json_integer_value(json_object_get(info, #name))
     freenect_registration registration = {
-        .reg_info = {FIELD(ax), FIELD(bx), FIELD(cx), FIELD(dx), FIELD(ay), FIELD(by), FIELD(cy), FIELD(dy),
-                     FIELD(dx_start), FIELD(dy_start), FIELD(dxdx_start), FIELD(dxdy_start), FIELD(dydx_start),
-                     FIELD(dydy_start), FIELD(dxdxdx_start), FIELD(dydxdx_start), FIELD(dxdxdy_start),
-                     FIELD(dydxdy_start), FIELD(dydydx_start), FIELD(dydydy_start)},
+        .reg_info = {FIELD(ax),           FIELD(bx),           FIELD(cx),           FIELD(dx),
+                     FIELD(ay),           FIELD(by),           FIELD(cy),           FIELD(dy),
+                     FIELD(dx_start),     FIELD(dy_start),     FIELD(dxdx_start),   FIELD(dxdy_start),
+                     FIELD(dydx_start),   FIELD(dydy_start),   FIELD(dxdxdx_start), FIELD(dydxdx_start),
+                     FIELD(dxdxdy_start), FIELD(dydxdy_start), FIELD(dydydx_start), FIELD(dydydy_start)},
         .zero_plane_info = {7.5F, 2.4F, 120, 0.1042F},
         .const_shift = 200,
         .raw_to_mm_shift = g_new0(uint16_t, FREENECT_DEPTH_RAW_MAX_VALUE),

@@ -41,7 +41,12 @@ export function kinect({ state = "", recording, usb = [] } = {}) {
 
 /** The environment that Debian's `fakenect` gives a program. */
 export function replay(recording) {
-  const [FAKENECT_PATH, LD_LIBRARY_PATH] = run("fakenect", [recording, "printenv", "FAKENECT_PATH", "LD_LIBRARY_PATH"]).split("\n");
+  const [FAKENECT_PATH, LD_LIBRARY_PATH] = run("fakenect", [
+    recording,
+    "printenv",
+    "FAKENECT_PATH",
+    "LD_LIBRARY_PATH",
+  ]).split("\n");
   return { env: { FAKENECT_PATH, LD_LIBRARY_PATH } };
 }
 

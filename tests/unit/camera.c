@@ -54,7 +54,8 @@ static void test_factory_matches_libfreenect(void)
     if (!import_real(&imported, "device.json"))
         return;
     g_autofree char *path = dc_test_scratch("factory.json");
-    g_assert_true(dc_calibration_save(&imported, path, 0, NULL) && dc_calibration_load(path, &calibration, NULL));
+    g_assert_true(dc_calibration_save(&imported, path, 0, NULL) &&
+                  dc_calibration_load(path, &calibration, NULL));
     g_assert_cmpint(calibration.color.origin, ==, DC_ORIGIN_NOMINAL);
     g_assert_cmpint(dc_calibration_origin(&calibration), ==, DC_ORIGIN_FACTORY);
 
@@ -66,7 +67,8 @@ static void test_factory_matches_libfreenect(void)
     approximate.disparity.origin = DC_ORIGIN_FITTED;
     for (uint16_t raw = 0; raw <= DC_KINECT_NO_READING; raw++) {
         g_assert_cmpint(dc_calibration_mm(&calibration, raw), ==, raw < 1055 ? mm[raw] : 0);
-        g_assert_cmpint(ABS(dc_calibration_mm(&approximate, raw) - dc_calibration_mm(&calibration, raw)), <=, 1);
+        g_assert_cmpint(ABS(dc_calibration_mm(&approximate, raw) - dc_calibration_mm(&calibration, raw)), <=,
+                        1);
     }
     for (int z = 1; z < DC_KINECT_MAX_MM; z++)
         g_assert_cmpint(dc_factory_parallax(&calibration.factory, z), ==, parallax[z]);
@@ -81,8 +83,10 @@ static DcCalibration random_calibration(void)
 {
     DcCalibration calibration = dc_calibration_nominal();
     double angle = g_test_rand_double_range(-0.03, 0.03), c = cos(angle), s = sin(angle);
-    calibration.pose = (DcCameraPose){DC_ORIGIN_FITTED, {c, 0, s, 0, 1, 0, -s, 0, c}, {-0.025, 0.002, -0.004}};
-    for (DcLens *lens = &calibration.color; lens; lens = lens == &calibration.color ? &calibration.depth : NULL) {
+    calibration.pose =
+        (DcCameraPose){DC_ORIGIN_FITTED, {c, 0, s, 0, 1, 0, -s, 0, c}, {-0.025, 0.002, -0.004}};
+    for (DcLens *lens = &calibration.color; lens;
+         lens = lens == &calibration.color ? &calibration.depth : NULL) {
         lens->origin = DC_ORIGIN_FITTED;
         lens->intrinsics.cy += g_test_rand_double_range(-20, 20);
         lens->distortion[0] = g_test_rand_double_range(-0.1, 0.1);
@@ -102,7 +106,8 @@ static DcDepth *slanted_wall(const DcCalibration *calibration)
             double p[2];
             dc_lens_unproject(&calibration->depth, x, y, p);
             double ray_x = r[0] * p[0] + r[1] * p[1] + r[2], ray_z = r[6] * p[0] + r[7] * p[1] + r[8];
-            raw->mm[y * raw->width + x] = (uint16_t)lround((1500 + 400 * t[0] - 1000 * t[2]) / (ray_z - 0.4 * ray_x));
+            raw->mm[y * raw->width + x] =
+                (uint16_t)lround((1500 + 400 * t[0] - 1000 * t[2]) / (ray_z - 0.4 * ray_x));
         }
     }
     return raw;
@@ -115,12 +120,14 @@ static void test_wall_lands_where_colour_sees_it(void)
         DcCalibration calibration = random_calibration();
         calibration.disparity.is_mm = true;
         g_assert_true(dc_lens_resize(&calibration.depth, depth_widths[i], depth_widths[i] * 3 / 4));
-        g_autoptr(DcDepth) raw = slanted_wall(&calibration), depth = registered(&calibration, raw, DC_ISA_SCALAR);
+        g_autoptr(DcDepth) raw = slanted_wall(&calibration),
+                           depth = registered(&calibration, raw, DC_ISA_SCALAR);
         for (int y = 100; y < 380; y++) {
             for (int x = 100; x < 540; x++) {
                 double p[2];
                 dc_lens_unproject(&calibration.color, x, y, p);
-                g_assert_cmpfloat_with_epsilon(depth->mm[y * 640 + x], 1500 / (1 - 0.4 * p[0]), i ? 4.5 : 2.5);
+                g_assert_cmpfloat_with_epsilon(depth->mm[y * 640 + x], 1500 / (1 - 0.4 * p[0]),
+                                               i ? 4.5 : 2.5);
             }
         }
         for (DcIsa isa = DC_ISA_BASE; isa <= dc_isa_best(); isa++) {
@@ -135,7 +142,8 @@ static void test_black_out_survives_a_better_calibration(void)
     DcCalibration factory = dc_calibration_nominal(), nominal = factory, other = factory;
     if (!import_real(&factory, "device.json") || !import_real(&other, "kinect_calibration.yml"))
         return;
-    const DcCalibration *taken_and_later[][2] = {{&factory, &factory}, {&nominal, &factory}, {&other, &factory}};
+    const DcCalibration *taken_and_later[][2] = {
+        {&factory, &factory}, {&nominal, &factory}, {&other, &factory}};
     for (size_t i = 0; i < G_N_ELEMENTS(taken_and_later); i++) {
         double x = g_test_rand_double_range(150, 400), y = g_test_rand_double_range(150, 300);
         DcBox box = {x, y, x + 120, y + 120};
@@ -206,16 +214,18 @@ static void test_imports_every_spelling(void)
         "width: 640\nheight: 480\nK: " MATRIX "\nD: [0, 0, 0, 0, 0, 0, 0, 0]\n",
         "{\n\t\"camera_matrix\": {\"type_id\": \"opencv-matrix\", \"data\": " MATRIX "}}",
         "{\"width\": 640, \"height\": 480, \"intrinsic_matrix\": [530, 0, 0, 0, 531, 0, 310, 250, 1]}",
-        ("<?xml version=\"1.0\"?>\n<opencv_storage><image_width>640</image_width>\n<camera_matrix type_id=\"m\">\n"
-         "<rows>3</rows><data>\n 530. 0. 310.\n 0. 531. 250. 0. 0. 1.</data></camera_matrix></opencv_storage>"),
+        ("<?xml version=\"1.0\"?>\n<opencv_storage><image_width>640</image_width>\n<camera_matrix "
+         "type_id=\"m\">\n"
+         "<rows>3</rows><data>\n 530. 0. 310.\n 0. 531. 250. 0. 0. "
+         "1.</data></camera_matrix></opencv_storage>"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         DcCalibration calibration;
         g_autoptr(GError) error = NULL;
         import_text("RGB.txt", texts[i], &calibration, &error);
         g_assert_no_error(error);
-        g_assert_cmpmem(&calibration.color.intrinsics, sizeof(DcIntrinsics), (&(DcIntrinsics){530, 531, 310, 250}),
-                        sizeof(DcIntrinsics));
+        g_assert_cmpmem(&calibration.color.intrinsics, sizeof(DcIntrinsics),
+                        (&(DcIntrinsics){530, 531, 310, 250}), sizeof(DcIntrinsics));
         /* Cut anywhere, a file is refused or still says the same. */
         for (size_t length = 0; length < strlen(texts[i]); length++)
             if (dc_calibration_import_text("rgb", texts[i], length, DC_LENS_BY_NAME, &calibration, NULL))
@@ -247,10 +257,14 @@ static void test_refuses_with_the_cause(void)
         double *number, value;
         const char *cause;
     } faults[] = {
-        {&calibration.color.intrinsics.fx, 640, "never tilted"}, {&calibration.depth.intrinsics.cx, 400, "one part"},
-        {&calibration.color.distortion[4], 5, "corners"},        {&calibration.pose.translation[0], -0.06, "squares"},
-        {&calibration.pose.translation[0], 0.025, "inverted"},   {&calibration.pose.translation[0], -25, "metres"},
-        {&calibration.pose.rotation[0], -1, "rotation"},         {&calibration.disparity.c0, 3.6, "squares"},
+        {&calibration.color.intrinsics.fx, 640, "never tilted"},
+        {&calibration.depth.intrinsics.cx, 400, "one part"},
+        {&calibration.color.distortion[4], 5, "corners"},
+        {&calibration.pose.translation[0], -0.06, "squares"},
+        {&calibration.pose.translation[0], 0.025, "inverted"},
+        {&calibration.pose.translation[0], -25, "metres"},
+        {&calibration.pose.rotation[0], -1, "rotation"},
+        {&calibration.disparity.c0, 3.6, "squares"},
         {&calibration.color.intrinsics.fy, NAN, "focal"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
@@ -266,7 +280,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/camera/factory-matches-libfreenect", test_factory_matches_libfreenect);
     g_test_add_func("/camera/wall-lands-where-colour-sees-it", test_wall_lands_where_colour_sees_it);
-    g_test_add_func("/camera/black-out-survives-a-better-calibration", test_black_out_survives_a_better_calibration);
+    g_test_add_func("/camera/black-out-survives-a-better-calibration",
+                    test_black_out_survives_a_better_calibration);
     g_test_add_func("/camera/imports-real-files", test_imports_real_files);
     g_test_add_func("/camera/imports-every-spelling", test_imports_every_spelling);
     g_test_add_func("/camera/refuses-with-the-cause", test_refuses_with_the_cause);

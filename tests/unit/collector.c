@@ -57,12 +57,14 @@ static int nearest_color_ticks(const GArray *arrivals, uint32_t timestamp)
 /* Against trying every colour frame, with the clock wrapping somewhere in the middle. */
 static void assert_pairs_are_nearest(const GArray *arrivals)
 {
-    uint32_t wrap_at = g_array_index(arrivals, Arrival, g_test_rand_int_range(50, (int)arrivals->len - 50)).timestamp;
+    uint32_t wrap_at =
+        g_array_index(arrivals, Arrival, g_test_rand_int_range(50, (int)arrivals->len - 50)).timestamp;
     g_autoptr(GPtrArray) frames = pair_up(arrivals, -wrap_at);
     guint pairable = 0;
     for (guint i = 0; i < arrivals->len; i++) {
         Arrival arrival = g_array_index(arrivals, Arrival, i);
-        pairable += arrival.kind == 'd' && nearest_color_ticks(arrivals, arrival.timestamp) <= 0.6 * DC_KINECT_DEPTH_PERIOD;
+        pairable += arrival.kind == 'd' &&
+                    nearest_color_ticks(arrivals, arrival.timestamp) <= 0.6 * DC_KINECT_DEPTH_PERIOD;
     }
     g_assert_cmpuint(frames->len, ==, pairable);
     const DcFrame *first = frames->pdata[0];
@@ -88,7 +90,8 @@ static void test_pairs_real_timestamps(void)
     g_autoptr(GArray) arrivals = g_array_new(FALSE, FALSE, sizeof(Arrival));
     for (char **line = lines; *line; line++)
         if (**line == 'd' || **line == 'r')
-            g_array_append_val(arrivals, ((Arrival){**line, (uint32_t)strtoul(strrchr(*line, '-') + 1, NULL, 10)}));
+            g_array_append_val(arrivals,
+                               ((Arrival){**line, (uint32_t)strtoul(strrchr(*line, '-') + 1, NULL, 10)}));
     g_assert_cmpuint(arrivals->len, ==, 386 + 384);
     assert_pairs_are_nearest(arrivals);
 }
@@ -102,7 +105,8 @@ static void test_pairs_despite_drift_delay_and_loss(void)
         while (fmax(depth, color) < 2.14e9) {
             bool is_depth = depth + g_test_rand_double_range(-2.5e6, 2.5e6) < color;
             if (g_test_rand_double() >= loss)
-                g_array_append_val(arrivals, ((Arrival){is_depth ? 'd' : 'r', (uint32_t)(is_depth ? depth : color)}));
+                g_array_append_val(arrivals,
+                                   ((Arrival){is_depth ? 'd' : 'r', (uint32_t)(is_depth ? depth : color)}));
             *(is_depth ? &depth : &color) += is_depth ? 2002155 : 2000287.5;
         }
         assert_pairs_are_nearest(arrivals);
@@ -148,7 +152,8 @@ static void test_links(void)
 {
     static const char *const cases[][2] = {
         {"https://example.org/volunteer#token=ab12", "https://example.org"},
-        {" Join us: <https://example.org/lab/volunteer/?via=mail#token=ab12>.\r\n", "https://example.org/lab"},
+        {" Join us: <https://example.org/lab/volunteer/?via=mail#token=ab12>.\r\n",
+         "https://example.org/lab"},
         {"https://example.org/volunteer%23token=ab12", "https://example.org"},
         {"http://127.0.0.1:8080/volunteer#token=ab12", "http://127.0.0.1:8080"},
         {"http://[::1]:8080/volunteer#token=ab12", "http://[::1]:8080"},
