@@ -5,6 +5,8 @@
 enum { STEPS = 8 };
 /* A box raises the expected F1 if its chance of being right is over half the F1, which is about 0.8. */
 static const float MIN_CONFIDENCE = 0.4f;
+/* The mean size of an error, in deviations. */
+static const float MEAN_ERROR = 0.9f;
 /* The share of faint objects that a maintainer would box. */
 static const float FAINT_WANTED = 0.7f;
 /* The weight of an IoU of 0.75, beside one of 0.5, in what an answer is worth. */
@@ -22,8 +24,8 @@ typedef struct {
 static float overlap_chance(const Belief *belief, float min_iou)
 {
     float loss = dc_edges_sum(dc_edges_sqrt(belief->variance + belief->noise));
-    float ratio = loss / -logf(min_iou);
-    return 1 / (1 + ratio * ratio * ratio);
+    float ratio = MEAN_ERROR * loss / -logf(min_iou), squared = ratio * ratio;
+    return 1 / (1 + squared * squared);
 }
 
 static float wanted_chance(const Belief *belief)

@@ -25,12 +25,13 @@ static bool get_consensus(DcExchange *exchange, GError **error G_GNUC_UNUSED)
     dc_crowd_model_offset(model, offset);
     return dc_reply_json(
         exchange->request, 200,
-        json_pack("{s:s, s:b, s:b, s:o, s:I, s:[o, o, o, o], s:o}", "method", dc_setting_text(db, "consensus_method"),
-                  "stop_when_sure", dc_setting_flag(db, "stop_when_sure"), "updating", status.updating, "fitted_at",
+        json_pack("{s:s, s:b, s:b, s:o, s:I, s:[o, o, o, o], s:o}", "method",
+                  dc_merge_is_learned(db) ? "learned" : "agreement", "stop_when_sure",
+                  dc_setting_flag(db, "stop_when_sure"), "updating", status.updating, "fitted_at",
                   status.fitted_at ? json_integer(status.fitted_at) : json_null(), "fitted_hits",
-                  (json_int_t)status.fitted_hits, "offset", dc_json_rounded(offset[0]), dc_json_rounded(offset[1]),
-                  dc_json_rounded(offset[2]), dc_json_rounded(offset[3]), "workers_per_hit",
-                  dc_json_rounded(dc_hits_mean_workers(db))));
+                  (json_int_t)status.fitted_hits, "offset", dc_json_rounded(offset[0]),
+                  dc_json_rounded(offset[1]), dc_json_rounded(offset[2]), dc_json_rounded(offset[3]),
+                  "workers_per_hit", dc_json_rounded(dc_hits_mean_workers(db))));
 }
 
 static void add_names(DcDb *db, const json_t *rows, const char *key, char *(*label)(DcDb *, gint64))
@@ -58,7 +59,8 @@ static bool get_agreement(DcExchange *exchange, GError **error G_GNUC_UNUSED)
             dc_agreement_table_add(table, (int)g_array_index(sample->rows, DcHit, h).image, hit, merged);
         }
     }
-    json_t *reply = dc_agreement_table_json(table, model, ids, (size_t)dc_member_int(exchange->parameters, "limit"));
+    json_t *reply =
+        dc_agreement_table_json(table, model, ids, (size_t)dc_member_int(exchange->parameters, "limit"));
     add_names(db, json_object_get(reply, "workers"), "worker", dc_worker_label);
     add_names(db, json_object_get(reply, "images"), "image", dc_image_label);
     json_object_set_new(reply, "hits", json_integer(read));
@@ -72,7 +74,8 @@ static bool compare_methods(DcExchange *exchange, GError **error G_GNUC_UNUSED)
     if (sample->hits->len > 0)
         dc_sample_add_older(sample, exchange->db, G_MAXINT64, COMPARED_OTHER_HITS, false);
     dc_sample_finish(sample);
-    return dc_reply_json(exchange->request, 200, dc_compare_methods(dc_sample_hits(sample), sample->hits->len));
+    return dc_reply_json(exchange->request, 200,
+                         dc_compare_methods(dc_sample_hits(sample), sample->hits->len));
 }
 
 static json_t *explain_hit(DcDb *db, const DcHit *row, const DcCrowdModel *model)
@@ -115,5 +118,5 @@ static void stop(DcApp *app G_GNUC_UNUSED)
 }
 
 DC_SERVICE(start, stop)
-DC_ENDPOINTS({"getConsensus", get_consensus}, {"getAgreement", get_agreement}, {"compareMethods", compare_methods},
-             {"explainImage", explain_image})
+DC_ENDPOINTS({"getConsensus", get_consensus}, {"getAgreement", get_agreement},
+             {"compareMethods", compare_methods}, {"explainImage", explain_image})

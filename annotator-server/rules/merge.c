@@ -22,12 +22,8 @@ void dc_merge_start(DcDb *db, DcHit *hit)
 
 bool dc_merge_is_learned(DcDb *db)
 {
-    return g_strcmp0(dc_setting_text(db, "consensus_method"), "learned") == 0;
-}
-
-bool dc_merge_needs_model(DcDb *db)
-{
-    return dc_merge_is_learned(db) || dc_setting_flag(db, "stop_when_sure");
+    return g_strcmp0(dc_setting_text(db, "consensus_method"), "learned") == 0 ||
+           dc_setting_flag(db, "stop_when_sure");
 }
 
 DcCrowdModel *dc_merge_model(DcDb *db)
@@ -87,7 +83,8 @@ bool dc_merge_hit(DcDb *db, DcHit *hit, bool last)
 void dc_merge_again(DcDb *db, gint64 id, const DcCrowdModel *model, bool may_reopen)
 {
     DcHit hit;
-    if (!dc_hit_load(db, id, &hit) || hit.state != DC_HIT_DONE || !hit.counted)
+    if (dc_merge_is_learned(db) != (model != NULL) || !dc_hit_load(db, id, &hit) ||
+        hit.state != DC_HIT_DONE || !hit.counted)
         return;
     g_autoptr(GArray) votes = NULL;
     DcCrowdHit answers = dc_hit_answers(db, &hit, &votes);
@@ -96,6 +93,6 @@ void dc_merge_again(DcDb *db, gint64 id, const DcCrowdModel *model, bool may_reo
         dc_hit_raise_quota(db, &hit, hit.quota + 1);
         dc_hit_settle(db, &hit, true);
     } else {
-        store(db, &hit, &answers, dc_merge_is_learned(db) ? model : NULL);
+        store(db, &hit, &answers, model);
     }
 }

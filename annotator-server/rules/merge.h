@@ -13,15 +13,14 @@ void dc_merge_start(DcDb *db, DcHit *hit);
  * `last` is set, may call dc_hit_raise_quota and return false. */
 bool dc_merge_hit(DcDb *db, DcHit *hit, bool last);
 
+/* Stopping when sure implies it: the rule does badly with two or three workers. */
 bool dc_merge_is_learned(DcDb *db);
-/* Whether the method or stopping when sure needs a model. */
-bool dc_merge_needs_model(DcDb *db);
 /* The model to merge with: the latest fit under the learned method, and NULL under the rule. */
 DcCrowdModel *dc_merge_model(DcDb *db);
 
 /* Whether a HIT that stops when sure should get another worker, in the eyes of `model`. */
 bool dc_merge_is_in_doubt(DcDb *db, const DcHit *hit, const DcCrowdHit *answers, const DcCrowdModel *model);
 
-/* Merges a finished HIT again by the current method, with a newer `model`; or, with `may_reopen`, sends it
- * back out if that leaves it in doubt. */
+/* Merges a finished HIT again with a newer `model`, or NULL for the rule, unless the method has changed;
+ * or, with `may_reopen`, sends it back out if that leaves it in doubt. */
 void dc_merge_again(DcDb *db, gint64 id, const DcCrowdModel *model, bool may_reopen);

@@ -16,7 +16,7 @@ enum { REST_FACTOR = 10, LOWEST_PRIORITY = 19 };
 
 /* All that the stored boxes depend on. */
 typedef struct {
-    bool learned, needs_model;
+    bool learned;
     gint64 gold, settings;
     size_t answers; /* merged since the start, counting repeats */
     bool strays;    /* the method is the rule, but some boxes may be learned ones */
@@ -58,10 +58,11 @@ static void publish(DcCrowdModel *model, size_t hits, size_t answers)
 {
     refit.window_answers = answers;
     pthread_mutex_lock(&refit.lock);
-    g_autoptr(DcCrowdModel) old = refit.model;
+    DcCrowdModel *old = refit.model;
     refit.model = dc_crowd_model_ref(model);
     refit.status = (DcRefitStatus){.fitted_at = g_get_real_time() / 1000, .fitted_hits = hits};
     pthread_mutex_unlock(&refit.lock);
+    g_clear_pointer(&old, dc_crowd_model_unref);
 }
 
 /* Counted only once committed, or a sweep could take the credit for answers that it cannot see yet. */
@@ -79,9 +80,9 @@ void dc_refit_note_answers(DcDb *db, int answers)
 
 static Inputs read_inputs(DcDb *db, size_t answers)
 {
-    Inputs inputs = {dc_merge_is_learned(db), dc_merge_needs_model(db), .settings = dc_settings_revision(db)};
+    Inputs inputs = {dc_merge_is_learned(db), .settings = dc_settings_revision(db)};
     inputs.strays = !inputs.learned && dc_boxes_any_learned(db);
-    if (inputs.needs_model) {
+    if (inputs.learned) {
         inputs.gold = dc_gold_revision(db);
         inputs.answers = answers;
     }
@@ -93,14 +94,9 @@ static bool changes_all(Inputs now, Inputs done)
     return now.strays || (now.learned && (!done.learned || now.gold != done.gold));
 }
 
-static bool changes_model(Inputs now, Inputs done)
-{
-    return now.needs_model && (!done.needs_model || now.gold != done.gold);
-}
-
 static bool changes_anything(Inputs now, Inputs done)
 {
-    return changes_all(now, done) || changes_model(now, done) || (now.needs_model && now.answers != done.answers);
+    return changes_all(now, done) || (now.learned && now.answers != done.answers);
 }
 
 DcRefitStatus dc_refit_status(DcDb *db)
@@ -135,17 +131,18 @@ static bool clear_strays(DcDb *db, void *inputs, GError **error G_GNUC_UNUSED)
 
 static bool sweep(Inputs now, bool has_grown, GError **error)
 {
-    DcSweep plan = {refit.db, refit.writer, now.learned, now.needs_model, changes_all(now, refit.done),
+    DcSweep plan = {refit.db,  refit.writer, now.learned, changes_all(now, refit.done),
                     has_grown, is_cancelled, publish};
     gint64 began = g_get_monotonic_time();
-    if (!dc_sweep_run(&plan, error) || (now.strays && !dc_writer_call(refit.writer, clear_strays, &now, error))) {
+    if (!dc_sweep_run(&plan, error) ||
+        (now.strays && !dc_writer_call(refit.writer, clear_strays, &now, error))) {
         /* Some boxes may be of one method and some of the other. */
         set_done((Inputs){0});
         return false;
     }
     gint64 ended = g_get_monotonic_time();
     refit.rest_until = ended + (plan.whole ? 0 : REST_FACTOR * (ended - began));
-    if (has_grown || !refit.done.needs_model) {
+    if (has_grown || !refit.done.learned) {
         refit.reviewed_window = refit.window_answers;
         refit.reviewed_at = now.answers;
     }
@@ -175,10 +172,11 @@ static bool look(GError **error)
         set_done(now);
         return true;
     }
-    bool has_grown = now.needs_model && dc_crowd_model_is_stale(refit.reviewed_window, refit.reviewed_window +
-                                                                    now.answers - refit.reviewed_at);
+    bool has_grown =
+        now.learned && dc_crowd_model_is_stale(refit.reviewed_window,
+                                               refit.reviewed_window + now.answers - refit.reviewed_at);
     bool is_quiet = time >= MAX(refit.heard_at + QUIET_MICROSECONDS, refit.rest_until);
-    bool is_due = has_grown || is_quiet || changes_all(now, refit.done) || changes_model(now, refit.done);
+    bool is_due = has_grown || is_quiet || changes_all(now, refit.done);
     return !is_due || sweep(now, has_grown, error);
 }
 
@@ -187,7 +185,8 @@ static void pause_for(gint64 microseconds)
     gint64 due = g_get_monotonic_time() + microseconds;
     struct timespec deadline = {due / G_USEC_PER_SEC, due % G_USEC_PER_SEC * 1000};
     pthread_mutex_lock(&refit.lock);
-    while (!refit.stopping && pthread_cond_clockwait(&refit.stop, &refit.lock, CLOCK_MONOTONIC, &deadline) == 0)
+    while (!refit.stopping &&
+           pthread_cond_clockwait(&refit.stop, &refit.lock, CLOCK_MONOTONIC, &deadline) == 0)
         continue;
     pthread_mutex_unlock(&refit.lock);
 }

@@ -28,7 +28,7 @@ static DcSample *load_window(const DcSweep *sweep, gint64 *before, GError **erro
     g_autoptr(DcSample) sample = dc_sample_new();
     for (bool first = true; *before && sample->votes < WINDOW_VOTES; first = false) {
         dc_db_begin(sweep->db);
-        if (first && sweep->fits)
+        if (first && sweep->learned)
             dc_sample_add_gold(sample, sweep->db, GOLD_HITS, GOLD_ANSWERS);
         *before = dc_sample_add_older(sample, sweep->db, *before, HITS_PER_READ, false);
         if (!go_on(sweep, error))
@@ -38,13 +38,14 @@ static DcSample *load_window(const DcSweep *sweep, gint64 *before, GError **erro
     return g_steal_pointer(&sample);
 }
 
-static bool is_outdated(const DcSweep *sweep, const DcHit *row, const DcCrowdHit *hit, const DcCrowdModel *model)
+static bool is_outdated(const DcSweep *sweep, const DcHit *row, const DcCrowdHit *hit,
+                        const DcCrowdModel *model)
 {
     if (hit->has_gold || row->state != DC_HIT_DONE)
         return false;
     if (sweep->may_reopen && dc_merge_is_in_doubt(sweep->db, row, hit, model))
         return true;
-    g_autoptr(DcMerged) merged = dc_consensus_merge(hit, sweep->learned ? model : NULL);
+    g_autoptr(DcMerged) merged = dc_consensus_merge(hit, model);
     return !dc_boxes_match_consensus(sweep->db, row, merged, sweep->learned ? LEARNED_SLACK : 0);
 }
 
@@ -56,7 +57,8 @@ static bool rewrite(DcDb *db, void *data, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static bool update_window(const DcSweep *sweep, const DcSample *sample, const DcCrowdModel *model, GError **error)
+static bool update_window(const DcSweep *sweep, const DcSample *sample, const DcCrowdModel *model,
+                          GError **error)
 {
     for (guint start = 0; start < sample->rows->len; start += HITS_PER_READ) {
         gint64 outdated[HITS_PER_READ];
@@ -87,11 +89,11 @@ bool dc_sweep_run(const DcSweep *sweep, GError **error)
         if (!sample)
             return false;
         /* The oldest window may be too small to learn from. */
-        if (sweep->fits && (newest || sample->votes >= WINDOW_VOTES / 4)) {
+        if (sweep->learned && (newest || sample->votes >= WINDOW_VOTES / 4)) {
             g_clear_pointer(&model, dc_crowd_model_unref);
             model = dc_crowd_model_fit(dc_sample_hits(sample), sample->hits->len);
         }
-        if (sweep->fits && newest)
+        if (sweep->learned && newest)
             sweep->publish(model, sample->hits->len, sample->answers);
         if (!update_window(sweep, sample, model, error))
             return false;

@@ -7,8 +7,8 @@
 typedef struct {
     DcDb *db; /* a reader, outside any transaction */
     DcWriter *writer;
-    bool learned, fits; /* the method, and whether a model is needed */
-    bool whole;         /* else only the newest window */
+    bool learned;
+    bool whole; /* else only the newest window */
     bool may_reopen;
     bool (*is_cancelled)(void);
     /* Gets the model of the newest window before any HIT is merged again. */

@@ -55,7 +55,8 @@ static GArray *gold_hit_votes(DcDb *db, gint64 hit, int answers)
 {
     return dc_rows_votes(dc_db_query(
         db,
-        "SELECT coalesce(class_id, -1), x_min, y_min, x_max, y_max, voter_id FROM (SELECT id, voter_id FROM task "
+        "SELECT coalesce(class_id, -1), x_min, y_min, x_max, y_max, voter_id FROM (SELECT id, voter_id FROM "
+        "task "
         "  WHERE hit_id = ?1 AND (state = 'counted' OR state = 'spare' AND purpose = 'gold') "
         "  ORDER BY state = 'counted' DESC, id DESC LIMIT ?2) LEFT JOIN vote ON task_id = id ORDER BY id, n",
         hit, answers));
@@ -94,7 +95,8 @@ void dc_sample_add_gold(DcSample *sample, DcDb *db, int limit, int answers)
         DcCrowdHit hit = with_size(db, &row, votes);
         if (!gold || !dc_consensus_check(&hit, NULL))
             continue;
-        hit = (DcCrowdHit){keep(sample, votes), hit.count, true, keep(sample, gold), gold->len, hit.width, hit.height};
+        hit = (DcCrowdHit){keep(sample, votes), hit.count, true,      keep(sample, gold),
+                           gold->len,           hit.width, hit.height};
         g_array_append_val(sample->rows, row);
         g_array_append_val(sample->hits, hit);
         g_hash_table_add(sample->gold_ids, g_memdup2(&row.id, sizeof row.id));
@@ -105,8 +107,9 @@ void dc_sample_add_gold(DcSample *sample, DcDb *db, int limit, int answers)
 gint64 dc_sample_add_older(DcSample *sample, DcDb *db, gint64 before, int limit, bool only_finished)
 {
     /* Through the tasks, since the newest million HITs may not have started. */
-    g_autoptr(GArray) ids = dc_db_ids(
-        db, "SELECT DISTINCT hit_id FROM task WHERE hit_id < ?1 ORDER BY hit_id DESC LIMIT ?2", before, limit);
+    g_autoptr(GArray) ids =
+        dc_db_ids(db, "SELECT DISTINCT hit_id FROM task WHERE hit_id < ?1 ORDER BY hit_id DESC LIMIT ?2",
+                  before, limit);
     for (guint i = 0; i < ids->len; i++) {
         DcHit row;
         if (!dc_hit_load(db, dc_id_at(ids, i), &row) || !row.is_boxes || !row.counted ||
@@ -134,17 +137,19 @@ static bool is_near(DcRows *stored, const DcMergedBox *box, double slack)
     DcBox old = dc_rows_box(stored, 0);
     double moved = fmax(fmax(fabs(old.x_min - box->box.x_min), fabs(old.y_min - box->box.y_min)),
                         fmax(fabs(old.x_max - box->box.x_max), fabs(old.y_max - box->box.y_max)));
-    return moved <= slack && dc_rows_int(stored, 4) == box->class_id && dc_rows_int(stored, 5) == box->support &&
+    return moved <= slack && dc_rows_int(stored, 4) == box->class_id &&
+           dc_rows_int(stored, 5) == box->support &&
            fabs(dc_rows_real(stored, 6) - box->confidence) <= slack / 10 + 1e-4;
 }
 
 bool dc_boxes_match_consensus(DcDb *db, const DcHit *hit, const DcMerged *merged, double slack)
 {
-    g_autoptr(DcRows) stored =
-        dc_db_query(db,
-                    "SELECT x_min, y_min, x_max, y_max, class_id, support, score FROM box CROSS JOIN class ON id = class_id "
-                    "WHERE image_id = ?1 AND set_id = ?2 AND ?3 >> slot & 1 AND support IS NOT NULL ORDER BY n",
-                    hit->image, hit->set, hit->slots);
+    g_autoptr(DcRows) stored = dc_db_query(
+        db,
+        "SELECT x_min, y_min, x_max, y_max, class_id, support, score FROM box CROSS JOIN class ON id = "
+        "class_id "
+        "WHERE image_id = ?1 AND set_id = ?2 AND ?3 >> slot & 1 AND support IS NOT NULL ORDER BY n",
+        hit->image, hit->set, hit->slots);
     for (const DcMergedBox *box = merged->boxes; box < merged->boxes + merged->kept; box++) {
         if (!dc_correction_exists(db, hit->image, box->class_id) &&
             !(dc_rows_next(stored) && is_near(stored, box, slack)))

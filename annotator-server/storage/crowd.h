@@ -5,8 +5,8 @@
 
 /* HITs in memory: those with gold first, and each part oldest first. */
 typedef struct {
-    GArray *rows;  /* DcHit */
-    GArray *hits;  /* DcCrowdHit, one for each row */
+    GArray *rows; /* DcHit */
+    GArray *hits; /* DcCrowdHit, one for each row */
     GPtrArray *memory;
     GHashTable *gold_ids;
     size_t votes, answers; /* of the HITs without gold */

@@ -244,8 +244,7 @@ static bool read_nested(DcMturkBatch *batch, GError **error)
     const char *name;
     json_t *element;
     bool has_boxes = !forms;
-    json_object_foreach(json_array_get(forms, 0), name, element)
-    {
+    json_object_foreach (json_array_get(forms, 0), name, element) {
         json_t *boxes = json_object_get(element, "boundingBoxes");
         const json_t *size = json_object_get(element, "inputImageProperties");
         DcMturkAnswer answer = {.width = as_side(json_number_value(json_object_get(size, "width"))),

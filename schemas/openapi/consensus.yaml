@@ -123,7 +123,7 @@ components:
           title: Stop when sure
           description: >-
             New HITs go to two workers, and to one more at a time while they are in doubt, up to the
-            workers per HIT. Best with the learned method.
+            workers per HIT. While this is on, the learned method is used whichever is chosen.
           x-group: Consensus
           type: boolean
           default: false

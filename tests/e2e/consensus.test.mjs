@@ -2,7 +2,17 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { assertSchema, data, needsData, readCsv, readText, refused, run, runJson, scratch } from "../support/harness.mjs";
+import {
+  assertSchema,
+  data,
+  needsData,
+  readCsv,
+  readText,
+  refused,
+  run,
+  runJson,
+  scratch,
+} from "../support/harness.mjs";
 
 const HEADER = "image,worker,class,x_min,y_min,x_max,y_max";
 const BOXES = "image,class,x_min,y_min,x_max,y_max";
@@ -44,7 +54,13 @@ test("a file as a spreadsheet saves it gives the same boxes", () => {
 
 test("each box is explained, and the worst come first", () => {
   const folder = scratch({ "votes.csv": VOTES });
-  const { agreement } = summary(folder, "votes.csv", "--method=learned", "--explain=why.csv", "--report=r.html");
+  const { agreement } = summary(
+    folder,
+    "votes.csv",
+    "--method=learned",
+    "--explain=why.csv",
+    "--report=r.html",
+  );
   const [chair, phone, cup] = readCsv(folder, "why.csv");
   assert.deepEqual([chair.kept, chair.supporters, chair.absent], ["1", "ann; bob; cy", "'=cy"]);
   assert.match(chair.reason, /^Kept: 3 of 4 workers drew it/);
@@ -52,10 +68,24 @@ test("each box is explained, and the worst come first", () => {
   assert.match(phone.reason, /needs two/);
   assert.match(cup.reason, /all 3 workers drew it, 1 of them with another class/);
 
-  assert.deepEqual(agreement.workers.map((row) => [row.worker, row.agreement]), [["=cy", 0], ["cy", 0.4], ["ann", 1], ["bob", 1]]);
-  assert.deepEqual(agreement.classes.map((row) => row.class), ["phone", "bowl", "cup", "chair"]);
+  assert.deepEqual(
+    agreement.workers.map((row) => [row.worker, row.agreement]),
+    [
+      ["=cy", 0],
+      ["cy", 0.4],
+      ["ann", 1],
+      ["bob", 1],
+    ],
+  );
+  assert.deepEqual(
+    agreement.classes.map((row) => row.class),
+    ["phone", "bowl", "cup", "chair"],
+  );
   assert.deepEqual(agreement.classes[2].confused_with, { class: "bowl", boxes: 1 });
-  assert.deepEqual(agreement.images.map((row) => row.image), ["b", "a"]);
+  assert.deepEqual(
+    agreement.images.map((row) => row.image),
+    ["b", "a"],
+  );
   assert.match(readText(folder, "r.html"), /bowl \(1\)/);
 });
 
@@ -64,12 +94,17 @@ test("workers of another class set are not counted as having missed a box", () =
   const folder = scratch({ "votes.csv": lines(`${HEADER},class_set`, ...rows) });
   consensus(folder, "votes.csv", "--method=learned", "--explain=why.csv");
   const told = readCsv(folder, "why.csv").map((row) => [row.class, row.kept, row.supporters, row.absent]);
-  assert.deepEqual(told, [["cup", "1", "ann; bob", ""], ["sofa", "0", "di", "cy"]]);
+  assert.deepEqual(told, [
+    ["cup", "1", "ann; bob", ""],
+    ["sofa", "0", "di", "cy"],
+  ]);
 });
 
 test("gold moves learned boxes, but not out of their image", () => {
   const images = Array.from({ length: 12 }, (_, i) => `i${i}`);
-  const votes = images.flatMap((image, i) => ["ann", "bob"].map((worker) => `${image},${worker},cup,100,100,${i ? 200 : 300},200`));
+  const votes = images.flatMap((image, i) =>
+    ["ann", "bob"].map((worker) => `${image},${worker},cup,100,100,${i ? 200 : 300},200`),
+  );
   const folder = scratch({
     "set/images.csv": lines("image,width,height", ...images.map((image) => `${image},302,400`)),
     "set/votes.csv": lines(HEADER, ...votes),
@@ -114,7 +149,8 @@ test("Label Studio and CVAT annotators are workers", needsData, () => {
   assert.deepEqual([studio.images, studio.drawn_boxes], [2, 6]);
 
   const job = readText(data("formats/cvat/job-export.xml"));
-  const by = (name) => job.replace(/<assignee>[\s\S]*?<\/assignee>/, `<assignee><username>${name}</username></assignee>`);
+  const by = (name) =>
+    job.replace(/<assignee>[\s\S]*?<\/assignee>/, `<assignee><username>${name}</username></assignee>`);
   const folder = scratch({ "ann.xml": by("ann"), "bob.xml": by("bob") });
   const cvat = summary(folder, "ann.xml", "bob.xml");
   assert.deepEqual([cvat.images, cvat.workers, cvat.drawn_boxes, cvat.boxes], [12, 2, 250, 125]);

@@ -2,7 +2,17 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { assertSchema, attempt, data, needsData, readCsv, refused, run, runJson, scratch } from "../support/harness.mjs";
+import {
+  assertSchema,
+  attempt,
+  data,
+  needsData,
+  readCsv,
+  refused,
+  run,
+  runJson,
+  scratch,
+} from "../support/harness.mjs";
 
 const real = (name) => data("formats/mturk", `${name}.csv`);
 const summary = (cwd, ...args) => runJson("depthcrowd", ["consensus", ...args], { cwd });
@@ -34,9 +44,22 @@ test("real batches give their counts", needsData, () => {
 
 test("real batches that cannot be trusted say why", needsData, () => {
   const cwd = scratch();
-  assert.match(attempt("depthcrowd", ["consensus", real("shifted-columns"), "--json"]).stderr, /shifted columns/);
-  refused("depthcrowd", ["consensus", real("shifted-columns"), "--review", "r.csv"], /:2: the columns have shifted/, { cwd });
-  refused("depthcrowd", ["consensus", real("polygons-not-boxes"), "-o", "b.csv"], /polygons.*not bounding boxes/, { cwd });
+  assert.match(
+    attempt("depthcrowd", ["consensus", real("shifted-columns"), "--json"]).stderr,
+    /shifted columns/,
+  );
+  refused(
+    "depthcrowd",
+    ["consensus", real("shifted-columns"), "--review", "r.csv"],
+    /:2: the columns have shifted/,
+    { cwd },
+  );
+  refused(
+    "depthcrowd",
+    ["consensus", real("polygons-not-boxes"), "-o", "b.csv"],
+    /polygons.*not bounding boxes/,
+    { cwd },
+  );
   refused("depthcrowd", ["consensus", real("batch-input"), "-o", "b.csv"], /not its results/, { cwd });
   assert.deepEqual(fs.readdirSync(cwd), []);
 });
@@ -56,7 +79,12 @@ test("a review changes only Approve and Reject, and no earlier decision", needsD
 test("a review rejects a spammer's bad answers, and nobody's single slip", () => {
   const rows = [["AssignmentId", "WorkerId", "Input.image_url", "Answer.result.boundingBoxes"]];
   for (let image = 0; image < 6; image++) {
-    const answers = { ann: boxes(10), bob: boxes(12), cy: boxes(image ? 11 : 300), spam: image ? boxes(500) : boxes(10) };
+    const answers = {
+      ann: boxes(10),
+      bob: boxes(12),
+      cy: boxes(image ? 11 : 300),
+      spam: image ? boxes(500) : boxes(10),
+    };
     for (const [worker, drawn] of Object.entries(answers))
       rows.push([`${worker}${image}`, worker, `https://example.org/${image}.jpg`, JSON.stringify(drawn)]);
   }
@@ -65,13 +93,18 @@ test("a review rejects a spammer's bad answers, and nobody's single slip", () =>
   assertSchema("consensus", result);
   assert.deepEqual(result.review, { approved: 19, rejected: 5, decided: 0 });
   const rejected = readCsv(cwd, "r.csv").filter((row) => !row.Approve);
-  assert.deepEqual(rejected.map((row) => row.AssignmentId), ["spam1", "spam2", "spam3", "spam4", "spam5"]);
+  assert.deepEqual(
+    rejected.map((row) => row.AssignmentId),
+    ["spam1", "spam2", "spam3", "spam4", "spam5"],
+  );
   assert.match(rejected[0].Reject, /matched 0 of/);
   assert.equal(summary(cwd, "r.csv").answers, 19, "what is marked for rejection is then left out");
 });
 
 test("unflattened answers, signed addresses and files of one name", () => {
-  const answer = JSON.stringify([{ annotatedResult: { boundingBoxes: boxes(10), inputImageProperties: { width: 640, height: 480 } } }]);
+  const answer = JSON.stringify([
+    { annotatedResult: { boundingBoxes: boxes(10), inputImageProperties: { width: 640, height: 480 } } },
+  ]);
   const row = (id, worker, address) => [id, worker, "cups", `https://example.org/${address}`, answer];
   const cwd = scratch({
     "batch.csv": csv(
@@ -84,7 +117,10 @@ test("unflattened answers, signed addresses and files of one name", () => {
     ),
   });
   assert.equal(summary(cwd, "batch.csv", "-o", "b.csv").drawn_boxes, 4);
-  assert.deepEqual(readCsv(cwd, "b.csv").map((box) => box.image), ["1", "https://example.org/b/1.jpg"]);
+  assert.deepEqual(
+    readCsv(cwd, "b.csv").map((box) => box.image),
+    ["1", "https://example.org/b/1.jpg"],
+  );
 });
 
 test("a damaged batch is refused at its line", () => {
@@ -92,10 +128,17 @@ test("a damaged batch is refused at its line", () => {
   const cases = [
     [["h", "ann", "Submitted", '[{"left":1,"top'], /:2: Answer.a.boundingBoxes is not JSON/],
     [["h", "ann", "Submitted", '[{"left":1}]'], /:2: a box lacks/],
-    [["h", "ann", "Submitted", '[{"left":9,"top":9,"width":-5,"height":5}]'], /:2: a box ends before it starts/],
+    [
+      ["h", "ann", "Submitted", '[{"left":9,"top":9,"width":-5,"height":5}]'],
+      /:2: a box ends before it starts/,
+    ],
     [["h", "", "Submitted", "[]"], /:2: WorkerId is empty/],
     [["h", "ann", "3600", "[]"], /:2: AssignmentStatus is "3600"/],
   ];
   for (const [row, message] of cases)
-    refused("depthcrowd", ["consensus", path.join(scratch({ "b.csv": csv(header, row) }), "b.csv"), "--json"], message);
+    refused(
+      "depthcrowd",
+      ["consensus", path.join(scratch({ "b.csv": csv(header, row) }), "b.csv"), "--json"],
+      message,
+    );
 });

@@ -1,9 +1,19 @@
 // The learned method and stopping when sure, on real votes. It prints the figures of docs/figures.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertSchema, data, needsData, readCsv, readText, run, runJson, scratch, seededRandom } from "../support/harness.mjs";
+import {
+  assertSchema,
+  data,
+  needsData,
+  readCsv,
+  readText,
+  run,
+  runJson,
+  scratch,
+  seededRandom,
+} from "../support/harness.mjs";
 
-const SETS = { "lean-pedestrians": [0.92, 0.785], "braylan-lease": [0.755, 0.565] };
+const SETS = { "lean-pedestrians": [0.92, 0.785], "braylan-lease": [0.76, 0.57] };
 const GOLD_DRAWS = 20;
 
 const corners = (row) => [row.x_min, row.y_min, row.x_max, row.y_max].map(Number);
@@ -31,7 +41,11 @@ function score(truth, result) {
 }
 
 function learned(set, cwd, ...args) {
-  run("depthcrowd", ["consensus", data("crowd", set, "votes.csv"), "--method=learned", "-o", "b.csv", ...args], { cwd });
+  run(
+    "depthcrowd",
+    ["consensus", data("crowd", set, "votes.csv"), "--method=learned", "-o", "b.csv", ...args],
+    { cwd },
+  );
   return readCsv(cwd, "b.csv");
 }
 
@@ -39,7 +53,10 @@ const show = (values) => values.map((value) => value.toFixed(3)).join(" / ");
 
 /** The height of a curve of scores at a mean number of workers. */
 function at(curve, workers, key) {
-  const next = Math.max(1, curve.findIndex((point) => point.workers >= workers));
+  const next = Math.max(
+    1,
+    curve.findIndex((point) => point.workers >= workers),
+  );
   const [a, b] = [curve[next - 1], curve[next]];
   return a[key] + ((b[key] - a[key]) * (workers - a.workers)) / (b.workers - a.workers);
 }
@@ -63,7 +80,12 @@ for (const [set, floors] of Object.entries(SETS)) {
   });
 
   test(`${set}: stopping when sure beats a fixed number of workers`, needsData, (t) => {
-    const summary = runJson("depthcrowd", ["consensus", data("crowd", set, "votes-all.csv"), "--replay", truthFile]);
+    const summary = runJson("depthcrowd", [
+      "consensus",
+      data("crowd", set, "votes-all.csv"),
+      "--replay",
+      truthFile,
+    ]);
     assertSchema("consensus", summary);
     const { agreement, learned: fixed, stop_when_sure: sure } = summary.replay;
     for (const point of sure) {
@@ -81,7 +103,9 @@ for (const [set, floors] of Object.entries(SETS)) {
 test("ten gold images improve the others", needsData, (t) => {
   const set = "lean-pedestrians";
   const truth = readCsv(data("crowd", set, "truth.csv"));
-  const [header, ...rows] = readText(data("crowd", set, "truth.csv")).trim().split("\n");
+  const [header, ...rows] = readText(data("crowd", set, "truth.csv"))
+    .trim()
+    .split("\n");
   const images = [...new Set(truth.map((row) => row.image))];
   const blind = learned(set, scratch());
   const random = seededRandom(1);
@@ -89,7 +113,9 @@ test("ten gold images improve the others", needsData, (t) => {
   for (let draw = 0; draw < GOLD_DRAWS; draw++) {
     const gold = new Set();
     while (gold.size < 10) gold.add(images[Math.floor(random() * images.length)]);
-    const cwd = scratch({ "gold.csv": [header, ...rows.filter((row) => gold.has(row.split(",")[0]))].join("\n") });
+    const cwd = scratch({
+      "gold.csv": [header, ...rows.filter((row) => gold.has(row.split(",")[0]))].join("\n"),
+    });
     const others = (boxes) => boxes.filter((row) => !gold.has(row.image));
     const strict = (boxes) => score(others(truth), others(boxes))[1];
     gain += (strict(learned(set, cwd, "--gold=gold.csv")) - strict(blind)) / GOLD_DRAWS;

@@ -32,7 +32,8 @@ const TIGHT_OVERLAP = 0.8;
 const FIGURES = [
   {
     title: "Agreement",
-    cell: (row) => h("div", { class: "stack tight" }, percent(row.agreement), meter(row.agreement, 1, "Agreement")),
+    cell: (row) =>
+      h("div", { class: "stack tight" }, percent(row.agreement), meter(row.agreement, 1, "Agreement")),
   },
   { title: "Boxes", numeric: true, cell: (row) => count(row.drawn) },
   { title: "Missed", numeric: true, cell: (row) => count(row.missed) },
@@ -47,7 +48,8 @@ const FIGURES = [
  */
 function trouble(context, { agreement, overlap, missed, unmatched, confused_with: confusion }) {
   if (agreement >= 0.9) return (overlap ?? 1) < TIGHT_OVERLAP ? "Edges differ" : "";
-  if (confusion && confusion.boxes >= missed / 3) return `Mistaken for ${className(context, confusion.class)}`;
+  if (confusion && confusion.boxes >= missed / 3)
+    return `Mistaken for ${className(context, confusion.class)}`;
   if (missed > 1.5 * unmatched) return "Often overlooked";
   return unmatched > 1.5 * missed ? "Boxed where others see none" : "Workers differ on what to box";
 }
@@ -55,7 +57,9 @@ function trouble(context, { agreement, overlap, missed, unmatched, confused_with
 /** @param {number[]} bias of x_min, y_min, x_max and y_max */
 function looseness([left, top, right, bottom]) {
   const outward = (right + bottom - left - top) / 4;
-  return Math.abs(outward) < 1 ? "As others" : `${Math.abs(outward).toFixed(1)} px ${outward > 0 ? "loose" : "tight"}`;
+  return Math.abs(outward) < 1
+    ? "As others"
+    : `${Math.abs(outward).toFixed(1)} px ${outward > 0 ? "loose" : "tight"}`;
 }
 
 /** @type {Column[]} */
@@ -121,9 +125,16 @@ export async function render(root, context) {
   const { hits, overall, classes, images, workers } = await context.api.get("consensus/agreement", {
     query: { limit: ROWS, hits: HITS },
   });
-  const header = pageHeader("Agreement", "Each worker's boxes, set against the boxes that were kept. The worst come first.");
+  const header = pageHeader(
+    "Agreement",
+    "Each worker's boxes, set against the boxes that were kept. The worst come first.",
+  );
   if (!overall.drawn) {
-    fill(root, header, emptyState("chart", "Nothing to compare yet", "This fills in as HITs with boxes are finished."));
+    fill(
+      root,
+      header,
+      emptyState("chart", "Nothing to compare yet", "This fills in as HITs with boxes are finished."),
+    );
     return;
   }
   fill(
@@ -132,7 +143,11 @@ export async function render(root, context) {
     h(
       "div",
       { class: "stats" },
-      stat("Agreement", percent(overall.agreement), `in ${hits === HITS ? "the newest " : ""}${plural(hits, "HIT")}`),
+      stat(
+        "Agreement",
+        percent(overall.agreement),
+        `in ${hits === HITS ? "the newest " : ""}${plural(hits, "HIT")}`,
+      ),
       stat("Missed", count(overall.missed), "kept boxes that a worker lacked"),
       stat("Unmatched", count(overall.unmatched), "drawn boxes that fit none kept"),
       stat("Overlap", percent(overall.overlap), "of the boxes that match"),

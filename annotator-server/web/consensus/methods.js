@@ -3,7 +3,16 @@
 import { toast } from "../../../lib/web/dialog.js";
 import { fill, h } from "../../../lib/web/dom.js";
 import { percent, plural, when } from "../../../lib/web/format.js";
-import { badge, button, card, emptyState, notice, pageHeader, stat, table } from "../../../lib/web/widgets.js";
+import {
+  badge,
+  button,
+  card,
+  emptyState,
+  notice,
+  pageHeader,
+  stat,
+  table,
+} from "../../../lib/web/widgets.js";
 
 /** @typedef {import("../types.js").Context} Context */
 /** @typedef {{f1: number, precision: number, recall: number, gain: number, margin: number}} Score */
@@ -52,7 +61,8 @@ function comparisonCard({ gold_hits: hits, gold_boxes: boxes, methods }, method)
   const columns = [
     {
       title: "Method",
-      cell: (row) => h("div", { class: "row" }, TITLES[row.method], row.method === used && badge("In use", "info")),
+      cell: (row) =>
+        h("div", { class: "row" }, TITLES[row.method], row.method === used && badge("In use", "info")),
     },
     { title: "F1, IoU 0.5", numeric: true, cell: (row) => scoreCell(row, row.iou_50) },
     { title: "F1, IoU 0.75", numeric: true, cell: (row) => scoreCell(row, row.iou_75) },
@@ -92,7 +102,11 @@ function stateFigures(state) {
   return h(
     "div",
     { class: "stats" },
-    stat("Method", learned ? "Learned" : "Agreement", state.updating ? "boxes are being updated" : learned && fitted),
+    stat(
+      "Method",
+      learned ? "Learned" : "Agreement",
+      state.updating ? "boxes are being updated" : learned && fitted,
+    ),
     stat(
       "Workers per HIT",
       state.workers_per_hit?.toFixed(1) ?? "–",
@@ -119,7 +133,7 @@ export async function render(root, context) {
     pageHeader(
       "Methods",
       "The agreement rule keeps the most central box that two workers drew. The learned method weighs each worker by their record and blends their edges.",
-      switchButton(context, state.method),
+      !state.stop_when_sure && switchButton(context, state.method),
     ),
     stateFigures(state),
     comparisonCard(comparison, state.method),
