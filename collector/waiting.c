@@ -44,14 +44,14 @@ void dc_monitor_wake(DcMonitor *monitor)
     pthread_cond_broadcast(&monitor->changed);
 }
 
-static void on_hang_up(int number G_GNUC_UNUSED)
-{
-    dc_shutdown_request();
-}
-
 void dc_interrupt_catch(void)
 {
+    struct sigaction stop, hang_up;
     dc_shutdown_catch_signals();
-    if (signal(SIGHUP, on_hang_up) == SIG_IGN)
-        signal(SIGHUP, SIG_IGN);
+    sigaction(SIGTERM, NULL, &stop);
+    sigaction(SIGHUP, NULL, &hang_up);
+    /* nohup is respected. A closed terminal hangs up twice, so the handler stays. */
+    stop.sa_flags = SA_RESTART;
+    if (hang_up.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &stop, NULL);
 }

@@ -60,7 +60,7 @@ static bool open_device(DcKinect *kinect, int index)
     return false;
 }
 
-static bool start_streams(DcKinect *kinect, DcPairing *pairing)
+bool dc_kinect_start(DcKinect *kinect, DcPairing *pairing)
 {
     freenect_device *device = kinect->device;
     freenect_set_user(device, pairing);
@@ -75,7 +75,7 @@ static bool start_streams(DcKinect *kinect, DcPairing *pairing)
     return kinect->has_video;
 }
 
-DcKinect *dc_kinect_open(int index, DcPairing *pairing, GString *log)
+DcKinect *dc_kinect_open(int index, GString *log)
 {
     freenect_context *context;
     current_log = log;
@@ -85,7 +85,7 @@ DcKinect *dc_kinect_open(int index, DcPairing *pairing, GString *log)
     kinect->context = context;
     freenect_set_log_callback(context, on_message);
     freenect_set_log_level(context, FREENECT_LOG_NOTICE);
-    if (freenect_num_devices(context) > index && open_device(kinect, index) && start_streams(kinect, pairing))
+    if (freenect_num_devices(context) > index && open_device(kinect, index))
         return kinect;
     dc_kinect_close(kinect);
     return NULL;

@@ -4,10 +4,14 @@
 
 typedef struct DcKinect DcKinect;
 
-/* Starts both streams, which feed `pairing`. NULL if that fails. Until the camera is closed, `log` keeps the
- * library's latest messages, for dc_trouble_find(). */
-DcKinect *dc_kinect_open(int index, DcPairing *pairing, GString *log);
+/* NULL if that fails. Until the camera is closed, `log` keeps the library's latest messages, for
+ * dc_trouble_find(). */
+DcKinect *dc_kinect_open(int index, GString *log);
 void dc_kinect_close(DcKinect *kinect);
+
+/* Starts both streams. From now on any call may feed `pairing`, this one included: the library handles
+ * arriving frames while it waits for the camera's answers. */
+bool dc_kinect_start(DcKinect *kinect, DcPairing *pairing);
 
 /* Handles what has arrived, waiting a moment at most. False once the camera is gone or the recording over. */
 bool dc_kinect_pump(DcKinect *kinect);

@@ -103,11 +103,14 @@ static DcTroubleStage stream(DcSource *source, DcKinect *kinect)
         dc_kinect_factory(kinect, &factory) ? dc_calibration_from_factory(&factory) : source->recorded;
     calibrate(source, &own);
     dc_pairing_resume(source->pairing, dc_now() - source->last_pair_at);
-    double opened_at = dc_now(), tilt = dc_kinect_tilt(kinect);
+    double tilt = dc_kinect_tilt(kinect);
     {
         DC_HOLD(&source->monitor);
         source->status.tilt = tilt;
     }
+    if (!dc_kinect_start(kinect, source->pairing))
+        return DC_STAGE_OPENING;
+    double opened_at = dc_now();
     while (serve_requests(source, kinect, &own) && dc_kinect_pump(kinect))
         if (!source->status.is_replay && dc_now() - fmax(opened_at, source->last_pair_at) > SILENCE_SECONDS)
             return DC_STAGE_SILENT;
@@ -142,7 +145,7 @@ static void *run(void *data)
     DcTroubleStage stage;
     do {
         g_string_truncate(source->log, 0);
-        DcKinect *kinect = dc_kinect_open(source->device, source->pairing, source->log);
+        DcKinect *kinect = dc_kinect_open(source->device, source->log);
         stage = kinect ? stream(source, kinect) : DC_STAGE_OPENING;
         if (kinect)
             dc_kinect_close(kinect);

@@ -37,7 +37,7 @@ static bool scale_to_mm(DcDepth *depth, double scale, GError **error)
             log_sum += log(mm);
             readings++;
         }
-        depth->mm[i] = mm < UINT16_MAX - 1 ? (uint16_t)(mm + 0.5) : 0;
+        depth->mm[i] = mm < UINT16_MAX - 1 ? (uint16_t)lrint(mm) : 0;
     }
     double typical_mm = readings ? exp(log_sum / (double)readings) : 1000;
     return (typical_mm >= 100 && typical_mm <= 20000) ||
@@ -219,7 +219,8 @@ static json_t *run_import(Import *import, GError **error)
 {
     size_t count = (import->dataset->image_count + import->options->every - 1) / import->options->every;
     g_autofree json_t **added = import->added = g_new0(json_t *, count);
-    g_autoptr(DcProgress) progress = import->progress = dc_progress_new("Importing", count);
+    g_autoptr(DcProgress) progress = dc_progress_new("Importing", count);
+    import->progress = progress;
     bool ok = dc_parallel_for(count, import_pair, import, error);
     int imported = 0, without_intrinsics = 0;
     for (size_t i = 0; i < count; i++) {

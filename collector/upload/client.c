@@ -129,6 +129,8 @@ static GBytes *perform(DcClient *client, const char *method, const char *path, c
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &movement);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    if (g_getenv("SSL_CERT_FILE"))
+        curl_easy_setopt(curl, CURLOPT_CAINFO, g_getenv("SSL_CERT_FILE"));
     if (client->link.is_nearby)
         curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
 

@@ -1,20 +1,24 @@
 #include "collector/viewfinder/routes.h"
 
+/* So that a forgotten tab does not fill the disk. */
+static const double MAX_SECONDS = 600;
+
 bool dc_route_start_video(DcRequest *request, void *data, GError **error)
 {
     DcViewfinder *viewfinder = data;
     const char *typed;
     int is_turntable = false;
-    double seconds = 0;
-    if (!dc_route_unpack(request, error, "{ss s?b s?F}", "scene", &typed, "turntable", &is_turntable,
-                         "seconds", &seconds))
+    if (!dc_route_unpack(request, error, "{ss s?b}", "scene", &typed, "turntable", &is_turntable))
         return false;
     g_autofree char *scene = dc_scene_name(typed, error);
     if (!scene)
         return false;
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *name = g_date_time_format(now, "%F_%H-%M-%S");
-    g_autofree char *path = g_build_filename(viewfinder->spool->path, "videos", name, NULL);
+    g_autofree char *videos = g_build_filename(viewfinder->spool->path, "videos", NULL);
+    g_autofree char *path = g_build_filename(videos, name, NULL);
+    if (g_mkdir_with_parents(videos, 0700) != 0)
+        return dc_fail_errno(error, "%s: cannot make the folder", videos);
 
     DC_HOLD(&viewfinder->monitor);
     if (viewfinder->recorder || viewfinder->is_finishing)
@@ -23,7 +27,7 @@ bool dc_route_start_video(DcRequest *request, void *data, GError **error)
         return dc_fail(error, DC_ERROR_CONFLICT, "The camera is not running.");
     dc_source_set_queue(viewfinder->source, DC_RECORDER_QUEUE);
     viewfinder->recorder = dc_recorder_start(viewfinder->source,
-                                             &(DcRecorderOptions){path, scene, is_turntable, seconds}, error);
+                                             &(DcRecorderOptions){path, scene, is_turntable, MAX_SECONDS}, error);
     if (!viewfinder->recorder)
         dc_source_set_queue(viewfinder->source, 0);
     return viewfinder->recorder != NULL;

@@ -72,7 +72,7 @@ export function videoPanel(roomName, signal) {
   const body = [
     h("div", { class: "row" }, kind, toggle),
     status,
-    h("small", null, "Videos stay on this computer. A minute takes about 500 MB."),
+    h("small", null, "Videos stay on this computer. They take 500 MB a minute, and end after ten."),
   ];
   return h(
     "details",

@@ -170,7 +170,8 @@ static bool write_dataset(Work *work, bool is_mm, GError **error)
         if (!plan(work, job, is_mm, error))
             return false;
     }
-    g_autoptr(DcProgress) progress = work->progress = dc_progress_new("Registering", work->jobs->len);
+    g_autoptr(DcProgress) progress = dc_progress_new("Registering", work->jobs->len);
+    work->progress = progress;
     return dc_parallel_for(work->jobs->len, register_image, work, error) &&
            dc_dataset_write_tables(dataset, work->folder, error);
 }

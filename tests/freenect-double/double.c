@@ -182,7 +182,11 @@ int freenect_start_depth(freenect_device *dev)
 
 int freenect_start_video(freenect_device *dev)
 {
-    return start(dev, &dev->video);
+    /* The library handles events while it waits for the camera's answers. */
+    int result = start(dev, &dev->video);
+    for (int event = 0; result == 0 && event < 2; event++)
+        freenect_process_events_timeout(dev->context, NULL);
+    return result;
 }
 
 int freenect_stop_depth(freenect_device *dev)

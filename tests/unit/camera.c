@@ -65,7 +65,7 @@ static void test_factory_matches_libfreenect(void)
     const int32_t *parallax = g_bytes_get_data(parallax_table, NULL);
     DcCalibration approximate = calibration;
     approximate.disparity.origin = DC_ORIGIN_FITTED;
-    for (uint16_t raw = 0; raw <= DC_KINECT_NO_READING; raw++) {
+    for (int raw = 0; raw <= DC_KINECT_NO_READING; raw++) {
         g_assert_cmpint(dc_calibration_mm(&calibration, raw), ==, raw < 1055 ? mm[raw] : 0);
         g_assert_cmpint(ABS(dc_calibration_mm(&approximate, raw) - dc_calibration_mm(&calibration, raw)), <=,
                         1);
