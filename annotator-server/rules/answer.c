@@ -92,6 +92,5 @@ bool dc_task_report(DcDb *db, DcTask *task, const char *reason, const char *note
         dc_image_hide(db, &image, DC_IMAGE_REPORTED);
     if (image.state == DC_IMAGE_REPORTED)
         dc_report_insert(db, task, image.id, reason, note);
-    dc_campaign_on_report(db, task);
     return true;
 }

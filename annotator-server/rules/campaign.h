@@ -13,6 +13,7 @@ typedef struct {
 
 /* Before each new lease; `held` are the worker's live ones, a GArray of DcTask. */
 DcClaimPlan dc_campaign_plan_claim(DcDb *db, const DcAccount *worker, const GArray *held);
+/* Not again when an expired task is taken up. */
 void dc_campaign_on_lease(DcDb *db, const DcTask *task);
 
 /* False keeps an answer but excludes it. */
@@ -20,7 +21,6 @@ bool dc_campaign_may_count(DcDb *db, const DcTask *task);
 /* Once for each answer, when it is stored and before its HIT is settled. False refuses the answer. */
 bool dc_campaign_on_answer(DcDb *db, const DcTask *task, const DcHit *hit, const DcAnswer *answer,
                            GError **error);
-void dc_campaign_on_report(DcDb *db, const DcTask *task);
 /* As dc_merge_hit, for a HIT of any other kind. */
 bool dc_campaign_finish_hit(DcDb *db, DcHit *hit, bool last);
 
@@ -28,6 +28,9 @@ bool dc_campaign_finish_hit(DcDb *db, DcHit *hit, bool last);
 void dc_campaign_on_accept(DcDb *db, gint64 image);
 /* About every second, and up to ten times as often under load. */
 void dc_campaign_chores(DcDb *db);
+
+/* Before the settings take `changes`; false refuses them. */
+bool dc_campaign_check_settings(DcDb *db, const json_t *changes, GError **error);
 
 /* These add members to the API's Task, Receipt (also of a repeated answer), Me, Cost and personal data. */
 void dc_campaign_describe_task(DcDb *db, const DcTask *task, const DcHit *hit, json_t *json);

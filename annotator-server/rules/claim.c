@@ -64,11 +64,10 @@ static const char *lease_one(DcDb *db, DcAccount *worker, GArray *tasks)
     task.expires_at = task.claimed_at + 1000 * dc_setting_int(db, "lease_seconds");
     if (task.id)
         dc_task_renew(db, &task);
-    else
-        dc_task_insert(db, &task);
+    else if (dc_task_insert(db, &task))
+        dc_campaign_on_lease(db, &task);
     if (task.purpose == DC_PURPOSE_WORK)
         dc_hit_add_counts(db, &hit, 0, 1);
-    dc_campaign_on_lease(db, &task);
     g_array_append_val(tasks, task);
     return NULL;
 }

@@ -1,0 +1,58 @@
+#include "annotator-server/storage/lookalikes.h"
+
+static const char *const state_names[] = {"watched", "flagged", "dismissed", NULL};
+
+GArray *dc_tasks_with_box_near(DcDb *db, const DcTask *task, const DcCrowdVote *box, double pixels)
+{
+    return dc_db_ids(
+        db,
+        "SELECT id FROM task WHERE hit_id = ?1 AND voter_id != ?2 AND EXISTS"
+        " (SELECT 1 FROM vote WHERE task_id = task.id AND class_id = ?3 AND abs(x_min - ?4) <= ?8"
+        "  AND abs(y_min - ?5) <= ?8 AND abs(x_max - ?6) <= ?8 AND abs(y_max - ?7) <= ?8)",
+        task->hit, task->voter, box->class_id, box->box.x_min, box->box.y_min, box->box.x_max, box->box.y_max,
+        pixels);
+}
+
+DcPair dc_pair_load(DcDb *db, gint64 one, gint64 other)
+{
+    DcPair pair = {.first = MIN(one, other), .second = MAX(one, other)};
+    g_autoptr(DcRows) row = dc_db_query(
+        db, "SELECT alike, since_task, image_id, state FROM lookalike WHERE first_id = ?1 AND second_id = ?2",
+        pair.first, pair.second);
+    if (dc_rows_next(row)) {
+        pair.alike = dc_rows_int(row, 0);
+        pair.since_task = dc_rows_int(row, 1);
+        pair.image = dc_rows_int(row, 2);
+        pair.state = dc_name_index(state_names, dc_rows_text(row, 3));
+    }
+    return pair;
+}
+
+void dc_pair_save(DcDb *db, const DcPair *pair)
+{
+    dc_db_run(db, "INSERT OR REPLACE INTO lookalike VALUES (?1, ?2, ?3, ?4, ?5, ?6)", pair->first,
+              pair->second, pair->alike, pair->since_task, pair->image, state_names[pair->state]);
+}
+
+gint64 dc_pair_shared(DcDb *db, const DcPair *pair, int limit)
+{
+    return dc_db_int(db,
+                     "SELECT count(*) FROM (SELECT 1 FROM task AS one INDEXED BY task_by_worker"
+                     " CROSS JOIN task AS other ON other.hit_id = one.hit_id AND other.worker_id = ?2"
+                     " WHERE one.worker_id = ?1 AND one.id >= ?3"
+                     " AND EXISTS (SELECT 1 FROM vote WHERE task_id = one.id)"
+                     " AND EXISTS (SELECT 1 FROM vote WHERE task_id = other.id) LIMIT ?4)",
+                     pair->first, pair->second, pair->since_task, limit);
+}
+
+json_t *dc_pairs_json(DcDb *db)
+{
+    return dc_db_array(
+        db, "SELECT first_id AS first, coalesce(a.name, ea.platform_id, a.pseudonym) AS first_name,"
+            " second_id AS second, coalesce(b.name, eb.platform_id, b.pseudonym) AS second_name,"
+            " alike, image_id AS image FROM lookalike"
+            " JOIN account AS a ON a.id = first_id LEFT JOIN enrolment AS ea ON ea.worker_id = a.id"
+            " JOIN account AS b ON b.id = second_id LEFT JOIN enrolment AS eb ON eb.worker_id = b.id"
+            " WHERE state = 'flagged' AND coalesce(a.voter_id, a.id) != coalesce(b.voter_id, b.id)"
+            " ORDER BY alike DESC LIMIT 200");
+}

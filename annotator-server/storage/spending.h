@@ -1,0 +1,22 @@
+/* What the campaign has cost, and what its work so far says about the rest. */
+#pragma once
+#include "annotator-server/storage/db.h"
+
+/* All that is earned or reserved, with fees. */
+gint64 dc_spending_committed(DcDb *db);
+/* Whether any amount is recorded or promised. */
+bool dc_spending_has_begun(DcDb *db);
+/* Live leases outside bundles: each is about to be paid for, and nothing is reserved for it. */
+gint64 dc_spending_loose_leases(DcDb *db);
+
+typedef struct {
+    gint64 earned, paid, fees, uploads, in_house_due;
+    gint64 task_cents, tasks, checks, work_ms;
+    gint64 excluded; /* paid answers that were set aside */
+} DcSpending;
+
+/* Time follows the number of workers and bundles. */
+DcSpending dc_spending(DcDb *db);
+
+/* The price and fee of the newest platform link that is open; false if there is none. */
+bool dc_spending_offer(DcDb *db, gint64 *cents_per_task, double *fee_percent);
