@@ -1,0 +1,29 @@
+/* Numbered frames from any source, with their pyramids kept in memory as far as a budget allows. One cache
+ * serves every class, round and subset of its features. Thread-safe. */
+#pragma once
+#include "dataset-tools/detect/pyramid.h"
+
+typedef struct {
+    int count;
+    /* Fills `frame`, which starts zeroed, or sets an error that names the file. Called from any thread. */
+    bool (*load)(const void *data, int index, DcFrame *frame, GError **error);
+    /* What messages call the frame. */
+    const char *(*name)(const void *data, int index);
+    const void *data;
+} DcFrameSource;
+
+DcPyramid *dc_frame_source_pyramid(const DcFrameSource *source, int index, DcFeatures features, bool exact,
+                                   GError **error);
+
+typedef struct DcFrameCache DcFrameCache;
+
+/* Half of the memory that this process may use. */
+size_t dc_frame_cache_default_budget(void);
+
+/* Pyramids past `budget` bytes are computed again whenever they are needed, with the same result. */
+DcFrameCache *dc_frame_cache_new(DcFrameSource source, DcFeatures features, size_t budget);
+void dc_frame_cache_free(DcFrameCache *cache);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcFrameCache, dc_frame_cache_free)
+
+/* The caller owns a reference. */
+DcPyramid *dc_frame_cache_get(DcFrameCache *cache, int index, GError **error);

@@ -1,0 +1,5 @@
+/* Settings that are still being chosen. */
+#pragma once
+#ifndef knob
+#define knob(name, value) (value)
+#endif

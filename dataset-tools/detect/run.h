@@ -1,0 +1,29 @@
+/* Running several models over many frames, with one pyramid a frame, on all cores. */
+#pragma once
+#include "dataset-tools/detect/detector.h"
+#include "dataset-tools/detect/frame_cache.h"
+#include "lib/dataset/detections.h"
+
+typedef struct {
+    const DcModel *model;
+    int class_index; /* for its detections */
+    DcSizeMode size;
+    bool within_reach;
+    DcPruneCounts counts; /* a result */
+} DcDetectJob;
+
+/* The job that a model does best. */
+DcDetectJob dc_detect_job(const DcModel *model, int class_index);
+
+static inline double dc_detect_job_confident(const DcDetectJob *job)
+{
+    return job->model->confident[job->size == DC_SIZE_RESCORE && job->model->has_size];
+}
+
+/* An array of DcDetection for `frames` (int), by frame, then job, then falling score. */
+GArray *dc_detect_frames(const DcFrameSource *source, const GArray *frames, DcDetectJob *jobs, int job_count,
+                         bool exact, GError **error);
+
+/* Appends one frame's boxes to an array of DcDetection. */
+void dc_detections_add(GArray *detections, const DcCandidates *candidates, DcSizeMode size, int frame,
+                       int class_index, DcPruneCounts *counts);
