@@ -1,5 +1,6 @@
 #include "dataset-tools/detect/dataset_frames.h"
 
+#include "lib/core/file.h"
 #include "lib/dataset/media.h"
 
 static bool load_color(const void *data, int index, DcFrame *frame, GError **error)
@@ -46,7 +47,7 @@ guint dc_dataset_count_depth(const DcDataset *dataset, const GArray *images, con
     return count;
 }
 
-int dc_dataset_choose_class(const DcDataset *dataset, const char *name, GError **error)
+static int choose_class(const DcDataset *dataset, const char *name, GError **error)
 {
     int found = dc_dataset_find_class(dataset, name);
     g_autoptr(GString) known = g_string_new(NULL);
@@ -60,6 +61,35 @@ int dc_dataset_choose_class(const DcDataset *dataset, const char *name, GError *
         dc_fail(error, DC_ERROR_NOT_FOUND, "%s: has no class \"%s\"; it has %s", dataset->source, name,
                 known->len ? known->str : "no boxes at all");
     return found;
+}
+
+GArray *dc_dataset_choose_classes(const DcDataset *dataset, const char *names, GError **error)
+{
+    g_autoptr(GArray) classes = g_array_new(FALSE, FALSE, sizeof(int));
+    g_autofree bool *chosen = g_new0(bool, dataset->class_count + 1);
+    /* A class may have a comma in its name. */
+    bool whole = !*names || dc_dataset_find_class(dataset, names) >= 0;
+    g_auto(GStrv) list = whole ? g_strdupv((char *[]){(char *)names, NULL}) : g_strsplit(names, ",", -1);
+    for (char **name = list; *name; name++) {
+        int index = choose_class(dataset, g_strstrip(*name), error);
+        if (index < 0)
+            return NULL;
+        if (!chosen[index])
+            g_array_append_val(classes, index);
+        chosen[index] = true;
+    }
+    return g_steal_pointer(&classes);
+}
+
+bool dc_dataset_check_output(const DcDataset *dataset, const char *output, GError **error)
+{
+    static const char *const tables[] = {"images.csv", "boxes.csv", "votes.csv", "labelled.csv", "classes.csv"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        g_autofree char *table = g_build_filename(dataset->source, tables[i], NULL);
+        if (!dc_path_check_apart(output, table, error))
+            return false;
+    }
+    return dc_path_check_apart(output, dataset->source, error);
 }
 
 DcModel *dc_train_on_dataset(const DcDataset *dataset, DcFrameCache *cache, const GArray *images, int class_index,

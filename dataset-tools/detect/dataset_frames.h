@@ -9,8 +9,11 @@ DcFrameSource dc_dataset_frames(const DcDataset *dataset, bool with_depth);
 /* How many of `images` (int) have depth. `lacking` may be NULL, or is set to the id of one that has none. */
 guint dc_dataset_count_depth(const DcDataset *dataset, const GArray *images, const char **lacking);
 
-/* The index of a class named by the user, in any letter case; -1 sets an error that lists the classes. */
-int dc_dataset_choose_class(const DcDataset *dataset, const char *name, GError **error);
+/* The indices (int, each once) of the classes that a user named between commas, in any letter case. */
+GArray *dc_dataset_choose_classes(const DcDataset *dataset, const char *names, GError **error);
+
+/* Fails if writing `output` would replace the dataset or one of its tables. */
+bool dc_dataset_check_output(const DcDataset *dataset, const char *output, GError **error);
 
 /* Trains on those of `images` that are finished for the class, and have depth if the features need it. `cache`
  * is over dc_dataset_frames. */

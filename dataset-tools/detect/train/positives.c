@@ -159,7 +159,7 @@ static void take_positives(DcTrainer *trainer, int index, const DcPyramid *pyram
         Positives *positives = (Positives *)data + i * trainer->object_count + index;
         DcWindow chosen[MAX_PLACES][2];
         int count = choose_places(trainer, pyramid, object->places[i], chosen);
-        double cost = knob("CP", 0.02) * pow(100.0 / MAX(learner->objects, 1), knob("CPPOW", 0.5)), flipped = knob("FLIP", 0.25);
+        double cost = knob("CP", 0.01) * pow(100.0 / MAX(learner->objects, 1), knob("CPPOW", 0.5)), flipped = knob("FLIP", 0.25);
         for (; positives->count < 2 * count; positives->count++) {
             int second = positives->count % 2;
             DcExample example = {.target = 1, .scene = object->frame->scene, .size = (float)object->size};

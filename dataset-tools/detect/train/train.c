@@ -107,7 +107,7 @@ static void solve(DcTrainer *trainer, double tolerance)
  * negatives finds them in any frame. */
 static bool mine_all(DcTrainer *trainer, int batch, GError **error)
 {
-    for (int done = 0; done < trainer->background_count; batch = MIN(2 * batch, LARGEST_BATCH)) {
+    for (int done = 0; done < trainer->background_count; batch = MIN(2 * batch, knob("BATCH", 24))) {
         int left = trainer->background_count - done, count = left < batch * 3 / 2 ? left : batch;
         if (!dc_trainer_mine(trainer, done, count, error))
             return false;
@@ -130,7 +130,7 @@ static bool run_rounds(DcTrainer *trainer, GError **error)
             return false;
         if (round > 0)
             solve(trainer, rough);
-        if (!mine_all(trainer, round ? LARGEST_BATCH / 2 : FIRST_BATCH, error))
+        if (!mine_all(trainer, round ? knob("BATCH", 24) : FIRST_BATCH, error))
             return false;
     }
     solve(trainer, fine);
@@ -177,16 +177,18 @@ static void gather(DcTrainer *trainer, const DcTrainingFrame *frames, int frame_
     trainer->objects = (DcObject *)g_array_free(objects, FALSE);
 }
 
+#define too_few(error, ...) (g_set_error(error, DC_TOO_FEW_ERROR, 0, __VA_ARGS__), false)
+
 static bool train(DcTrainer *trainer, GError **error)
 {
     const char *name = trainer->model->class_name;
     if (!trainer->object_count)
-        return dc_fail(error, DC_ERROR_NOT_FOUND,
+        return too_few(error,
                        "the training images have no box of \"%s\" to learn from (difficult boxes, and images that "
                        "are not finished for it, do not count)",
                        name);
     if (!trainer->background_count)
-        return dc_fail(error, DC_ERROR_NOT_FOUND, "there is no image to take negatives for \"%s\" from", name);
+        return too_few(error, "there is no image to take negatives for \"%s\" from", name);
     bool with_parts = trainer->options->kind == DC_MODEL_DPM;
     if (trainer->options->show_progress)
         trainer->progress =
@@ -195,7 +197,7 @@ static bool train(DcTrainer *trainer, GError **error)
     if (!dc_trainer_balance(trainer, error) || !dc_trainer_locate(trainer, error))
         return false;
     if (!trainer->model->examples)
-        return dc_fail(error, DC_ERROR_NOT_FOUND,
+        return too_few(error,
                        "every box of \"%s\" is too small or too thin to learn from; boxes should be at least "
                        "about %.0f pixels a side",
                        name, MAX(trainer->options->min_size, 16));

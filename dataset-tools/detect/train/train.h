@@ -34,6 +34,8 @@ typedef struct {
     bool show_progress;
 } DcTrainOptions;
 
-/* A class without any usable box is DC_ERROR_NOT_FOUND. */
+/* The domain of the error for a class that has nothing to learn from. */
+#define DC_TOO_FEW_ERROR g_quark_from_static_string("dc-too-few-examples")
+
 DcModel *dc_train(const char *class_name, DcFrameCache *cache, const DcTrainingFrame *frames, int frame_count,
                   const DcTrainOptions *options, GError **error);
