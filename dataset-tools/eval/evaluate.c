@@ -126,7 +126,7 @@ static void trace_curve(const Scoring *scoring, const uint32_t *ranked, size_t c
                                          metric == DC_METRIC_VOC07 ? 10 : 100);
 }
 
-static bool score_group(size_t group, int worker, void *data, G_GNUC_UNUSED GError **error)
+static bool score_group(size_t group, int worker, void *data, GError **error)
 {
     const Scoring *scoring = data;
     DcEvaluation *result = scoring->result;

@@ -1,5 +1,7 @@
 #include "dataset-tools/eval/ranking.h"
 
+#include "lib/dataset/formats/coco.h"
+
 #include <string.h>
 
 enum { DIGIT_BITS = 11, DIGIT_VALUES = 1 << DIGIT_BITS };
@@ -59,16 +61,13 @@ static int compare_ids(const void *a, const void *b, void *all_numeric)
 uint32_t *dc_coco_image_places(const DcDataset *dataset)
 {
     g_autofree CocoId *ids = g_new0(CocoId, dataset->image_count + 1);
-    bool all_given = true, all_numeric = true;
+    g_auto(GStrv) texts = dc_coco_image_ids(dataset, NULL);
+    bool all_numeric = true;
     for (int i = 0; i < dataset->image_count; i++) {
-        ids[i].text = dc_extra_get(dataset->images[i].extra, "coco_id");
-        ids[i].image = i;
-        all_given = all_given && ids[i].text;
-        all_numeric = all_given && all_numeric &&
-                      g_ascii_string_to_signed(ids[i].text, 10, G_MININT64, G_MAXINT64, &ids[i].number, NULL);
+        ids[i] = (CocoId){.text = texts[i], .image = i};
+        all_numeric = all_numeric && dc_coco_id_is_number(texts[i], &ids[i].number);
     }
-    if (all_given)
-        g_qsort_with_data(ids, dataset->image_count, sizeof *ids, compare_ids, &all_numeric);
+    g_qsort_with_data(ids, dataset->image_count, sizeof *ids, compare_ids, &all_numeric);
     uint32_t *places = g_new(uint32_t, dataset->image_count + 1);
     for (int i = 0; i < dataset->image_count; i++)
         places[ids[i].image] = i;

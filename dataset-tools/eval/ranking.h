@@ -14,5 +14,5 @@ void dc_ranked_sort(DcRanked *items, size_t count);
 /* A key that puts higher scores first. */
 uint64_t dc_score_key(double score);
 
-/* The place of each image in COCO's order, which breaks its ties: by `coco_id`, or else by row. */
+/* The place of each image in the order of its COCO id, which breaks that protocol's ties. */
 uint32_t *dc_coco_image_places(const DcDataset *dataset);

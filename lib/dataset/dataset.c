@@ -67,10 +67,11 @@ DcDataset *dc_dataset_new(void)
     return dataset;
 }
 
-static void clear_names(DcNames *names)
+void dc_names_clear(DcNames *names)
 {
     g_free(names->names);
     g_clear_pointer(&names->index, g_hash_table_unref);
+    *names = (DcNames){0};
 }
 
 void dc_dataset_free(DcDataset *dataset)
@@ -78,9 +79,9 @@ void dc_dataset_free(DcDataset *dataset)
     if (!dataset)
         return;
     dc_dataset_clear_splits(dataset);
-    clear_names(&dataset->workers);
-    clear_names(&dataset->class_sets);
-    clear_names(&dataset->withdrawn);
+    dc_names_clear(&dataset->workers);
+    dc_names_clear(&dataset->class_sets);
+    dc_names_clear(&dataset->withdrawn);
     g_free(dataset->images);
     g_free(dataset->classes);
     g_free(dataset->boxes);
@@ -309,6 +310,51 @@ void dc_dataset_keep_images(DcDataset *dataset, const bool *keep)
             g_array_set_size(images, renumber_rows(images->data, images->len, sizeof(int), new_index));
         }
     }
+}
+
+static void renumber_vote_classes(DcDataset *dataset, const int *new_index)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < dataset->vote_count; i++) {
+        DcVote vote = dataset->votes[i];
+        const DcVote *last = kept ? &dataset->votes[kept - 1] : NULL;
+        bool same_answer =
+            last && last->image == vote.image && last->worker == vote.worker && last->class_set == vote.class_set;
+        vote.class_index = vote.class_index < 0 ? -1 : new_index[vote.class_index];
+        if (same_answer && vote.class_index < 0)
+            continue;
+        kept -= same_answer && last->class_index < 0;
+        dataset->votes[kept++] = vote;
+    }
+    dataset->vote_count = kept;
+}
+
+void dc_dataset_keep_classes(DcDataset *dataset, const bool *keep)
+{
+    struct DcDatasetStore *store = dataset->store;
+    g_autofree int *new_index = g_new(int, dataset->class_count);
+    g_clear_pointer(&store->class_index, g_hash_table_unref);
+    int kept = 0;
+    for (int i = 0; i < dataset->class_count; i++) {
+        new_index[i] = keep[i] ? kept : -1;
+        if (keep[i]) {
+            dataset->classes[kept] = dataset->classes[i];
+            index_add(&store->class_index, dataset->classes[kept].name, kept);
+            kept++;
+        } else if ((guint)kept < store->labelled->len) {
+            g_array_remove_index(store->labelled, kept);
+        }
+    }
+    dataset->class_count = kept;
+
+    size_t box_count = 0;
+    for (size_t i = 0; i < dataset->box_count; i++) {
+        dataset->boxes[box_count] = dataset->boxes[i];
+        dataset->boxes[box_count].class_index = new_index[dataset->boxes[i].class_index];
+        box_count += dataset->boxes[box_count].class_index >= 0;
+    }
+    dataset->box_count = box_count;
+    renumber_vote_classes(dataset, new_index);
 }
 
 void dc_dataset_remark(DcDataset *dataset, size_t count, const char *what)

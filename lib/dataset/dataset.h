@@ -38,6 +38,7 @@ typedef struct {
     const char *file_name;         /* the picture's name in the format that it came from; may be NULL */
     const char *files[DC_MEDIA_COUNT]; /* set for a file that is not in its usual place under `root` */
     const DcExtra *extra;
+    bool in_fractions; /* only with keep_faults: its size is unknown, so its boxes run from 0 to 1 */
 } DcDatasetImage;
 
 typedef struct {
@@ -128,6 +129,7 @@ int dc_dataset_add_class(DcDataset *dataset, const char *name);
 int dc_dataset_add_name(DcDataset *dataset, DcNames *names, const char *name);
 /* The same with a given id; a class that is there already keeps its own. */
 int dc_dataset_add_class_with_id(DcDataset *dataset, const char *name, int64_t id);
+void dc_names_clear(DcNames *names);
 
 /* The new row, with all else unset, for the caller to complete before adding another. */
 DcDatasetBox *dc_dataset_add_box(DcDataset *dataset, int image, int class_index, DcBox box);
@@ -156,6 +158,8 @@ GArray *dc_dataset_select(const DcDataset *dataset, const char *split, DcPart pa
 
 /* Drops each image whose `keep` is false, with its boxes and votes and its place in splits. */
 void dc_dataset_keep_images(DcDataset *dataset, const bool *keep);
+/* The same for classes. A worker whose every box in an image is dropped has found nothing there. */
+void dc_dataset_keep_classes(DcDataset *dataset, const bool *keep);
 
 /* Adds to the remark with this text. */
 void dc_dataset_remark(DcDataset *dataset, size_t count, const char *what);

@@ -1,12 +1,19 @@
 #include "lib/dataset/detections.h"
 
+#include "lib/dataset/formats/coco.h"
+#include "lib/dataset/formats/readers.h"
 #include "lib/dataset/rows.h"
+
+#include <string.h>
 
 enum { CLASS = 1, X_MIN, SCORE = 6, COLUMN_COUNT };
 static const char *const columns[] = {"image", "class", "x_min", "y_min", "x_max", "y_max", "score", NULL};
 
 static bool read_row(DcRows *rows, void *detections, GError **error)
 {
+    const DcNames *withdrawn = &rows->dataset->withdrawn;
+    if (withdrawn->count && dc_names_find(withdrawn, dc_rows_text(rows, 0)) >= 0)
+        return true;
     DcDetection found;
     if ((found.image = dc_rows_image(rows, error)) < 0 ||
         (found.class_index = dc_rows_class(rows, CLASS, error)) < 0 ||
@@ -17,13 +24,66 @@ static bool read_row(DcRows *rows, void *detections, GError **error)
     return true;
 }
 
-GArray *dc_detections_read(DcDataset *dataset, const char *path, G_GNUC_UNUSED const DcOpenOptions *options, GError **error)
+static bool take_box(DcDataset *dataset, const DcDataset *found, const DcDatasetBox *box, GArray *detections,
+                     GError **error)
+{
+    const char *id = found->images[box->image].id, *name = found->classes[box->class_index].name;
+    const DcDatasetImage *image = &found->images[box->image];
+    DcDetection detection = {dc_dataset_match_image(dataset, id), .score = box->score, .box = box->box};
+    if (detection.image < 0 && dc_names_find(&dataset->withdrawn, id) >= 0)
+        return true;
+    if (detection.image < 0)
+        return dc_fail(error, DC_ERROR_FORMAT, "%s: image \"%s\" is not in the dataset; are these its detections?",
+                       found->source, id);
+    if (isnan(box->score))
+        return dc_fail(error, DC_ERROR_FORMAT, "%s: image \"%s\", line %u: a detection needs a score", found->source,
+                       id, box->line);
+    if (dc_dataset_find_class(dataset, name) < 0 && !name[strspn(name, "0123456789")])
+        return dc_fail(error, DC_ERROR_FORMAT,
+                       "%s: image \"%s\", line %u: the dataset has no class \"%s\"; if it is an index, give the "
+                       "list of names with --class-names FILE", found->source, id, box->line, name);
+    if (image->in_fractions) {
+        double width = dataset->images[detection.image].width, height = dataset->images[detection.image].height;
+        if (width == 0)
+            return dc_fail(error, DC_ERROR_FORMAT, "%s: boxes are fractions of the image, and the dataset has no "
+                           "size for \"%s\"; give --image-sizes", found->source, id);
+        detection.box = (DcBox){box->box.x_min * width, box->box.y_min * height, box->box.x_max * width,
+                                box->box.y_max * height};
+    }
+    const char *fault = dc_box_fault(detection.box, NULL);
+    if (fault)
+        return dc_fail(error, DC_ERROR_FORMAT, "%s: image \"%s\", line %u: the box %s", found->source, id, box->line, fault);
+    detection.class_index = dc_dataset_add_class(dataset, name);
+    g_array_append_val(detections, detection);
+    return true;
+}
+
+/* Labels of any format, with scores, matched to the dataset by the names of images and classes. */
+static bool read_scored_labels(DcDataset *dataset, const char *path, const DcOpenOptions *options,
+                               GArray *detections, GError **error)
+{
+    DcOpenOptions lenient = options ? *options : (DcOpenOptions){0};
+    lenient.keep_faults = lenient.skip_votes = lenient.ignore_rotation = true;
+    g_autoptr(DcDataset) found = dc_dataset_open(path, &lenient, error);
+    for (size_t i = 0; found && i < found->box_count; i++)
+        if (!take_box(dataset, found, &found->boxes[i], detections, error))
+            return false;
+    return found != NULL;
+}
+
+GArray *dc_detections_read(DcDataset *dataset, const char *path, const DcOpenOptions *options, GError **error)
 {
     g_autoptr(GArray) detections = g_array_new(false, false, sizeof(DcDetection));
+    DcFileKind kind = dc_file_kind(path);
     DcRows rows = {.dataset = dataset};
-    if (!dc_rows_read(&rows, path, &(DcRowsFormat){columns, COLUMN_COUNT, read_row}, detections, error))
-        return NULL;
-    return g_steal_pointer(&detections);
+    bool ok;
+    if (kind == DC_FILE_COCO_RESULTS)
+        ok = dc_coco_read_results(dataset, path, detections, error);
+    else if (kind != DC_FILE_OTHER || g_file_test(path, G_FILE_TEST_IS_DIR))
+        ok = read_scored_labels(dataset, path, options, detections, error);
+    else
+        ok = dc_rows_read(&rows, path, &(DcRowsFormat){columns, COLUMN_COUNT, read_row}, detections, error);
+    return ok ? g_steal_pointer(&detections) : NULL;
 }
 
 bool dc_detections_write(const DcDataset *dataset, const DcDetection *detections, size_t count,

@@ -1,10 +1,7 @@
-#include "lib/core/number.h"
 #include "lib/dataset/folder.h"
 #include "lib/dataset/rows.h"
 
 #include <string.h>
-
-enum { MAX_SIDE = 1000000 };
 
 enum { IMAGE_SCENE = 1, IMAGE_HOUSEHOLD, IMAGE_TIME, IMAGE_FILE_NAME, IMAGE_WIDTH, IMAGE_HEIGHT, IMAGE_FX };
 static const char *const image_columns[] = {"image",  "scene", "household", "time", "file_name", "width",
@@ -23,9 +20,9 @@ static bool read_side(DcRows *rows, int known, int *side, GError **error)
     double value = 0;
     if (!dc_rows_optional_number(rows, known, &value, error))
         return false;
-    if (value < 0 || value > MAX_SIDE || value != floor(value) || (value == 0 && *dc_rows_text(rows, known)))
+    if (value < 0 || value > DC_MAX_SIDE || value != floor(value) || (value == 0 && *dc_rows_text(rows, known)))
         return dc_table_fail(rows->table, error, "%s is %g; it must be a whole number of pixels from 1 to %d",
-                             image_columns[known], value, MAX_SIDE);
+                             image_columns[known], value, DC_MAX_SIDE);
     *side = (int)value;
     return true;
 }
@@ -60,7 +57,7 @@ static void read_time(DcRows *rows, DcDatasetImage *image)
     image->time = date ? (double)g_date_time_to_unix(date) + g_date_time_get_microsecond(date) / 1e6 : NAN;
 }
 
-static bool read_image_row(DcRows *rows, G_GNUC_UNUSED void *data, GError **error)
+static bool read_image_row(DcRows *rows, void *data, GError **error)
 {
     int known_images = rows->dataset->image_count;
     int index = dc_rows_image(rows, error);
@@ -95,9 +92,20 @@ static bool read_class_row(DcRows *rows, void *seen_ids, GError **error)
     return true;
 }
 
-static bool read_box_row(DcRows *rows, G_GNUC_UNUSED void *data, GError **error)
+/* Whether the class, at `known`, and the four corners after it are empty. */
+static bool has_no_box(const DcRows *rows, int known)
+{
+    for (int i = 0; i < 5; i++)
+        if (*dc_rows_text(rows, known + i))
+            return false;
+    return true;
+}
+
+static bool read_box_row(DcRows *rows, void *data, GError **error)
 {
     int image = dc_rows_image(rows, error);
+    if (image >= 0 && has_no_box(rows, BOX_CLASS))
+        return true;
     int class_index = image < 0 ? -1 : dc_rows_class(rows, BOX_CLASS, error);
     DcBox box;
     if (class_index < 0 || !dc_rows_box(rows, BOX_X_MIN, &rows->dataset->images[image], &box, error))
@@ -119,14 +127,6 @@ static int add_name_in_run(DcDataset *dataset, DcNames *names, const char *name,
     return last >= 0 && strcmp(names->names[last], name) == 0 ? last : dc_dataset_add_name(dataset, names, name);
 }
 
-static bool is_empty_answer(const DcRows *rows)
-{
-    for (int known = VOTE_CLASS; known < VOTE_CLASS_SET; known++)
-        if (*dc_rows_text(rows, known))
-            return false;
-    return true;
-}
-
 static bool read_vote_row(DcRows *rows, void *data, GError **error)
 {
     DcDataset *dataset = rows->dataset;
@@ -144,7 +144,7 @@ static bool read_vote_row(DcRows *rows, void *data, GError **error)
 
     int class_index = -1;
     DcBox box = {0};
-    if (!is_empty_answer(rows) && ((class_index = dc_rows_class(rows, VOTE_CLASS, error)) < 0 ||
+    if (!has_no_box(rows, VOTE_CLASS) && ((class_index = dc_rows_class(rows, VOTE_CLASS, error)) < 0 ||
                                    !dc_rows_box(rows, VOTE_X_MIN, &dataset->images[vote->image], &box, error)))
         return false;
     DcVote *row = dc_dataset_add_vote(dataset, vote->image, vote->worker, class_index, box);
@@ -153,7 +153,7 @@ static bool read_vote_row(DcRows *rows, void *data, GError **error)
     return true;
 }
 
-static bool read_labelled_row(DcRows *rows, G_GNUC_UNUSED void *data, GError **error)
+static bool read_labelled_row(DcRows *rows, void *data, GError **error)
 {
     int image = dc_rows_image(rows, error);
     int class_index = image < 0 ? -1 : dc_rows_class(rows, 1, error);
@@ -162,7 +162,7 @@ static bool read_labelled_row(DcRows *rows, G_GNUC_UNUSED void *data, GError **e
     return class_index >= 0;
 }
 
-static bool read_withdrawn_row(DcRows *rows, G_GNUC_UNUSED void *data, G_GNUC_UNUSED GError **error)
+static bool read_withdrawn_row(DcRows *rows, void *data, GError **error)
 {
     if (*dc_rows_text(rows, 0))
         dc_dataset_add_name(rows->dataset, &rows->dataset->withdrawn, dc_rows_text(rows, 0));

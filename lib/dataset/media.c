@@ -171,7 +171,7 @@ bool dc_dataset_has_depth(const DcDataset *dataset, int image)
     return has_media(dataset, image, DC_MEDIA_DEPTH) || has_media(dataset, image, DC_MEDIA_DEPTH_SMOOTH);
 }
 
-static bool measure_image(size_t index, G_GNUC_UNUSED int worker, void *data, GError **error)
+static bool measure_image(size_t index, int worker, void *data, GError **error)
 {
     DcDataset *dataset = data;
     DcDatasetImage *image = &dataset->images[index];
@@ -244,7 +244,7 @@ typedef struct {
     DcProgress *progress;
 } Copying;
 
-static bool copy_image(size_t index, G_GNUC_UNUSED int worker, void *data, GError **error)
+static bool copy_image(size_t index, int worker, void *data, GError **error)
 {
     const Copying *job = data;
     const DcDatasetImage *image = &job->dataset->images[index];

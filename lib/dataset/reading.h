@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+enum { DC_MAX_SIDE = 1000000 };
 enum { DC_MAX_LIST_BYTES = 256 << 20 }; /* of a text file that is read whole */
 #define DC_MAX_COORDINATE 1e9
 

@@ -194,7 +194,7 @@ static bool read_pairs(DcDataset *dataset, const char *path, DcDatasetImage comm
     return !dc_folder_has(path, "times.txt") || read_times(dataset, path, error);
 }
 
-bool dc_sequence_read(DcDataset *dataset, const char *path, G_GNUC_UNUSED const DcOpenOptions *options,
+bool dc_sequence_read(DcDataset *dataset, const char *path, const DcOpenOptions *options,
                       GError **error)
 {
     g_autofree char *whole_path = g_canonicalize_filename(path, NULL);

@@ -1,0 +1,121 @@
+#include "dataset-tools/check/check.h"
+#include "lib/dataset/reading.h"
+
+#include <string.h>
+
+/* A pixel comes from counting from 0 or from 1, and more from careless drawing. Past a twentieth of the image
+ * or a fifth of the box, the box or the image's size is wrong. */
+#define ROUNDING_PIXELS 1.001
+#define WRONG_SHARE_OF_IMAGE 0.05
+#define WRONG_SHARE_OF_BOX 0.2
+
+static void add_box_finding(DcFindings *findings, DcFindingKind kind, const DcDataset *dataset,
+                            const DcDatasetBox *row, const char *what)
+{
+    if (findings->counts[kind] >= DC_FINDING_EXAMPLES) {
+        findings->counts[kind]++;
+        return;
+    }
+    bool is_folder = g_str_equal(dataset->format, "folder");
+    const DcDatasetImage *image = &dataset->images[row->image];
+    g_autofree char *place = is_folder ? g_strdup_printf("%s/boxes.csv:%u", dataset->source, row->line)
+                                       : g_strdup_printf("%s, line %u", dataset->source, row->line);
+    g_autofree char *size = image->width ? g_strdup_printf(" (%dx%d)", image->width, image->height) : g_strdup("");
+    dc_findings_add(findings, kind, "%s: %s (%g, %g, %g, %g) in %s%s%s%s", place, dataset->classes[row->class_index].name,
+                    row->box.x_min, row->box.y_min, row->box.x_max, row->box.y_max, image->id, size, *what ? " " : "", what);
+}
+
+static double overhang(double low, double high, int side)
+{
+    return side ? MAX(-low, high - side) : 0;
+}
+
+static bool is_far_outside(double low, double high, int side)
+{
+    return overhang(low, high, side) > MAX(ROUNDING_PIXELS, MIN(WRONG_SHARE_OF_IMAGE * side, WRONG_SHARE_OF_BOX * (high - low)));
+}
+
+static void check_box(const DcDataset *dataset, const DcDatasetBox *row, DcFindings *findings)
+{
+    const DcDatasetImage *image = &dataset->images[row->image];
+    DcBox box = row->box;
+    const char *fault = dc_box_fault(box, image);
+    if (fault)
+        add_box_finding(findings, DC_FINDING_BAD_BOX, dataset, row, fault);
+    else if (is_far_outside(box.x_min, box.x_max, image->width) || is_far_outside(box.y_min, box.y_max, image->height))
+        add_box_finding(findings, DC_FINDING_BAD_BOX, dataset, row, "reaches far outside its image");
+    else if (MAX(overhang(box.x_min, box.x_max, image->width), overhang(box.y_min, box.y_max, image->height)) > ROUNDING_PIXELS)
+        add_box_finding(findings, DC_FINDING_OVERHANG, dataset, row, "");
+    else if (!image->in_fractions && MIN(box.x_max - box.x_min, box.y_max - box.y_min) <= 1)
+        add_box_finding(findings, DC_FINDING_TINY_BOX, dataset, row, "");
+    if (!dc_dataset_is_labelled(dataset, row->image, row->class_index))
+        add_box_finding(findings, DC_FINDING_UNFINISHED_BOX, dataset, row, "");
+}
+
+static guint hash_box(const void *key)
+{
+    const DcDatasetBox *row = key;
+    uint64_t words[4], hash = row->class_index;
+    memcpy(words, &row->box, sizeof words);
+    for (int i = 0; i < 4; i++)
+        hash = (hash ^ words[i] ^ words[i] >> 32) * 0x9e3779b97f4a7c15U;
+    return hash >> 32;
+}
+
+static gboolean is_same_box(const void *a, const void *b)
+{
+    const DcDatasetBox *first = a, *second = b;
+    return first->class_index == second->class_index && first->box.x_min == second->box.x_min &&
+           first->box.y_min == second->box.y_min && first->box.x_max == second->box.x_max &&
+           first->box.y_max == second->box.y_max;
+}
+
+static void check_boxes(const DcDataset *dataset, DcFindings *findings)
+{
+    g_autoptr(DcByImage) boxes = dc_dataset_boxes_by_image(dataset);
+    g_autoptr(GHashTable) seen = g_hash_table_new(hash_box, is_same_box);
+    for (int image = 0; image < dataset->image_count; image++) {
+        for (size_t i = boxes->start[image]; i < boxes->start[image + 1]; i++) {
+            const DcDatasetBox *row = &dataset->boxes[boxes->rows[i]];
+            check_box(dataset, row, findings);
+            if (!g_hash_table_add(seen, (void *)row))
+                add_box_finding(findings, DC_FINDING_REPEATED_BOX, dataset, row, "");
+        }
+        g_hash_table_remove_all(seen);
+        if (dataset->images[image].in_fractions && boxes->start[image] < boxes->start[image + 1])
+            dc_findings_add(findings, DC_FINDING_UNKNOWN_SIZE, "%s", dataset->images[image].id);
+    }
+}
+
+/* Workers may draw past the edge, so only impossible boxes count. */
+static void check_votes(const DcDataset *dataset, DcFindings *findings)
+{
+    for (size_t i = 0; i < dataset->vote_count; i++) {
+        const DcVote *vote = &dataset->votes[i];
+        const char *fault = vote->class_index < 0 ? NULL : dc_box_fault(vote->box, &dataset->images[vote->image]);
+        if (fault)
+            dc_findings_add(findings, DC_FINDING_BAD_BOX, "%s: the vote (%g, %g, %g, %g) of %s in %s %s", dataset->source,
+                            vote->box.x_min, vote->box.y_min, vote->box.x_max, vote->box.y_max,
+                            dataset->workers.names[vote->worker], dataset->images[vote->image].id, fault);
+    }
+}
+
+static void check_classes(const DcDataset *dataset, DcFindings *findings)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int i = 0; i < dataset->class_count; i++) {
+        const char *name = dataset->classes[i].name;
+        char *key = g_strstrip(g_strdelimit(g_utf8_casefold(name, -1), "_-", ' '));
+        const char *other = g_hash_table_lookup(seen, key);
+        if (other)
+            dc_findings_add(findings, DC_FINDING_SIMILAR_CLASSES, "\"%s\" and \"%s\"", other, name);
+        g_hash_table_insert(seen, key, (char *)name);
+    }
+}
+
+void dc_check_labels(const DcDataset *dataset, DcFindings *findings)
+{
+    check_boxes(dataset, findings);
+    check_votes(dataset, findings);
+    check_classes(dataset, findings);
+}

@@ -1,0 +1,119 @@
+#include "dataset-tools/cli/reading.h"
+#include "lib/dataset/export.h"
+#include "lib/dataset/formats/readers.h"
+
+static char *format_name, *output, *classes, *split, *part_name;
+static gboolean keep_unfinished, labels_only;
+
+/* Keeps the images of one split, or of one of its parts, and no other split. */
+static bool keep_split(DcDataset *dataset, GError **error)
+{
+    int only = -1;
+    if (!dc_option_choice("--part", part_name, dc_part_names, &only, error))
+        return false;
+    const DcSplit *chosen = dc_dataset_find_split(dataset, split);
+    if (!chosen || only >= 0) {
+        g_autoptr(GArray) listed = dc_dataset_select(dataset, split, MAX(only, 0), error);
+        if (!listed || !chosen)
+            return false;
+    }
+    g_autofree bool *keep = g_new0(bool, dataset->image_count + 1);
+    GArray *parts[DC_PART_COUNT];
+    for (int part = 0; part < DC_PART_COUNT; part++) {
+        parts[part] = g_array_ref(chosen->parts[part]);
+        for (guint i = 0; (only < 0 || part == only) && i < parts[part]->len; i++)
+            keep[g_array_index(parts[part], int, i)] = true;
+    }
+    dc_dataset_clear_splits(dataset);
+    for (int part = 0; part < DC_PART_COUNT; part++) {
+        if (only < 0)
+            g_array_append_vals(dc_dataset_add_split(dataset, split)->parts[part], parts[part]->data, parts[part]->len);
+        g_array_unref(parts[part]);
+    }
+    dc_dataset_keep_images(dataset, keep);
+    return true;
+}
+
+static bool choose(DcDataset *dataset, DcFormat format, GError **error)
+{
+    g_auto(GStrv) names = classes ? g_strsplit(classes, ",", 0) : NULL;
+    if (format == DC_FORMAT_COCO)
+        dc_dataset_pin_coco_ids(dataset);
+    if ((split && !keep_split(dataset, error)) || (names && !dc_dataset_choose_classes(dataset, names, error)))
+        return false;
+    if (keep_unfinished)
+        return true;
+    int image_count = dataset->image_count;
+    dc_dataset_keep_finished(dataset, format);
+    return dataset->image_count > 0 || image_count == 0 ||
+           dc_fail(error, DC_ERROR_FORMAT,
+                   "%s: no image is finished, and %s cannot say \"unknown\"; finish the labels or merge them with "
+                   "`depthcrowd consensus`, or give --keep-unfinished", dataset->source, dc_format_names[format]);
+}
+
+static bool run(const DcCall *call, GError **error)
+{
+    int format = 0;
+    DcOpenOptions options = {.quiet = true};
+    if (!dc_option_require("--to FORMAT", format_name, error) || !dc_option_require("-o OUT", output, error) ||
+        (part_name && !dc_option_require("--split K, with --part,", split, error)) ||
+        !dc_option_choice("--to", format_name, dc_format_names, &format, error) || !dc_reading_options(&options, error))
+        return false;
+    g_autoptr(DcDataset) dataset = dc_dataset_open(call->operands[0], &options, error);
+    if (!dataset || (options.image_sizes && !dc_dataset_fill_sizes(dataset, &options, error)))
+        return false;
+    if (format != DC_FORMAT_FOLDER && dataset->vote_count && dataset->box_count == 0 && !keep_unfinished)
+        return dc_fail(error, DC_ERROR_FORMAT, "%s has votes but no boxes, and %s cannot hold votes; merge them "
+                       "with `depthcrowd consensus`, or convert --to folder", dataset->source, dc_format_names[format]);
+    if (!choose(dataset, format, error) ||
+        !dc_dataset_export(dataset, format, output, (DcExportOptions){.without_pictures = labels_only}, error))
+        return false;
+
+    dc_dataset_print_remarks(dataset);
+    if (call->json) {
+        g_autoptr(json_t) result =
+            json_pack("{ss ss si sI so}", "read_as", dataset->format, "written_as", dc_format_names[format], "images",
+                      dataset->image_count, "boxes", (json_int_t)dataset->box_count, "notes", dc_remarks_json(dataset));
+        dc_json_print(result);
+    } else if (!g_str_equal(output, "-")) {
+        printf("Wrote %d images and %zu boxes as %s to %s\n", dataset->image_count, dataset->box_count,
+               dc_format_names[format], output);
+    }
+    return true;
+}
+
+static const GOptionEntry options[] = {
+    {"to", 0, 0, G_OPTION_ARG_STRING, &format_name, "folder, voc, coco, yolo, cvat, label-studio or b3do", "FORMAT"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "A new folder, or a .json or .xml file for labels alone", "OUT"},
+    {"classes", 0, 0, G_OPTION_ARG_STRING, &classes, "Keep only these classes", "A,B,..."},
+    {"split", 0, 0, G_OPTION_ARG_STRING, &split, "Keep only this split and its images", "K"},
+    {"part", 0, 0, G_OPTION_ARG_STRING, &part_name, "Keep only this part of that split", "train|val|test"},
+    {"keep-unfinished", 0, 0, G_OPTION_ARG_NONE, &keep_unfinished,
+     "Write unfinished images too, though unknown objects then pass for background", NULL},
+    {"labels-only", 0, 0, G_OPTION_ARG_NONE, &labels_only, "Copy no pictures", NULL},
+    DC_READING_OPTIONS,
+    G_OPTION_ENTRY_NULL,
+};
+
+static const DcCommand convert = {
+    .name = "convert",
+    .rank = 20,
+    .usage = "DATASET --to FORMAT -o OUT",
+    .summary = "Write a dataset in another format",
+    .details = "DATASET is a dataset folder, a CSV of boxes or votes, or a file or folder of\n"
+               "VOC, B3DO, COCO, YOLO, CVAT, Label Studio, Open Images, Mechanical Turk results,\n"
+               "per-image text files or TUM video. Its layout tells which.\n\n"
+               "Whatever the new format cannot hold is counted on standard error. Only a dataset\n"
+               "folder can say that a class is unknown in an image, so the other formats leave\n"
+               "such images out; --classes narrows what must be finished.",
+    .examples = "depthcrowd convert my-dataset --to yolo --split 1 --classes chair,cup -o yolo\n"
+                "depthcrowd convert VOCB3DO --to folder -o b3do\n"
+                "depthcrowd convert my-dataset --to coco --split 1 --part test -o test.json",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = options,
+    .has_json = true,
+    .has_threads = true,
+    .run = run,
+};
+DC_COMMAND(convert)
