@@ -26,8 +26,8 @@ bool dc_route_start_video(DcRequest *request, void *data, GError **error)
     if (dc_source_status(viewfinder->source).state != DC_SOURCE_LIVE)
         return dc_fail(error, DC_ERROR_CONFLICT, "The camera is not running.");
     dc_source_set_queue(viewfinder->source, DC_RECORDER_QUEUE);
-    viewfinder->recorder = dc_recorder_start(viewfinder->source,
-                                             &(DcRecorderOptions){path, scene, is_turntable, MAX_SECONDS}, error);
+    viewfinder->recorder = dc_recorder_start(
+        viewfinder->source, &(DcRecorderOptions){path, scene, is_turntable, MAX_SECONDS}, error);
     if (!viewfinder->recorder)
         dc_source_set_queue(viewfinder->source, 0);
     return viewfinder->recorder != NULL;

@@ -1,6 +1,7 @@
 #include "lib/camera/registration.h"
 
 #include "lib/camera/project.h"
+#include "lib/geometry/vector.h"
 
 #include <math.h>
 
@@ -23,7 +24,7 @@ struct DcRegistration {
     DcRays *rays;
     DcProjector projector;
     DcProjectRun *project;
-    float footprint; /* colour pixels across one depth pixel */
+    float *footprints; /* of each run: the most colour pixels across one of its depth pixels */
 };
 
 void dc_project_run_scalar(const DcProjector *projector, const DcRays *rays, const float *mm,
@@ -74,28 +75,55 @@ static DcProjector make_projector(const DcCalibration *calibration)
     };
 }
 
+/* The direction that a depth pixel sees, in the colour camera's frame. */
+static DcVec3 ray_of(const DcCalibration *calibration, int x, int y)
+{
+    const double *r = calibration->pose.rotation;
+    double p[2];
+    dc_lens_unproject(&calibration->depth, x, y, p);
+    return (DcVec3){r[0] * p[0] + r[1] * p[1] + r[2], r[3] * p[0] + r[4] * p[1] + r[5],
+                    r[6] * p[0] + r[7] * p[1] + r[8]};
+}
+
+static float footprint_at(const DcCalibration *calibration, int x, int y)
+{
+    double seen[3][2];
+    for (int corner = 0; corner < 3; corner++) {
+        DcVec3 ray = ray_of(calibration, x + (corner == 1), y + (corner == 2));
+        dc_lens_project(&calibration->color, ray.x / ray.z, ray.y / ray.z, seen[corner]);
+    }
+    double across = fabs(seen[1][0] - seen[0][0]) + fabs(seen[2][0] - seen[0][0]);
+    double down = fabs(seen[1][1] - seen[0][1]) + fabs(seen[2][1] - seen[0][1]);
+    /* Outside the view the polynomials say anything. */
+    double usual = calibration->color.intrinsics.fx / calibration->depth.intrinsics.fx;
+    return (float)fmin(fmax(across, down), 1.5 * usual);
+}
+
 static void prepare_rays(DcRegistration *registration, DcIsa isa)
 {
     const DcCalibration *calibration = &registration->calibration;
     const DcLens *depth = &calibration->depth;
-    const double *r = calibration->pose.rotation;
     size_t count = (size_t)depth->width * depth->height, i = 0;
     registration->rays = g_new0(DcRays, count / DC_PROJECT_RUN + 1);
     for (int y = 0; y < depth->height; y++) {
         for (int x = 0; x < depth->width; x++, i++) {
-            double p[2];
-            dc_lens_unproject(depth, x, y, p);
-            if (!(fabs(p[0]) < 100 && fabs(p[1]) < 100))
+            DcVec3 ray = ray_of(calibration, x, y);
+            if (!(fabs(ray.x) < 100 && fabs(ray.y) < 100))
                 continue;
             DcRays *run = &registration->rays[i / DC_PROJECT_RUN];
-            run->x[i % DC_PROJECT_RUN] = (float)(r[0] * p[0] + r[1] * p[1] + r[2]);
-            run->y[i % DC_PROJECT_RUN] = (float)(r[3] * p[0] + r[4] * p[1] + r[5]);
-            run->z[i % DC_PROJECT_RUN] = (float)(r[6] * p[0] + r[7] * p[1] + r[8]);
+            run->x[i % DC_PROJECT_RUN] = (float)ray.x;
+            run->y[i % DC_PROJECT_RUN] = (float)ray.y;
+            run->z[i % DC_PROJECT_RUN] = (float)ray.z;
         }
     }
     registration->projector = make_projector(calibration);
     registration->project = DC_ISA_PICK(dc_project_run, isa);
-    registration->footprint = (float)(calibration->color.intrinsics.fx / depth->intrinsics.fx);
+    registration->footprints = g_new0(float, count / DC_PROJECT_RUN + 1);
+    for (i = 0; i < count; i += DC_PROJECT_RUN / 4) {
+        float *footprint = &registration->footprints[i / DC_PROJECT_RUN];
+        *footprint =
+            fmaxf(*footprint, footprint_at(calibration, (int)(i % depth->width), (int)(i / depth->width)));
+    }
 }
 
 DcRegistration *dc_registration_new_for(const DcCalibration *calibration, DcIsa isa)
@@ -127,6 +155,7 @@ static void clear(void *data)
     DcRegistration *registration = data;
     g_free(registration->warped);
     g_free(registration->rays);
+    g_free(registration->footprints);
 }
 
 void dc_registration_unref(DcRegistration *registration)
@@ -198,9 +227,10 @@ static void apply_rays(const DcRegistration *registration, const DcDepth *raw, D
             mm[i] = start + i < count ? (float)registration->mm[raw->mm[start + i]] : 0;
         registration->project(&registration->projector, &registration->rays[start / DC_PROJECT_RUN], mm,
                               &run);
-        /* Squares overlap a little, so that distortion and slant open no cracks between them. */
-        if (registration->footprint > 1.001F)
-            draw_squares(&run, 0.55F * registration->footprint, out);
+        /* Squares overlap a little, so that slant opens no cracks between them. */
+        float footprint = registration->footprints[start / DC_PROJECT_RUN];
+        if (footprint > 0.97F)
+            draw_squares(&run, 0.52F * footprint, out);
         else
             draw_points(&run, out);
     }
