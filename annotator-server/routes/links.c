@@ -28,9 +28,9 @@ static json_t *link_json(DcDb *db, gint64 id)
     return json_incref(json_array_get(links, 0));
 }
 
-static DcLink *named_link(const DcExchange *exchange, bool needs_platform, GError **error)
+static DcEntryLink *named_link(const DcExchange *exchange, bool needs_platform, GError **error)
 {
-    g_autoptr(DcLink) link = dc_link_load(exchange->db, dc_member_int(exchange->parameters, "link"));
+    g_autoptr(DcEntryLink) link = dc_link_load(exchange->db, dc_member_int(exchange->parameters, "link"));
     if (!link)
         dc_fail(error, DC_ERROR_NOT_FOUND, "there is no such link");
     else if (needs_platform && link->kind == DC_LINK_PERSONAL)
@@ -59,7 +59,7 @@ static bool create_link(DcExchange *exchange, GError **error)
 {
     g_autofree char *secret = dc_random_hex(16);
     gint64 id = dc_entry_make_link(exchange->db, exchange->body, secret, error);
-    g_autoptr(DcLink) link = id ? dc_link_load(exchange->db, id) : NULL;
+    g_autoptr(DcEntryLink) link = id ? dc_link_load(exchange->db, id) : NULL;
     if (!link)
         return id != 0;
     log_without_people(exchange, link->kind);
@@ -75,7 +75,7 @@ static bool create_link(DcExchange *exchange, GError **error)
 static bool edit_link(DcExchange *exchange, GError **error)
 {
     const char *guests = dc_member_text(exchange->body, "allowed_ids");
-    g_autoptr(DcLink) link = named_link(exchange, guests != NULL, error);
+    g_autoptr(DcEntryLink) link = named_link(exchange, guests != NULL, error);
     if (!link || !dc_check_revision(exchange, link->revision, "the link", error) ||
         (guests && !dc_entry_set_guests(exchange->db, link->id, guests, error)))
         return false;
@@ -95,7 +95,7 @@ static bool read_participants(DcExchange *exchange, GError **error)
 
 static bool reconcile(DcExchange *exchange, GError **error)
 {
-    g_autoptr(DcLink) link = named_link(exchange, true, error);
+    g_autoptr(DcEntryLink) link = named_link(exchange, true, error);
     if (!link)
         return false;
     log_without_people(exchange, link->kind);
@@ -104,7 +104,7 @@ static bool reconcile(DcExchange *exchange, GError **error)
 
 static bool top_up(DcExchange *exchange, GError **error)
 {
-    g_autoptr(DcLink) link = named_link(exchange, true, error);
+    g_autoptr(DcEntryLink) link = named_link(exchange, true, error);
     return link &&
            dc_reply_json(exchange->request, 200,
                          json_pack("{sI}", "cents", (json_int_t)dc_payout_top_up(exchange->db, link)));

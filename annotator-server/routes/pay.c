@@ -93,7 +93,7 @@ static bool list_payouts(DcExchange *exchange, G_GNUC_UNUSED GError **error)
 static bool create_payout(DcExchange *exchange, GError **error)
 {
     gint64 link_id = dc_member_int(exchange->body, "link");
-    g_autoptr(DcLink) link = dc_link_load(exchange->db, link_id);
+    g_autoptr(DcEntryLink) link = dc_link_load(exchange->db, link_id);
     if (link_id && (!link || link->kind == DC_LINK_PERSONAL))
         return dc_fail(
             error, DC_ERROR_NOT_FOUND,
@@ -133,7 +133,7 @@ static bool get_payout_file(DcExchange *exchange, GError **error)
         return false;
     if (!has_file(payout, name))
         return dc_fail(error, DC_ERROR_NOT_FOUND, "this payout has no such file");
-    g_autoptr(DcLink) link = dc_link_load(exchange->db, dc_member_int(payout, "link"));
+    g_autoptr(DcEntryLink) link = dc_link_load(exchange->db, dc_member_int(payout, "link"));
     g_autoptr(GArray) lines = dc_payout_lines(exchange->db, id);
     Download download;
     dc_payout_file_write(begin_download(&download), name,

@@ -85,7 +85,7 @@ static const char *parameter(json_t *query, const char *name)
     return "";
 }
 
-static bool read_visit(const DcLink *link, json_t *query, DcVisit *visit, GError **error)
+static bool read_visit(const DcEntryLink *link, json_t *query, DcVisit *visit, GError **error)
 {
     const DcPlatform *platform = dc_platform(link->kind);
     *visit = (DcVisit){parameter(query, platform->id_parameter),
@@ -106,7 +106,7 @@ static bool read_visit(const DcLink *link, json_t *query, DcVisit *visit, GError
                    "This task was opened from a site that the project does not work with.");
 }
 
-static bool check_open(const DcLink *link, GError **error)
+static bool check_open(const DcEntryLink *link, GError **error)
 {
     if (link->closed || link->expired)
         return dc_http_fail(error, GONE, "This link has %s.", link->closed ? "been closed" : "expired");
@@ -115,7 +115,7 @@ static bool check_open(const DcLink *link, GError **error)
 
 /* An id that is known from another link gets a new account, and so no access to the earlier one. The two
  * are one voter, and a pause carries over. */
-static gint64 admit(DcDb *db, const DcLink *link, const char *platform_id, GError **error)
+static gint64 admit(DcDb *db, const DcEntryLink *link, const char *platform_id, GError **error)
 {
     if (!check_open(link, error))
         return 0;
@@ -139,7 +139,7 @@ static gint64 admit(DcDb *db, const DcLink *link, const char *platform_id, GErro
     return enrolment.worker;
 }
 
-static gint64 identify(DcDb *db, const DcLink *link, const char *platform_id, const char *token,
+static gint64 identify(DcDb *db, const DcEntryLink *link, const char *platform_id, const char *token,
                        GError **error)
 {
     DcAccount account;
@@ -159,7 +159,8 @@ static gint64 identify(DcDb *db, const DcLink *link, const char *platform_id, co
     return worker;
 }
 
-static bool take_bundle(DcDb *db, const DcLink *link, gint64 worker, const DcVisit *visit, GError **error)
+static bool take_bundle(DcDb *db, const DcEntryLink *link, gint64 worker, const DcVisit *visit,
+                        GError **error)
 {
     DcEnrolment enrolment;
     DcPurse bundle;
@@ -186,14 +187,14 @@ static bool take_bundle(DcDb *db, const DcLink *link, gint64 worker, const DcVis
     return true;
 }
 
-static json_t *preview(DcDb *db, const DcLink *link)
+static json_t *preview(DcDb *db, const DcEntryLink *link)
 {
     return json_pack("{ss sb s{sI sI ss}}", "kind", dc_link_kinds[link->kind], "preview", true, "offer",
                      "bundle_size", (json_int_t)link->bundle_size, "cents_per_task",
                      (json_int_t)link->cents_per_task, "currency", dc_setting_text(db, "currency"));
 }
 
-static gint64 enter_in_person(DcDb *db, const DcLink *link, const char *token, GError **error)
+static gint64 enter_in_person(DcDb *db, const DcEntryLink *link, const char *token, GError **error)
 {
     DcAccount account;
     if (!check_open(link, error))
@@ -206,7 +207,7 @@ static gint64 enter_in_person(DcDb *db, const DcLink *link, const char *token, G
 
 json_t *dc_entry_enter(DcDb *db, const char *secret, const char *visit_key, json_t *query, GError **error)
 {
-    g_autoptr(DcLink) link = dc_link_load_by_secret(db, secret);
+    g_autoptr(DcEntryLink) link = dc_link_load_by_secret(db, secret);
     if (!link) {
         dc_fail(error, DC_ERROR_NOT_FOUND, "This link is not known. Check that it was copied whole.");
         return NULL;

@@ -16,7 +16,7 @@ static json_t *exit_json(DcDb *db, DcOutcome outcome, const char *code, gint64 e
                      "message", message, "redirect_url", "submit");
 }
 
-static const char *advice(const DcPurse *bundle, const DcLink *link, bool is_rewarded)
+static const char *advice(const DcPurse *bundle, const DcEntryLink *link, bool is_rewarded)
 {
     if (link->kind == DC_LINK_EXTERNAL)
         return is_rewarded ? "Submit the assignment to be paid. Anything above its reward follows as a bonus."
@@ -41,7 +41,7 @@ static json_t *submit_form(DcDb *db, const DcPurse *bundle, const char *code)
 
 static json_t *bundle_exit(DcDb *db, const DcPurse *bundle)
 {
-    g_autoptr(DcLink) link = dc_link_load(db, bundle->link);
+    g_autoptr(DcEntryLink) link = dc_link_load(db, bundle->link);
     if (!link)
         return json_null();
     bool is_rewarded = dc_bundle_earns_reward(bundle, link);

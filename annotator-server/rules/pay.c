@@ -56,7 +56,7 @@ void dc_pay_upload(DcDb *db, gint64 image)
         dc_purse_earn(db, &purse, "upload", image, cents);
 }
 
-gint64 dc_bundle_open(DcDb *db, gint64 worker, const DcLink *link, const DcVisit *visit)
+gint64 dc_bundle_open(DcDb *db, gint64 worker, const DcEntryLink *link, const DcVisit *visit)
 {
     /* After cheaper first-round tasks, the last task may reach past the bundle's end. */
     gint64 overrun = dc_setting_flag(db, "first_round") ? link->cents_per_task - 1 : 0;
@@ -87,7 +87,7 @@ void dc_bundles_close_abandoned(DcDb *db)
     }
 }
 
-bool dc_bundle_earns_reward(const DcPurse *bundle, const DcLink *link)
+bool dc_bundle_earns_reward(const DcPurse *bundle, const DcEntryLink *link)
 {
     if (bundle->reward != DC_REWARD_UNDECIDED)
         return bundle->reward == DC_REWARD_APPROVED;

@@ -12,10 +12,10 @@ void dc_pay_task(DcDb *db, const DcTask *task, const DcHit *hit);
 void dc_pay_upload(DcDb *db, gint64 image);
 
 /* Reserves the bundle's whole cost. Returns 0 if the budget cannot cover it. */
-gint64 dc_bundle_open(DcDb *db, gint64 worker, const DcLink *link, const DcVisit *visit);
+gint64 dc_bundle_open(DcDb *db, gint64 worker, const DcEntryLink *link, const DcVisit *visit);
 /* Frees the reserve and the worker's leases. Does nothing unless it is an open bundle. */
 void dc_bundle_close(DcDb *db, DcPurse *bundle, DcOutcome outcome);
 void dc_bundles_close_abandoned(DcDb *db);
 
 /* Whether the platform should pay the bundle's fixed reward, rather than only a bonus. */
-bool dc_bundle_earns_reward(const DcPurse *bundle, const DcLink *link);
+bool dc_bundle_earns_reward(const DcPurse *bundle, const DcEntryLink *link);

@@ -6,8 +6,8 @@
 json_t *dc_payout_file_names(const json_t *payout);
 
 typedef struct {
-    const DcLink *link;  /* NULL for in-house workers and volunteers */
-    const GArray *lines; /* of DcPayoutLine */
+    const DcEntryLink *link; /* NULL for in-house workers and volunteers */
+    const GArray *lines;     /* of DcPayoutLine */
     const char *currency;
 } DcPayoutSheet;
 

@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* Returns how much more than was owed the platform pays. */
-static gint64 book_reward(DcDb *db, DcPurse *bundle, const DcLink *link, gint64 payout)
+static gint64 book_reward(DcDb *db, DcPurse *bundle, const DcEntryLink *link, gint64 payout)
 {
     gint64 excess = MAX(0, link->reward_cents - (bundle->earned - bundle->paid));
     if (excess)
@@ -16,7 +16,7 @@ static gint64 book_reward(DcDb *db, DcPurse *bundle, const DcLink *link, gint64 
     return excess;
 }
 
-static void pay_out(DcDb *db, DcPurse *purse, const DcLink *link, gint64 payout)
+static void pay_out(DcDb *db, DcPurse *purse, const DcEntryLink *link, gint64 payout)
 {
     if (link && purse->reward == DC_REWARD_UNDECIDED) {
         if (dc_bundle_earns_reward(purse, link)) {
@@ -30,7 +30,7 @@ static void pay_out(DcDb *db, DcPurse *purse, const DcLink *link, gint64 payout)
         dc_purse_pay(db, purse, "payment", payout, purse->earned - purse->paid);
 }
 
-gint64 dc_payout_make(DcDb *db, const DcLink *link)
+gint64 dc_payout_make(DcDb *db, const DcEntryLink *link)
 {
     g_autoptr(GArray) due = dc_purses_due(db, link ? link->id : 0);
     if (due->len == 0)
@@ -53,8 +53,8 @@ static void add_finding(json_t *report, const char *list, const DcParticipant *p
                                     "cents", (json_int_t)cents));
 }
 
-static void take_decision(DcDb *db, const DcLink *link, DcPurse *bundle, const DcParticipant *participant,
-                          json_t *report)
+static void take_decision(DcDb *db, const DcEntryLink *link, DcPurse *bundle,
+                          const DcParticipant *participant, json_t *report)
 {
     if (participant->reward == DC_REWARD_UNDECIDED || participant->reward == bundle->reward)
         return;
@@ -71,7 +71,7 @@ static void take_decision(DcDb *db, const DcLink *link, DcPurse *bundle, const D
     }
 }
 
-json_t *dc_payout_reconcile(DcDb *db, const DcLink *link, const GArray *participants)
+json_t *dc_payout_reconcile(DcDb *db, const DcEntryLink *link, const GArray *participants)
 {
     json_t *report = json_pack("{s[] s[] s[]}", "only_there", "overpaid", "refused");
     json_int_t matched = 0;
@@ -95,7 +95,7 @@ json_t *dc_payout_reconcile(DcDb *db, const DcLink *link, const GArray *particip
     return report;
 }
 
-gint64 dc_payout_top_up(DcDb *db, const DcLink *link)
+gint64 dc_payout_top_up(DcDb *db, const DcEntryLink *link)
 {
     double median = dc_link_median_hourly_cents(db, link->id);
     if (!(median > 0 && median < (double)link->minimum_hourly_cents))

@@ -9,7 +9,7 @@ static json_t *parse_list(const char *text)
     return text ? json_loads(text, 0, NULL) : NULL;
 }
 
-DcLink *dc_link_load(DcDb *db, gint64 id)
+DcEntryLink *dc_link_load(DcDb *db, gint64 id)
 {
     g_autoptr(DcRows) row = dc_db_query(
         db,
@@ -19,7 +19,7 @@ DcLink *dc_link_load(DcDb *db, gint64 id)
         id, dc_db_now(db));
     if (!dc_rows_next(row))
         return NULL;
-    DcLink link = {
+    DcEntryLink link = {
         .id = id,
         .revision = dc_rows_int(row, 0),
         .kind = dc_name_index(dc_link_kinds, dc_rows_text(row, 1)),
@@ -40,14 +40,14 @@ DcLink *dc_link_load(DcDb *db, gint64 id)
     return g_memdup2(&link, sizeof link);
 }
 
-DcLink *dc_link_load_by_secret(DcDb *db, const char *secret)
+DcEntryLink *dc_link_load_by_secret(DcDb *db, const char *secret)
 {
     char hash[DC_SHA256_HEX_SIZE];
     dc_sha256(secret, strlen(secret), hash);
     return dc_link_load(db, dc_db_int(db, "SELECT id FROM link WHERE secret_sha256 = ?1", hash));
 }
 
-void dc_link_free(DcLink *link)
+void dc_link_free(DcEntryLink *link)
 {
     if (!link)
         return;

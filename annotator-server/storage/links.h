@@ -13,13 +13,13 @@ typedef struct {
     gint64 bundle_size, cents_per_task, reward_cents, fee_basis_points, minimum_hourly_cents;
     char *code, *partial_code, *redirect_url;
     json_t *submit_hosts, *payout_header; /* arrays of strings, or NULL */
-} DcLink;
+} DcEntryLink;
 
 /* NULL if there is none. */
-DcLink *dc_link_load(DcDb *db, gint64 id);
-DcLink *dc_link_load_by_secret(DcDb *db, const char *secret);
-void dc_link_free(DcLink *link);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcLink, dc_link_free)
+DcEntryLink *dc_link_load(DcDb *db, gint64 id);
+DcEntryLink *dc_link_load_by_secret(DcDb *db, const char *secret);
+void dc_link_free(DcEntryLink *link);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcEntryLink, dc_link_free)
 
 /* `terms` and `changes` have the members of the API's NewLink and LinkChanges. */
 gint64 dc_link_insert(DcDb *db, const json_t *terms, const char *secret);

@@ -41,7 +41,8 @@ gint64 dc_purse_of(DcDb *db, gint64 account)
                         account, dc_db_now(db));
 }
 
-gint64 dc_bundle_insert(DcDb *db, gint64 worker, const DcLink *link, const DcVisit *visit, gint64 reserve)
+gint64 dc_bundle_insert(DcDb *db, gint64 worker, const DcEntryLink *link, const DcVisit *visit,
+                        gint64 reserve)
 {
     return dc_db_insert(
         db,

@@ -30,7 +30,8 @@ typedef struct {
     const char *platform_id, *submission, *submit_host; /* `submission` may be empty, and the host NULL */
 } DcVisit;
 
-gint64 dc_bundle_insert(DcDb *db, gint64 worker, const DcLink *link, const DcVisit *visit, gint64 reserve);
+gint64 dc_bundle_insert(DcDb *db, gint64 worker, const DcEntryLink *link, const DcVisit *visit,
+                        gint64 reserve);
 /* The link's bundle for a submission id, whoever has it; or without an id, the worker's first. Else 0. */
 gint64 dc_bundle_find(DcDb *db, gint64 link, gint64 worker, const char *submission);
 void dc_bundle_set_outcome(DcDb *db, DcPurse *bundle, DcOutcome outcome);

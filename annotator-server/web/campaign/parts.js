@@ -1,0 +1,84 @@
+// What the views of workers, links and pay share.
+
+import { h } from "../../../lib/web/dom.js";
+import { badge, field } from "../../../lib/web/widgets.js";
+
+/** @typedef {import("../../../lib/web/dom.js").Child} Child */
+/** @typedef {import("./types.js").Worker} Worker */
+
+/** @type {Record<import("./types.js").LinkKind, string>} */
+export const PLATFORMS = {
+  personal: "Personal",
+  prolific: "Prolific",
+  connect: "CloudResearch Connect",
+  external: "ExternalQuestion",
+};
+
+/** @type {Record<Worker["standing"], [string, import("../../../lib/web/widgets.js").Tone]>} */
+const STANDINGS = {
+  invited: ["Not started", ""],
+  new: ["Qualifying", "info"],
+  qualified: ["Working", "good"],
+  not_qualified: ["Failed the test", "bad"],
+  paused: ["Paused", "bad"],
+};
+
+/** @param {Worker} worker */
+export const nameOf = (worker) => worker.name ?? worker.pseudonym;
+
+/** @param {Worker} worker */
+export const isStopped = ({ standing }) => standing === "paused" || standing === "not_qualified";
+
+/** @type {(id: number, name: string) => HTMLElement} */
+export const workerLink = (id, name) => h("a", { href: `#/workers/${id}` }, name);
+
+/** @param {Worker} worker */
+export function standingBadges(worker) {
+  return h(
+    "span",
+    { class: "badges" },
+    worker.imported ? badge("Imported") : badge(...STANDINGS[worker.standing]),
+    worker.appeal_state === "open" && badge("Appeals", "warn"),
+    worker.merged_into !== null && badge("Merged"),
+    worker.erased && badge("Erased"),
+  );
+}
+
+/**
+ * A table cell's second line, if there is a text.
+ * @param {string | false | null} text
+ */
+export const under = (text) => (text ? h("small", { class: "under" }, text) : null);
+
+/** @param {([string, Child] | false)[]} rows */
+export function facts(rows) {
+  return h(
+    "dl",
+    { class: "facts" },
+    rows.map((row) => row && [h("dt", null, row[0]), h("dd", null, row[1])]),
+  );
+}
+
+/**
+ * @param {string} label
+ * @param {import("../../../lib/web/dom.js").Attributes} attributes of the input
+ * @param {Child} [hint]
+ */
+export function numberField(label, attributes, hint) {
+  return field(label, h("input", { type: "number", min: 1, required: true, ...attributes }), hint);
+}
+
+/**
+ * Money is typed in major units; `centsOf` reads it back.
+ * @param {string} label
+ * @param {{name: string, cents: number | null, currency: string, min?: number, placeholder?: string}} amount
+ * @param {Child} [hint]
+ */
+export function moneyField(label, { name, cents, currency, min = 0, placeholder }, hint) {
+  const value = cents === null ? "" : (cents / 100).toFixed(2);
+  const attributes = { name, value, min: min / 100, step: 0.01, placeholder, required: !placeholder };
+  return numberField(`${label} (${currency})`, attributes, hint);
+}
+
+/** @type {(form: FormData, name: string) => number} */
+export const centsOf = (form, name) => Math.round(Number(form.get(name)) * 100);
