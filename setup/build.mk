@@ -3,10 +3,14 @@
 
 VERSION := 0.1.0
 
-# SANITIZE=address (with UBSan) or SANITIZE=thread builds into a folder of its own.
+# SANITIZE=address (with UBSan), thread or fuzzer builds into a folder of its own.
 BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
 sanitizers_address := -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitizers_thread := -fsanitize=thread
+sanitizers_fuzzer := $(sanitizers_address) -fsanitize=fuzzer-no-link
+ifeq ($(SANITIZE),fuzzer)
+CC := clang
+endif
 SANITIZERS := $(sanitizers_$(SANITIZE))
 
 PKG_CONFIG ?= pkg-config

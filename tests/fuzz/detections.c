@@ -1,0 +1,16 @@
+#include "lib/dataset/detections.h"
+#include "tests/fuzz/target.h"
+#include "tests/support/bundle.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autofree char *path = dc_bundle_unpack(data, size);
+    g_autoptr(DcDataset) dataset = dc_dataset_new();
+    dc_dataset_add_image(dataset, "1");
+    dc_dataset_add_class(dataset, "cup");
+    DcOpenOptions options = {.quiet = true, .text_boxes = DC_TEXT_BOXES_XYWH};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) detections = dc_detections_read(dataset, path, &options, &error);
+    g_assert_true(!detections != !error);
+    return 0;
+}
