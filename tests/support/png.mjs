@@ -47,12 +47,12 @@ function predict(filter, left, above, corner) {
   return a <= b && a <= c ? left : b <= c ? above : corner;
 }
 
-/** Reads 8-bit colour or 16-bit grey. `bytes` are the samples, and `at(x, y)` is as for `encodePng`. */
+/** Reads 8-bit colour or grey of 8 or 16 bits. `bytes` are the samples, and `at(x, y)` is as for `encodePng`. */
 export function decodePng(file) {
   const width = file.readUInt32BE(16);
   const height = file.readUInt32BE(20);
-  const size = { "8,2": 3, "16,0": 2 }[`${file[24]},${file[25]}`];
-  assert.ok(size, "not 8-bit colour or 16-bit grey");
+  const size = { "8,0": 1, "8,2": 3, "16,0": 2 }[`${file[24]},${file[25]}`];
+  assert.ok(size, "not 8-bit colour or grey");
   const parts = [];
   for (let at = 8; at < file.length; at += 12 + file.readUInt32BE(at))
     if (file.toString("latin1", at + 4, at + 8) === "IDAT")
@@ -70,7 +70,7 @@ export function decodePng(file) {
   }
   const at = (x, y) => {
     const start = y * stride + x * size;
-    return size === 2 ? bytes.readUInt16BE(start) : [...bytes.subarray(start, start + 3)];
+    return size < 3 ? bytes.readUIntBE(start, size) : [...bytes.subarray(start, start + 3)];
   };
   return { width, height, bytes, at };
 }
