@@ -3,6 +3,9 @@
 #include "annotator-server/api/endpoint.h"
 #include "annotator-server/storage/writer.h"
 
+#define DC_DEFAULT_ADDRESS "127.0.0.1:8080"
+#define DC_CONTROL_SOCKET "control.sock"
+
 typedef struct {
     const char *listen; /* NULL serves only the command line's socket */
     const char *tls_certificate, *tls_key;
@@ -21,6 +24,9 @@ DcWriter *dc_app_writer(const DcApp *app);
 /* Ends in a slash; NULL without `listen`. */
 const char *dc_app_url(const DcApp *app);
 bool dc_app_is_loopback(const DcApp *app);
+void dc_app_flush_log(DcApp *app);
+/* Appends the counters of requests and commits in Prometheus's text format. */
+void dc_app_describe(DcApp *app, GString *text);
 
 /* Work in the background, such as a thread with a reader of its own. It starts before the first request
  * and stops after the last, while the writer still runs. A file in routes/ declares it with DC_SERVICE. */

@@ -8,6 +8,7 @@
  * and the reply waits for the commit. It replies with dc_reply_... on `request`; the default is 204. */
 #pragma once
 #include "annotator-server/storage/accounts.h"
+#include "consensus/consensus.h"
 #include "lib/http/request.h"
 
 typedef struct DcApp DcApp;
@@ -62,6 +63,14 @@ static inline const char *dc_member_text(const json_t *object, const char *name)
 {
     return json_string_value(json_object_get(object, name));
 }
+
+/* The API's Region; and its Box, to the hundredth of a pixel that consensus works in. */
+DcBox dc_member_box(const json_t *object);
+DcCrowdVote dc_member_vote(const json_t *object);
+DcConsent dc_member_consent(const json_t *object);
+
+/* Replies with a file of media/, whose name is freed; NULL is a 404. */
+bool dc_reply_stored(DcExchange *exchange, char *file, GError **error);
 
 /* Replies {name: rows, "next": ...}, where next is the last row's `cursor` member if the page is full
  * by the "limit" parameter. Takes the reference to `rows`. */

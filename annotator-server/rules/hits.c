@@ -7,7 +7,7 @@
 void dc_hit_start(DcDb *db, DcHit *hit)
 {
     if (!hit->quota)
-        dc_hit_set_quota(db, hit, dc_merge_first_quota(db));
+        dc_merge_start(db, hit);
     dc_hit_enqueue(db, hit);
 }
 

@@ -45,6 +45,11 @@ GArray *dc_images_of_volunteer(DcDb *db, gint64 volunteer)
     return dc_db_ids(db, "SELECT id FROM image WHERE volunteer_id = ?1 AND state != 'withdrawn'", volunteer);
 }
 
+char *dc_image_fingerprint(DcDb *db, gint64 image)
+{
+    return dc_db_text(db, "SELECT fingerprint FROM image WHERE id = ?1", image);
+}
+
 bool dc_image_has_fingerprint(DcDb *db, gint64 image, const char *fingerprint)
 {
     return dc_db_int(db,

@@ -28,6 +28,8 @@ gint64 dc_image_find(DcDb *db, const char *name);
 /* Those not withdrawn, as a GArray of ids. A volunteer of 0 means the imported ones. */
 GArray *dc_images_with_fingerprint(DcDb *db, const char *fingerprint, gint64 volunteer);
 GArray *dc_images_of_volunteer(DcDb *db, gint64 volunteer);
+/* NULL if it never had a colour file. Free with g_free. */
+char *dc_image_fingerprint(DcDb *db, gint64 image);
 /* Whether its colour file is, or at first was, the one with this hash. */
 bool dc_image_has_fingerprint(DcDb *db, gint64 image, const char *fingerprint);
 

@@ -1,6 +1,7 @@
 #include "annotator-server/storage/removals.h"
 
 #include "annotator-server/storage/boxes.h"
+#include "annotator-server/storage/images.h"
 #include "lib/core/number.h"
 #include "lib/core/table.h"
 
@@ -50,7 +51,7 @@ bool dc_removal_add(DcDb *db, const DcRemoval *removal)
 bool dc_removal_add_image(DcDb *db, gint64 image, const DcBox *region)
 {
     g_autofree char *name = dc_db_text(db, "SELECT name FROM image WHERE id = ?1", image);
-    g_autofree char *fingerprint = dc_db_text(db, "SELECT fingerprint FROM image WHERE id = ?1", image);
+    g_autofree char *fingerprint = dc_image_fingerprint(db, image);
     return dc_removal_add(db, &(DcRemoval){region ? DC_REMOVAL_BLACKED_OUT : DC_REMOVAL_WITHDRAWN, name, fingerprint,
                                            region ? *region : (DcBox){0}});
 }

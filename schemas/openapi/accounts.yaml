@@ -163,6 +163,7 @@ components:
     Settings:
       properties:
         worker_terms:
+          x-group: Terms
           title: Workers' consent and promise
           description: When this changes, workers are asked again.
           type: string
@@ -174,6 +175,7 @@ components:
             You promise not to copy, save, share or describe the photographs, and not to try to find out
             who lives there.
         crowd_terms:
+          x-group: Terms
           title: Volunteers' consent to crowd viewing
           description: When this or either of the next two changes, volunteers are asked again.
           type: string
@@ -182,6 +184,7 @@ components:
             Paid crowd workers, who have promised confidentiality, may see my pictures to mark the objects
             in them. They are not told my name or where I live.
         publication_terms:
+          x-group: Terms
           title: Volunteers' consent to publication
           type: string
           maxLength: 20000
@@ -189,4 +192,4 @@ components:
             My pictures and their depth may be published in a public dataset, without my name or the names
             of my rooms. I can withdraw them from later releases, but copies that others have already
             downloaded cannot be called back.
-        licence: {title: Licence of published pictures, type: string, minLength: 1, maxLength: 200, default: CC-BY-4.0}
+        licence: {x-group: Terms, title: Licence of published pictures, type: string, minLength: 1, maxLength: 200, default: CC-BY-4.0}

@@ -10,6 +10,34 @@ info:
     the command line on the server's machine. Times are milliseconds since 1970, UTC. Boxes are in
     continuous pixels from the top-left corner. Any request can be sent again without further effect.
 paths:
+  /:
+    get:
+      operationId: frontPage
+      summary: The front page
+      x-roles: [anyone]
+      responses:
+        200: {$ref: "#/components/responses/Page"}
+  /work:
+    get:
+      operationId: workPage
+      summary: The worker's page
+      x-roles: [anyone]
+      responses:
+        200: {$ref: "#/components/responses/Page"}
+  /maintain:
+    get:
+      operationId: maintainPage
+      summary: The maintainer's pages
+      x-roles: [anyone]
+      responses:
+        200: {$ref: "#/components/responses/Page"}
+  /volunteer:
+    get:
+      operationId: volunteerPage
+      summary: The volunteer's page
+      x-roles: [anyone]
+      responses:
+        200: {$ref: "#/components/responses/Page"}
   /healthz:
     get:
       operationId: health
@@ -39,6 +67,7 @@ components:
     after: {name: after, in: query, description: The `next` of the page before, schema: {type: integer, minimum: 0}}
   responses:
     Done: {description: Done}
+    Page: {description: The page, content: {text/html: {}}}
     Picture: {description: The picture, content: {image/png: {}, image/jpeg: {}}}
     Error:
       description: The request was refused, and changed nothing

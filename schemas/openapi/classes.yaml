@@ -107,6 +107,7 @@ components:
     Settings:
       properties:
         instructions:
+          x-group: Tasks
           title: General instructions
           type: string
           maxLength: 20000

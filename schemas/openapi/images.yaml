@@ -39,7 +39,7 @@ paths:
               properties:
                 images: {type: array, maxItems: 1000, items: {type: integer}}
                 decision: {enum: [accept, refuse]}
-                from: {$ref: "#/components/schemas/ImageState", description: The state that the maintainer saw; 409 if another has decided otherwise since}
+                from: {$ref: "#/components/schemas/ImageState", description: The state that the maintainer saw; 409 if it has changed. Needed to accept a reported image}
       responses:
         200:
           description: How many changed
@@ -102,7 +102,7 @@ paths:
       x-roles: [maintainer]
       parameters:
         - {name: revision, in: query, required: true, schema: {$ref: "#/components/schemas/Revision"}}
-        - {name: class, in: query, description: By default all, schema: {type: integer}}
+        - {name: class, in: query, description: By default all, schema: {type: integer, minimum: 1, maximum: 2147483647}}
       responses:
         200: {$ref: "#/components/responses/ImageDetail"}
   /api/v1/images/{image}/black-out:

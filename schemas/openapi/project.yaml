@@ -131,6 +131,7 @@ components:
     Settings:
       type: object
       additionalProperties: false
+      x-partial: true
       properties:
         name: {title: Project name, description: Volunteers and workers see it., type: string, minLength: 1, maxLength: 200, default: depthcrowd}
         public_url:

@@ -62,7 +62,7 @@ components:
         fy: {type: number, minimum: 1}
         cx: {type: number}
         cy: {type: number}
-        calibration: {$ref: "#/components/schemas/Origin", description: How depth was aligned; by default the calibration's, else nominal}
+        calibration: {$ref: "#/components/schemas/Origin", description: "How depth was aligned; by default the calibration's, else nominal"}
         intrinsics: {$ref: "#/components/schemas/Origin"}
         depth_scale: {type: number, minimum: 0.001, maximum: 1000, default: 1, description: Stored depth units per millimetre}
         sha256: {$ref: "#/components/schemas/Hashes"}

@@ -1,0 +1,75 @@
+#include "annotator-server/api/app.h"
+#include "annotator-server/api/client.h"
+#include "lib/core/command.h"
+
+static const char *classes = "chair,monitor,cup,bottle,bowl,keyboard,mouse,phone";
+static const char *project_name, *maintainer = "maintainer";
+
+static json_t *class_list(void)
+{
+    g_auto(GStrv) names = g_strsplit_set(classes, ",;\n", -1);
+    json_t *list = json_array();
+    for (char **name = names; *name; name++)
+        if (*g_strstrip(*name))
+            json_array_append_new(list, json_string(*name));
+    return list;
+}
+
+static json_t *fill_project(const char *folder, GError **error)
+{
+    DcDb *db = dc_db_open(folder, DC_DB_CREATE, error);
+    dc_db_close(db);
+    g_autoptr(DcClient) client = db ? dc_client_open(folder, error) : NULL;
+    if (!client)
+        return NULL;
+    g_autoptr(json_t) settings = dc_client_call(
+        client, "PATCH", "settings", json_pack("{si s{ss*}}", "revision", 1, "settings", "name", project_name), error);
+    g_autoptr(json_t) added =
+        settings ? dc_client_call(client, "POST", "classes", json_pack("{so}", "names", class_list()), error) : NULL;
+    return added ? dc_client_call(client, "POST", "accounts",
+                                  json_pack("{ss ss}", "role", "maintainer", "name", maintainer), error)
+                 : NULL;
+}
+
+static bool run(const DcCall *call, GError **error)
+{
+    const char *folder = call->operands[0];
+    g_autoptr(DcStaging) staging = dc_staging_open(folder, DC_WRITE_DURABLE | DC_WRITE_PRIVATE, error);
+    g_autoptr(json_t) invitation = staging ? fill_project(dc_staging_path(staging), error) : NULL;
+    if (!invitation || !dc_staging_commit(staging, error))
+        return false;
+    if (call->json) {
+        dc_json_print(invitation);
+        return true;
+    }
+    printf("Maintainer's token: %s\nMaintainer's link:  %s\n", dc_member_text(invitation, "token"),
+           dc_member_text(invitation, "link"));
+    fflush(stdout);
+    g_autofree char *quoted = strpbrk(folder, " '\"$&;()") ? g_shell_quote(folder) : g_strdup(folder);
+    dc_note("\nKeep the link: it is shown only now. Open it once the server runs:\n\n    depthcrowd-server serve %s\n",
+            quoted);
+    return true;
+}
+
+static const DcCommand command = {
+    .name = "init",
+    .rank = 10,
+    .usage = "PROJECT",
+    .summary = "Make a project folder, and print the maintainer's link",
+    .details = "The link holds a token that is stored only as a hash, so it is shown once. If it\n"
+               "is lost, `invite --renew` makes another.",
+    .examples = "depthcrowd-server init homes\n"
+                "depthcrowd-server init homes --name 'Kitchen things' --classes kettle,pan,jar",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options =
+        (const GOptionEntry[]){
+            {"classes", 0, 0, G_OPTION_ARG_STRING, &classes, "The classes to ask for, in sets of eight", "A,B,..."},
+            {"name", 0, 0, G_OPTION_ARG_STRING, &project_name, "The name that volunteers and workers see", "TEXT"},
+            {"maintainer", 0, 0, G_OPTION_ARG_STRING, &maintainer, "The first maintainer's name", "NAME"},
+            {0},
+        },
+    .has_json = true,
+    .run = run,
+};
+DC_COMMAND(command)

@@ -1,0 +1,60 @@
+#include "annotator-server/api/client.h"
+#include "annotator-server/api/endpoint.h"
+#include "lib/core/command.h"
+
+static gboolean renew;
+
+static json_t *renew_link(DcClient *client, const char *role, const char *name, GError **error)
+{
+    g_autofree char *escaped = g_uri_escape_string(name, NULL, false);
+    g_autofree char *query = g_strdup_printf("accounts?role=%s&name=%s", role, escaped);
+    g_autoptr(json_t) found = dc_client_call(client, "GET", query, NULL, error);
+    const json_t *account = json_array_get(json_object_get(found, "accounts"), 0);
+    if (found && !account)
+        dc_fail(error, DC_ERROR_NOT_FOUND, "there is no %s named \"%s\"; leave out --renew to add one", role, name);
+    if (!account)
+        return NULL;
+    g_autofree char *path = g_strdup_printf("accounts/%" G_GINT64_FORMAT "/token", dc_member_int(account, "id"));
+    return dc_client_call(client, "POST", path, json_pack("{sO}", "revision", json_object_get(account, "revision")),
+                          error);
+}
+
+static bool run(const DcCall *call, GError **error)
+{
+    static const char *const roles[] = {"maintainer", "volunteer", "worker", NULL};
+    const char *name = call->operands[2];
+    int role;
+    if (!dc_option_choice("ROLE", call->operands[1], roles, &role, error))
+        return false;
+    g_autoptr(DcClient) client = dc_client_open(call->operands[0], error);
+    if (!client)
+        return false;
+    g_autoptr(json_t) invitation =
+        renew ? renew_link(client, roles[role], name, error)
+              : dc_client_call(client, "POST", "accounts", json_pack("{ss ss}", "role", roles[role], "name", name), error);
+    if (invitation && call->json)
+        dc_json_print(invitation);
+    else if (invitation)
+        puts(dc_member_text(invitation, "link"));
+    return invitation;
+}
+
+static const DcCommand command = {
+    .name = "invite",
+    .rank = 30,
+    .usage = "PROJECT maintainer|volunteer|worker NAME",
+    .summary = "Print a personal link for someone",
+    .details = "Maintainers can do the same on their pages. The name is seen by maintainers\nalone.",
+    .examples = "depthcrowd-server invite homes volunteer 'flat 3'\n"
+                "depthcrowd-server invite homes maintainer maintainer --renew",
+    .min_operands = 3,
+    .max_operands = 3,
+    .options =
+        (const GOptionEntry[]){
+            {"renew", 0, 0, G_OPTION_ARG_NONE, &renew, "Replace the link of someone who has one", NULL},
+            {0},
+        },
+    .has_json = true,
+    .run = run,
+};
+DC_COMMAND(command)

@@ -1,0 +1,123 @@
+#include "annotator-server/api/endpoint.h"
+#include "annotator-server/rules/campaign.h"
+#include "annotator-server/rules/hits.h"
+#include "annotator-server/rules/project.h"
+#include "annotator-server/storage/images.h"
+
+enum { LONGEST_WORK_SECONDS = 86400, FEWEST_TO_AGREE = 2 };
+
+/* It names neither the HIT nor the image, so a gold task looks like any other. */
+static json_t *task_json(DcDb *db, const DcTask *task)
+{
+    DcHit hit;
+    DcImageRow image;
+    int classes[DC_SET_SIZE];
+    dc_hit_load(db, task->hit, &hit);
+    dc_image_row_load(db, hit.image, &image);
+    json_t *class_ids = json_array();
+    for (int i = 0, count = dc_hit_classes(db, &hit, classes); i < count; i++)
+        json_array_append_new(class_ids, json_integer(classes[i]));
+    json_t *json = json_pack("{sI ss si si so sI}", "id", (json_int_t)task->id, "kind", hit.kind, "width", image.width,
+                             "height", image.height, "classes", class_ids, "expires_at", (json_int_t)task->expires_at);
+    dc_campaign_describe_task(db, task, &hit, json);
+    return json;
+}
+
+static bool claim_tasks(DcExchange *exchange, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(DcTask));
+    const char *reason = dc_tasks_claim(exchange->db, &exchange->caller, dc_member_int(exchange->body, "count"), tasks);
+    json_t *list = json_array();
+    for (guint i = 0; i < tasks->len; i++)
+        json_array_append_new(list, task_json(exchange->db, &g_array_index(tasks, DcTask, i)));
+    return dc_reply_json(exchange->request, 200, json_pack("{so ss*}", "tasks", list, "reason", reason));
+}
+
+static bool find_own_task(const DcExchange *exchange, DcTask *task, GError **error)
+{
+    return (dc_task_load(exchange->db, dc_member_int(exchange->parameters, "task"), task) &&
+            task->worker == exchange->caller.id && task->claimed_at) ||
+           dc_fail(error, DC_ERROR_NOT_FOUND, "you have no such task");
+}
+
+static bool reply_receipt(DcExchange *exchange, const DcTask *task)
+{
+    json_t *receipt = json_pack("{sI}", "task", (json_int_t)task->id);
+    dc_campaign_describe_receipt(exchange->db, task, receipt);
+    return dc_reply_json(exchange->request, 200, receipt);
+}
+
+static bool answer_task(DcExchange *exchange, GError **error)
+{
+    const json_t *given = json_object_get(exchange->body, "boxes");
+    const json_t *seconds = json_object_get(exchange->body, "seconds");
+    g_autofree DcCrowdVote *boxes = g_new(DcCrowdVote, json_array_size(given));
+    for (size_t i = 0; i < json_array_size(given); i++)
+        boxes[i] = dc_member_vote(json_array_get(given, i));
+    DcAnswer answer = {boxes, json_array_size(given), dc_member_flag(exchange->body, "none"),
+                       seconds ? (gint64)(MIN(json_number_value(seconds), LONGEST_WORK_SECONDS) * 1000) : -1,
+                       exchange->body};
+    DcTask task;
+    return find_own_task(exchange, &task, error) && dc_task_answer(exchange->db, &task, &answer, error) &&
+           reply_receipt(exchange, &task);
+}
+
+static bool report_task(DcExchange *exchange, GError **error)
+{
+    DcTask task;
+    return find_own_task(exchange, &task, error) &&
+           dc_task_report(exchange->db, &task, dc_member_text(exchange->body, "reason"),
+                          dc_member_text(exchange->body, "note"), error) &&
+           reply_receipt(exchange, &task);
+}
+
+static bool reply_picture(DcExchange *exchange, const char *kind, GError **error)
+{
+    DcTask task;
+    DcHit hit;
+    if (!find_own_task(exchange, &task, error))
+        return false;
+    if (task.state != DC_TASK_LEASED || task.expires_at <= dc_db_now(exchange->db) ||
+        !dc_hit_load(exchange->db, task.hit, &hit) || hit.hidden)
+        return dc_fail(error, DC_ERROR_DENIED, "you no longer hold this task");
+    return dc_reply_stored(exchange, dc_image_file(exchange->db, hit.image, kind), error);
+}
+
+static bool get_task_color(DcExchange *exchange, GError **error)
+{
+    return reply_picture(exchange, "color", error);
+}
+
+static bool get_task_depth(DcExchange *exchange, GError **error)
+{
+    return reply_picture(exchange, "depth", error);
+}
+
+static bool list_stalled_hits(DcExchange *exchange, GError **error G_GNUC_UNUSED)
+{
+    json_t *hits = dc_hits_stalled_json(exchange->db, dc_project_active_since(exchange->db),
+                                        dc_member_int(exchange->parameters, "after"),
+                                        (int)dc_member_int(exchange->parameters, "limit"));
+    return dc_reply_page(exchange, "hits", hits, "turn");
+}
+
+static bool close_hits(DcExchange *exchange, GError **error)
+{
+    const json_t *ids = json_object_get(exchange->body, "hits");
+    int closed = 0;
+    for (size_t i = 0; i < json_array_size(ids); i++) {
+        DcHit hit;
+        json_int_t id = json_integer_value(json_array_get(ids, i));
+        if (!dc_hit_load(exchange->db, id, &hit))
+            return dc_fail(error, DC_ERROR_NOT_FOUND, "there is no HIT %" JSON_INTEGER_FORMAT, id);
+        /* One answer can agree with no other, so closing would call the image empty. */
+        if (hit.state == DC_HIT_OPEN && hit.counted >= FEWEST_TO_AGREE)
+            dc_hit_close(exchange->db, &hit);
+        closed += hit.state == DC_HIT_DONE;
+    }
+    return dc_reply_json(exchange->request, 200, json_pack("{si}", "closed", closed));
+}
+
+DC_ENDPOINTS({"claimTasks", claim_tasks}, {"answerTask", answer_task}, {"reportTask", report_task},
+             {"getTaskColor", get_task_color}, {"getTaskDepth", get_task_depth},
+             {"listStalledHits", list_stalled_hits}, {"closeHits", close_hits})
