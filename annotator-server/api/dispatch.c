@@ -165,7 +165,7 @@ bool dc_dispatch_admit(DcRequest *request, void *data, GError **error)
     const DcDoor *door = data;
     const char *credentials = dc_request_header(request, "Authorization");
     Call *call = g_new(Call, 1);
-    *call = (Call){{door->app, request}, dc_request_route(request)->tag, door};
+    *call = (Call){{door->app, .request = request}, dc_request_route(request)->tag, .door = door};
     if (credentials && g_ascii_strncasecmp(credentials, scheme, strlen(scheme)) == 0)
         call->token = credentials + strlen(scheme);
     dc_request_attach(request, call, free_call);

@@ -3,7 +3,7 @@
 /* Boxes of different class sets that overlap this much are taken for one object. */
 static const double doubled_overlap = 0.7;
 
-DcBox dc_rows_box(DcRows *rows, int first_column)
+DcBox dc_rows_corners(DcRows *rows, int first_column)
 {
     return (DcBox){dc_rows_real(rows, first_column), dc_rows_real(rows, first_column + 1),
                    dc_rows_real(rows, first_column + 2), dc_rows_real(rows, first_column + 3)};
@@ -16,7 +16,7 @@ GArray *dc_rows_votes(DcRows *rows)
     while (dc_rows_next(rows)) {
         DcCrowdVote vote = {.class_id = (int)dc_rows_int(rows, 0), .worker = (int)dc_rows_int(rows, 5)};
         if (vote.class_id != DC_CROWD_NOTHING)
-            vote.box = dc_rows_box(rows, 1);
+            vote.box = dc_rows_corners(rows, 1);
         g_array_append_val(votes, vote);
     }
     return votes;

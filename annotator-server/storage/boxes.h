@@ -36,4 +36,4 @@ GArray *dc_gold_hits(DcDb *db);
  * four coordinates and a worker, as a GArray of DcCrowdVote, which closes them. */
 #define DC_BOX_MEMBERS "'class', class_id, 'x_min', x_min, 'y_min', y_min, 'x_max', x_max, 'y_max', y_max"
 GArray *dc_rows_votes(DcRows *rows);
-DcBox dc_rows_box(DcRows *rows, int first_column);
+DcBox dc_rows_corners(DcRows *rows, int first_column);

@@ -134,7 +134,7 @@ void dc_sample_finish(DcSample *sample)
 
 static bool is_near(DcRows *stored, const DcMergedBox *box, double slack)
 {
-    DcBox old = dc_rows_box(stored, 0);
+    DcBox old = dc_rows_corners(stored, 0);
     double moved = fmax(fmax(fabs(old.x_min - box->box.x_min), fabs(old.y_min - box->box.y_min)),
                         fmax(fabs(old.x_max - box->box.x_max), fabs(old.y_max - box->box.y_max)));
     return moved <= slack && dc_rows_int(stored, 4) == box->class_id &&

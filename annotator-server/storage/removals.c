@@ -76,7 +76,7 @@ GArray *dc_removal_regions(DcDb *db, const char *name, const char *fingerprint)
                                          "WHERE kind = 'blacked_out' AND (subject = ?1 OR fingerprint = ?2)",
                                          name, fingerprint);
     while (dc_rows_next(rows)) {
-        DcBox region = dc_rows_box(rows, 0);
+        DcBox region = dc_rows_corners(rows, 0);
         g_array_append_val(regions, region);
     }
     return regions;
