@@ -136,13 +136,18 @@ bool dc_grades_fall_short(const GArray *grades, double bar)
     return grades->len >= 10 && dc_crowd_f1(total) < bar;
 }
 
+double dc_alike_pixels(DcBox box)
+{
+    return CLAMP(0.03 * MIN(box.x_max - box.x_min, box.y_max - box.y_min), 1, 3);
+}
+
 static bool has_twin(const DcCrowdVote *vote, const GArray *boxes)
 {
     for (size_t i = 0; i < boxes->len; i++) {
         DcBox a = vote->box, b = box_at(boxes, i)->box;
         double gap = MAX(MAX(fabs(a.x_min - b.x_min), fabs(a.y_min - b.y_min)),
                          MAX(fabs(a.x_max - b.x_max), fabs(a.y_max - b.y_max)));
-        if (gap <= DC_ALIKE_PIXELS && vote->class_id == box_at(boxes, i)->class_id)
+        if (gap <= dc_alike_pixels(a) && vote->class_id == box_at(boxes, i)->class_id)
             return true;
     }
     return false;

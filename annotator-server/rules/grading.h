@@ -18,6 +18,6 @@ double dc_grades_accuracy(const GArray *grades);
  * so far under it that bad luck is no likely cause. */
 bool dc_grades_fall_short(const GArray *grades, double bar);
 
-/* Hands do not agree this closely on every edge of every box. */
-#define DC_ALIKE_PIXELS 1.0
+/* How near, in pixels, a copy of `box` is at each edge. Hands seldom agree so well on a whole answer. */
+double dc_alike_pixels(DcBox box);
 bool dc_answers_are_alike(const GArray *one, const GArray *other);

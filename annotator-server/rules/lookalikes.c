@@ -27,7 +27,8 @@ void dc_quality_compare(DcDb *db, const DcTask *task, const DcHit *hit, const Dc
 {
     if (answer->count == 0)
         return;
-    g_autoptr(GArray) suspects = dc_tasks_with_box_near(db, task, &answer->boxes[0], DC_ALIKE_PIXELS);
+    g_autoptr(GArray) suspects =
+        dc_tasks_with_box_near(db, task, &answer->boxes[0], dc_alike_pixels(answer->boxes[0].box));
     if (suspects->len == 0)
         return;
     g_autoptr(GArray) own = dc_task_votes(db, task->id);

@@ -59,9 +59,11 @@ static bool read_bare_ids(const char *name, const char *text, size_t length, GAr
     g_autofree char *copy = g_strndup(text, length);
     char *rest = g_str_has_prefix(copy, "\xef\xbb\xbf") ? copy + 3 : copy;
     for (const char *word = NULL; (word = strtok_r(rest, " \t\r\n,;\"", &rest));) {
-        if (!dc_is_platform_id(word))
+        /* Every platform's ids have digits; a plain word is the header of a table that we do not know. */
+        if (!dc_is_platform_id(word) || !strpbrk(word, G_CSET_DIGITS))
             return dc_fail(error, DC_ERROR_FORMAT,
-                           "%s: is neither a list of ids nor a table with a column 'Participant id', "
+                           "%s: is neither a list of ids, each with a digit, nor a table with a column "
+                           "'Participant id', "
                            "'ParticipantId' or 'WorkerId'",
                            name);
         g_array_append_vals(participants, &(DcParticipant){g_strdup(word), g_strdup(""), DC_REWARD_UNDECIDED},
