@@ -37,9 +37,26 @@ static DcCrowdHit with_size(DcDb *db, const DcHit *hit, const GArray *votes)
     return answers;
 }
 
+/* Keeps the first boxes of each answer. */
+static void thin(GArray *votes)
+{
+    enum { BOXES_PER_ANSWER = 100 };
+    DcCrowdVote *vote = (DcCrowdVote *)votes->data;
+    guint kept = 0, run = 0;
+    for (guint v = 0; v < votes->len; v++) {
+        run = kept > 0 && vote[kept - 1].worker == vote[v].worker ? run + 1 : 0;
+        if (run < BOXES_PER_ANSWER)
+            vote[kept++] = vote[v];
+    }
+    g_array_set_size(votes, kept);
+}
+
 DcCrowdHit dc_hit_answers(DcDb *db, const DcHit *hit, GArray **votes)
 {
     *votes = dc_hit_votes(db, hit->id);
+    /* Only many workers who all pile up boxes in one place pass the limits, and the HIT must still finish. */
+    if (!dc_consensus_check(&(DcCrowdHit){(DcCrowdVote *)(*votes)->data, .count = (*votes)->len}, NULL))
+        thin(*votes);
     return with_size(db, hit, *votes);
 }
 
