@@ -3,7 +3,7 @@
 static DcDataset *read_file(const char *path, bool keep_rejected, GError **error)
 {
     g_autoptr(DcDataset) dataset =
-        dc_dataset_open(path, &(DcOpenOptions){.keep_rejected = keep_rejected}, error);
+        dc_dataset_open(path, &(DcOpenOptions){.keep_rejected = keep_rejected, .want_votes = true}, error);
     if (dataset && dataset->vote_count == 0 && dataset->box_count > 0) {
         dc_fail(error, DC_ERROR_FORMAT,
                 "%s has boxes but does not say who drew them; votes need the columns "
