@@ -109,12 +109,12 @@ static bool explain_image(DcExchange *exchange, GError **error)
 
 static bool start(DcApp *app, GError **error)
 {
-    return dc_refit_start(dc_app_folder(app), dc_app_writer(app), dc_app_url(app), error);
+    return dc_refit_start(dc_app_folder(app), dc_app_writer(app), error);
 }
 
-static void stop(DcApp *app G_GNUC_UNUSED)
+static void stop(DcApp *app)
 {
-    dc_refit_stop();
+    dc_refit_stop(!dc_app_url(app));
 }
 
 DC_SERVICE(start, stop)

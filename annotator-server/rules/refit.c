@@ -25,7 +25,7 @@ typedef struct {
 static struct {
     DcDb *db;
     DcWriter *writer;
-    bool in_background;
+    Inputs at_start;
     pthread_t thread;
     atomic_size_t answers;
     size_t uncommitted; /* answers: the writer's alone */
@@ -204,28 +204,26 @@ static void *keep_fitting(void *unused)
     return unused;
 }
 
-bool dc_refit_start(const char *folder, DcWriter *writer, bool in_background, GError **error)
+bool dc_refit_start(const char *folder, DcWriter *writer, GError **error)
 {
     g_autoptr(DcDb) db = refit.db = dc_db_open(folder, DC_DB_READ, error);
     refit.writer = writer;
-    refit.in_background = in_background;
     refit.stopping = false;
-    /* A server fits at once. A command leaves the boxes alone unless it changes what they depend on. */
-    Inputs at_start = {0};
-    if (!db || (!in_background && !read_current(&at_start, error)))
+    refit.done = (Inputs){0};
+    if (!db || !read_current(&refit.at_start, error))
         return false;
-    set_done(at_start);
-    if (in_background && (errno = pthread_create(&refit.thread, NULL, keep_fitting, NULL)))
+    if ((errno = pthread_create(&refit.thread, NULL, keep_fitting, NULL)))
         return dc_fail_errno(error, "cannot start a thread");
     g_steal_pointer(&db);
     return true;
 }
 
-static void finish_now(void)
+static void catch_up(void)
 {
     g_autoptr(GError) error = NULL;
     Inputs now;
-    if (read_current(&now, &error) && changes_anything(now, refit.done)) {
+    refit.stopping = false;
+    if (read_current(&now, &error) && changes_anything(now, refit.at_start)) {
         set_done((Inputs){0});
         sweep(now, false, &error);
     }
@@ -233,17 +231,15 @@ static void finish_now(void)
         dc_note("cannot update the consensus until `serve` next runs: %s", error->message);
 }
 
-void dc_refit_stop(void)
+void dc_refit_stop(bool finish)
 {
-    if (refit.in_background) {
-        pthread_mutex_lock(&refit.lock);
-        refit.stopping = true;
-        pthread_cond_signal(&refit.stop);
-        pthread_mutex_unlock(&refit.lock);
-        pthread_join(refit.thread, NULL);
-    } else {
-        finish_now();
-    }
+    pthread_mutex_lock(&refit.lock);
+    refit.stopping = true;
+    pthread_cond_signal(&refit.stop);
+    pthread_mutex_unlock(&refit.lock);
+    pthread_join(refit.thread, NULL);
+    if (finish)
+        catch_up();
     g_clear_pointer(&refit.db, dc_db_close);
     g_clear_pointer(&refit.model, dc_crowd_model_unref);
 }

@@ -5,9 +5,10 @@
 #include "annotator-server/storage/writer.h"
 #include "consensus/model.h"
 
-/* Without `in_background`, as for a command that opens a project briefly, all work is done on stopping. */
-bool dc_refit_start(const char *folder, DcWriter *writer, bool in_background, GError **error);
-void dc_refit_stop(void);
+bool dc_refit_start(const char *folder, DcWriter *writer, GError **error);
+/* With `finish`, as for a command that opened the project briefly, what has changed since the start is
+ * dealt with first. Otherwise the next start does that. */
+void dc_refit_stop(bool finish);
 
 /* A reference to the latest model; before the first fit, one that knows nobody. */
 DcCrowdModel *dc_refit_model(void);

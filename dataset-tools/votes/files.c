@@ -1,5 +1,7 @@
 #include "dataset-tools/votes/votes.h"
 
+#include <sys/stat.h>
+
 static DcDataset *read_file(const char *path, bool keep_rejected, GError **error)
 {
     g_autoptr(DcDataset) dataset =
@@ -21,15 +23,45 @@ static GBytes *identity(const DcVote *vote)
     return g_bytes_new(fields, sizeof fields);
 }
 
-/* `earlier` maps each box so far to its file, so that overlapping exports count it once. */
+/* A vote that stands for the worker's whole answer on the image. */
+static GBytes *answer_identity(int image, int worker)
+{
+    return identity(&(DcVote){.image = image, .worker = worker, .class_index = -2});
+}
+
+/* The number in `all` of each of the part's workers. People who share a CVAT or Label Studio account, or
+ * each run their own, export under one name: a name that answers an image again there is someone else. */
+static int *add_workers(DcDataset *all, const DcDataset *part, GHashTable *earlier)
+{
+    bool is_export = strcmp(part->format, "cvat") == 0 || strcmp(part->format, "label-studio") == 0;
+    g_autofree bool *is_other = g_new0(bool, part->workers.count);
+    for (const DcVote *vote = part->votes; is_export && vote < part->votes + part->vote_count; vote++) {
+        g_autoptr(GBytes) key = answer_identity(dc_dataset_find_image(all, part->images[vote->image].id),
+                                                dc_names_find(&all->workers, part->workers.names[vote->worker]));
+        is_other[vote->worker] |= g_hash_table_contains(earlier, key);
+    }
+    int *workers = g_new(int, part->workers.count);
+    for (int w = 0; w < part->workers.count; w++) {
+        const char *name = part->workers.names[w];
+        g_autofree char *other = is_other[w] ? g_strdup_printf("%s (%s)", name, part->source) : NULL;
+        g_autofree char *valid = g_utf8_make_valid(other ? other : name, -1);
+        if (other)
+            dc_note("%s: an earlier file has \"%s\" on the same images; taken to be another worker", part->source, name);
+        workers[w] = dc_dataset_add_name(all, &all->workers, valid);
+    }
+    return workers;
+}
+
+/* `earlier` maps each box and answer so far to its file, so that overlapping batches count once. */
 static void append(DcDataset *all, const DcDataset *part, GHashTable *earlier, int file)
 {
+    g_autofree int *workers = add_workers(all, part, earlier);
     size_t repeated = 0;
     for (const DcVote *from = part->votes; from < part->votes + part->vote_count; from++) {
         const DcDatasetImage *image = &part->images[from->image];
         DcVote vote = {
             .image = dc_dataset_add_image(all, image->id),
-            .worker = dc_dataset_add_name(all, &all->workers, part->workers.names[from->worker]),
+            .worker = workers[from->worker],
             .class_index =
                 from->class_index < 0 ? -1 : dc_dataset_add_class(all, part->classes[from->class_index].name),
             .box = from->box,
@@ -44,12 +76,23 @@ static void append(DcDataset *all, const DcDataset *part, GHashTable *earlier, i
             continue;
         }
         g_hash_table_insert(earlier, g_steal_pointer(&key), GINT_TO_POINTER(file));
+        g_hash_table_insert(earlier, answer_identity(vote.image, vote.worker), GINT_TO_POINTER(file));
         const char *set = from->class_set < 0 ? part->source : part->class_sets.names[from->class_set];
         int class_set = dc_dataset_add_name(all, &all->class_sets, set);
         dc_dataset_add_vote(all, vote.image, vote.worker, vote.class_index, vote.box)->class_set = class_set;
     }
     if (repeated)
         dc_note("%s: %zu boxes left out because an earlier file has them", part->source, repeated);
+}
+
+static bool is_named_before(char *const *paths, int last)
+{
+    struct stat file, other;
+    for (int i = 0; i < last && stat(paths[last], &file) == 0; i++) {
+        if (stat(paths[i], &other) == 0 && file.st_dev == other.st_dev && file.st_ino == other.st_ino)
+            return true;
+    }
+    return false;
 }
 
 DcDataset *dc_votes_read_files(char *const *paths, bool keep_rejected, GError **error)
@@ -60,6 +103,8 @@ DcDataset *dc_votes_read_files(char *const *paths, bool keep_rejected, GError **
     g_autoptr(GHashTable) earlier =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (int i = 0; paths[i]; i++) {
+        if (is_named_before(paths, i))
+            continue;
         g_autoptr(DcDataset) part = read_file(paths[i], keep_rejected, error);
         if (!part)
             return NULL;

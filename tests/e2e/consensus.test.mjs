@@ -149,9 +149,9 @@ test("Label Studio and CVAT annotators are workers", needsData, () => {
   assert.deepEqual([studio.images, studio.drawn_boxes], [2, 6]);
 
   const job = readText(data("formats/cvat/job-export.xml"));
-  const by = (name) =>
-    job.replace(/<assignee>[\s\S]*?<\/assignee>/, `<assignee><username>${name}</username></assignee>`);
-  const folder = scratch({ "ann.xml": by("ann"), "bob.xml": by("bob") });
+  const folder = scratch({ "ann.xml": job, "bob.xml": job });
+  assert.equal(summary(folder, "ann.xml", "./ann.xml").boxes, 0, "a file does not agree with itself");
+  assert.equal(summary(folder, ".").boxes, 125);
   const cvat = summary(folder, "ann.xml", "bob.xml");
   assert.deepEqual([cvat.images, cvat.workers, cvat.drawn_boxes, cvat.boxes], [12, 2, 250, 125]);
 });
