@@ -11,8 +11,7 @@ bool dc_dataset_read_votes(DcDataset *dataset, const char *path, bool add_images
                            GError **error);
 bool dc_dataset_read_images(DcDataset *dataset, const char *path, GError **error);
 bool dc_dataset_read_labelled(DcDataset *dataset, const char *path, GError **error);
-/* classes.csv and withdrawn.csv, where the folder has them. */
-bool dc_dataset_read_lists(DcDataset *dataset, const char *folder, GError **error);
+bool dc_dataset_read_withdrawn(DcDataset *dataset, const char *path, GError **error);
 
 /* Each writes one file whole. Optional columns appear where some row uses them; numbers keep every digit. */
 bool dc_dataset_write_images(const DcDataset *dataset, const char *path, GError **error);

@@ -142,10 +142,13 @@ static bool read_vote_row(DcRows *rows, void *data, GError **error)
         vote->class_set = *set ? add_name_in_run(dataset, &dataset->class_sets, set, vote->class_set) : -1;
     }
 
+    /* Looking up a size that no table gave would cost a cache miss for each row. */
+    static const DcDatasetImage unsized;
+    const DcDatasetImage *image = rows->has_sizes ? &dataset->images[vote->image] : &unsized;
     int class_index = -1;
     DcBox box = {0};
     if (!has_no_box(rows, VOTE_CLASS) && ((class_index = dc_rows_class(rows, VOTE_CLASS, error)) < 0 ||
-                                   !dc_rows_box(rows, VOTE_X_MIN, &dataset->images[vote->image], &box, error)))
+                                   !dc_rows_box(rows, VOTE_X_MIN, image, &box, error)))
         return false;
     DcVote *row = dc_dataset_add_vote(dataset, vote->image, vote->worker, class_index, box);
     row->class_set = vote->class_set;
@@ -190,18 +193,20 @@ static char *find_table(const char *folder, const char *name)
     return dc_folder_has(folder, name) ? g_build_filename(folder, name, NULL) : NULL;
 }
 
-bool dc_dataset_read_lists(DcDataset *dataset, const char *folder, GError **error)
+static bool read_classes(DcDataset *dataset, const char *path, GError **error)
 {
-    static const char *const class_columns[] = {"id", "class", NULL}, *const id_column[] = {"image", NULL};
-    g_autofree char *classes = find_table(folder, "classes.csv");
-    g_autofree char *withdrawn = find_table(folder, "withdrawn.csv");
+    static const char *const columns[] = {"id", "class", NULL};
     g_autoptr(GHashTable) seen_ids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     DcRows rows = {.dataset = dataset};
-    dataset->has_class_ids = classes;
-    return (!classes ||
-            dc_rows_read(&rows, classes, &(DcRowsFormat){class_columns, 2, read_class_row}, seen_ids, error)) &&
-           (!withdrawn ||
-            dc_rows_read(&rows, withdrawn, &(DcRowsFormat){id_column, 1, read_withdrawn_row}, NULL, error));
+    dataset->has_class_ids = true;
+    return dc_rows_read(&rows, path, &(DcRowsFormat){columns, 2, read_class_row}, seen_ids, error);
+}
+
+bool dc_dataset_read_withdrawn(DcDataset *dataset, const char *path, GError **error)
+{
+    static const char *const columns[] = {"image", NULL};
+    DcRows rows = {.dataset = dataset};
+    return dc_rows_read(&rows, path, &(DcRowsFormat){columns, 1, read_withdrawn_row}, NULL, error);
 }
 
 bool dc_dataset_read_images(DcDataset *dataset, const char *path, GError **error)
@@ -223,12 +228,16 @@ bool dc_folder_read(DcDataset *dataset, const char *path, const DcOpenOptions *o
     g_autofree char *images = find_table(path, "images.csv");
     if (!images)
         return dc_fail(error, DC_ERROR_NOT_FOUND, "%s is not a dataset folder: it has no images.csv", path);
+    g_autofree char *classes = find_table(path, "classes.csv");
+    g_autofree char *withdrawn = find_table(path, "withdrawn.csv");
     g_autofree char *boxes = find_table(path, "boxes.csv");
     g_autofree char *labelled = find_table(path, "labelled.csv");
     g_autofree char *votes = options->skip_votes ? NULL : find_table(path, "votes.csv");
     g_autofree char *splits = g_build_filename(path, "splits", NULL);
     dataset->root = dc_dataset_intern(dataset, path);
-    return dc_dataset_read_lists(dataset, path, error) && dc_dataset_read_images(dataset, images, error) &&
+    return (!classes || read_classes(dataset, classes, error)) &&
+           (!withdrawn || dc_dataset_read_withdrawn(dataset, withdrawn, error)) &&
+           dc_dataset_read_images(dataset, images, error) &&
            (!boxes || dc_dataset_read_boxes(dataset, boxes, false, options, error)) &&
            (!labelled || dc_dataset_read_labelled(dataset, labelled, error)) &&
            (!votes || dc_dataset_read_votes(dataset, votes, false, options, error)) &&

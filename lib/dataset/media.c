@@ -48,8 +48,7 @@ char *dc_media_path(const char *folder, DcMedia kind, const char *id, const char
                        extension ? extension : extensions_of(kind)[0], NULL);
 }
 
-/* What the image's file of this kind is called, without its extension. */
-static const char *media_name(const DcDatasetImage *image, DcMedia kind)
+const char *dc_media_name(const DcDatasetImage *image, DcMedia kind)
 {
     const char *shared = kind == DC_MEDIA_CALIBRATION ? dc_extra_get(image->extra, "calibration") : NULL;
     return shared && *shared ? shared : image->id;
@@ -71,7 +70,7 @@ char *dc_dataset_find_media(const DcDataset *dataset, int image, DcMedia kind)
     const DcDatasetImage *row = &dataset->images[image];
     if (row->files[kind] || !dataset->root)
         return g_strdup(row->files[kind]);
-    const char *name = media_name(row, kind);
+    const char *name = dc_media_name(row, kind);
     g_autofree char *safe = dc_safe_file_name(name);
     char *path = find_named(dataset->root, kind, safe, strlen(safe));
 
@@ -252,7 +251,7 @@ static bool copy_image(size_t index, int worker, void *data, GError **error)
         g_autofree char *from = job->kinds >> kind & 1 ? dc_dataset_find_media(job->dataset, (int)index, kind) : NULL;
         if (!from)
             continue;
-        g_autofree char *to = dc_media_path(job->folder, kind, media_name(image, kind),
+        g_autofree char *to = dc_media_path(job->folder, kind, dc_media_name(image, kind),
                                             kind == DC_MEDIA_COLOR ? dc_picture_extension(from) : NULL);
         bool shared_and_copied = kind == DC_MEDIA_CALIBRATION && access(to, F_OK) == 0;
         if (!shared_and_copied && !dc_dataset_copy_file(job->dataset, (int)index, kind, to, error))

@@ -10,6 +10,9 @@ extern const char *const dc_media_folders[DC_MEDIA_COUNT];
  * are unchanged. Free with g_free. */
 char *dc_safe_file_name(const char *id);
 
+/* What the image's file of this kind is named after: its id, or a calibration that images share. */
+const char *dc_media_name(const DcDatasetImage *image, DcMedia kind);
+
 /* Where to write: FOLDER/depth/ID.png. `extension` is such as ".jpg"; NULL gives the kind's usual one. */
 char *dc_media_path(const char *folder, DcMedia kind, const char *id, const char *extension);
 

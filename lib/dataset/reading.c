@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static void drop_withdrawn(DcDataset *dataset)
+void dc_dataset_drop_withdrawn(DcDataset *dataset)
 {
     g_autofree bool *keep = g_new(bool, dataset->image_count);
     size_t dropped = 0;
@@ -14,7 +14,7 @@ static void drop_withdrawn(DcDataset *dataset)
     }
     if (dropped)
         dc_dataset_keep_images(dataset, keep);
-    dc_dataset_remark(dataset, dropped, "images left out because withdrawn.csv lists them");
+    dc_dataset_remark(dataset, dropped, "withdrawn images left out");
 }
 
 DcDataset *dc_dataset_read_with(DcDatasetReader *reader, const char *format, const char *path,
@@ -34,7 +34,7 @@ DcDataset *dc_dataset_read_with(DcDatasetReader *reader, const char *format, con
     if (!reader(dataset, path, options, error))
         return NULL;
     if (dataset->withdrawn.count)
-        drop_withdrawn(dataset);
+        dc_dataset_drop_withdrawn(dataset);
     if (options->depth_scale > 0)
         dataset->depth_scale = options->depth_scale;
     if (!options->quiet)

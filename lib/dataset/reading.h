@@ -15,6 +15,9 @@ typedef bool DcDatasetReader(DcDataset *dataset, const char *path, const DcOpenO
 DcDataset *dc_dataset_read_with(DcDatasetReader *reader, const char *format, const char *path,
                                 const DcOpenOptions *options, GError **error);
 
+/* Drops the images that the list of withdrawn ones names. */
+void dc_dataset_drop_withdrawn(DcDataset *dataset);
+
 DcDatasetReader dc_folder_read, dc_sequence_read;
 
 /* Whether the folder is a TUM recording, or has color/ and depth/ without images.csv. */

@@ -31,6 +31,7 @@ bool dc_rows_read(DcRows *rows, const char *path, const DcRowsFormat *format, vo
     g_autoptr(GArray) unknown = unknown_columns(rows, known_count);
     rows->unknown = unknown;
     rows->last_image = rows->last_class = -1;
+    rows->has_sizes = rows->dataset->image_count > 0;
 
     int status;
     while ((status = dc_table_next(table, error)) > 0)
@@ -44,7 +45,7 @@ int dc_rows_image(DcRows *rows, GError **error)
     DcDataset *dataset = rows->dataset;
     const char *id = dc_rows_text(rows, 0);
     /* Tables tend to follow the order of images.csv. */
-    for (int image = MAX(rows->last_image, 0); image <= rows->last_image + 1; image++)
+    for (int image = MAX(rows->last_image, 0); image <= rows->last_image + !rows->add_images; image++)
         if (image < dataset->image_count && strcmp(dataset->images[image].id, id) == 0)
             return rows->last_image = image;
     if (!*id) {

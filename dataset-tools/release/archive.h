@@ -1,0 +1,18 @@
+/* A release as one file, with everything under one top folder. */
+#pragma once
+#include "lib/core/file.h"
+
+bool dc_is_archive_name(const char *path);
+
+/* Writes the listed files of `folder`, tables first, with no times or owners: the same files give the
+ * same bytes. */
+bool dc_archive_write(const char *path, const char *top, const char *folder, const GPtrArray *files, GError **error);
+
+/* With `tables_only`, stops after the files at the top and under splits/. */
+bool dc_archive_unpack(const char *path, const char *folder, bool tables_only, GError **error);
+
+/* The hash of each entry, as dc_sums_of_folder gives it, without unpacking. */
+GHashTable *dc_archive_sums(const char *path, GError **error);
+
+/* Whether its first entry is the list of hashes, as in ours; this reads no further. */
+bool dc_archive_starts_as_release(const char *path);

@@ -1,0 +1,70 @@
+#include "dataset-tools/release/diff.h"
+
+static const char *text_of(const json_t *entry, const char *key)
+{
+    return json_string_value(json_object_get(entry, key));
+}
+
+static void print_box(const json_t *entry)
+{
+    const json_t *corners = json_object_get(entry, "box");
+    printf("%s", text_of(entry, "class"));
+    for (size_t i = 0; i < 4; i++)
+        printf("%s%g", i ? ", " : " (", json_number_value(json_array_get(corners, i)));
+    putchar(')');
+    static const char *const flags[] = {"difficult", "truncated", "crowd"};
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
+        if (json_object_get(entry, flags[i]))
+            printf(" %s", flags[i]);
+    if (text_of(entry, "instance"))
+        printf(" instance %s", text_of(entry, "instance"));
+}
+
+static void print_entry(const json_t *entry)
+{
+    const json_t *old = json_object_get(entry, "old"), *what = json_object_get(entry, "what");
+    if (json_is_string(entry)) {
+        printf("  %s", json_string_value(entry));
+    } else if (json_is_string(old)) {
+        printf("  %s: from %s to %s in split %s", text_of(entry, "image"), json_string_value(old), text_of(entry, "new"),
+               text_of(entry, "split"));
+    } else {
+        printf("  %s: ", text_of(old ? old : entry, "image"));
+        for (size_t i = 0; i < json_array_size(what); i++)
+            printf("%s%s", i ? ", " : "", json_string_value(json_array_get(what, i)));
+        if (!what)
+            print_box(old ? old : entry);
+        if (old) {
+            printf(" -> ");
+            print_box(json_object_get(entry, "new"));
+        }
+    }
+    putchar('\n');
+}
+
+static size_t print_list(const char *subject, const char *change, const json_t *list, size_t limit)
+{
+    size_t count = json_array_size(list);
+    if (count)
+        printf("%s %s: %zu\n", subject, change, count);
+    for (size_t i = 0; i < MIN(count, limit); i++)
+        print_entry(json_array_get(list, i));
+    if (count > limit)
+        printf("  and %zu more; --all lists them\n", count - limit);
+    return count;
+}
+
+void dc_diff_print(const json_t *diff, size_t limit)
+{
+    static const char *const subjects[] = {"classes", "images", "boxes"};
+    size_t total = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++) {
+        const char *change;
+        const json_t *list;
+        json_object_foreach (json_object_get(diff, subjects[i]), change, list)
+            total += print_list(subjects[i], change, list, limit);
+    }
+    total += print_list("images", "that changed sides", json_object_get(diff, "side_changes"), limit);
+    if (total == 0)
+        puts("No differences in classes, images, boxes or sides.");
+}

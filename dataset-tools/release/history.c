@@ -1,0 +1,56 @@
+/* What earlier releases hold. */
+#include "dataset-tools/release/release.h"
+#include "lib/dataset/folder.h"
+
+DcDataset *dc_release_tables(const DcRelease *release, GError **error)
+{
+    DcOpenOptions options = {.skip_votes = true, .quiet = true};
+    DcDataset *dataset = dc_dataset_open_folder(release->folder, &options, error);
+    if (dataset)
+        dataset->source = dc_dataset_intern(dataset, release->path);
+    return dataset;
+}
+
+static DcDataset *read_images(const DcRelease *release, GError **error)
+{
+    g_autoptr(DcDataset) images = dc_dataset_new();
+    g_autofree char *path = g_build_filename(release->folder, "images.csv", NULL);
+    bool of_scenes = g_str_equal(dc_manifest_text(release->manifest, "kind"), "scenes");
+    return !of_scenes || dc_dataset_read_images(images, path, error) ? g_steal_pointer(&images) : NULL;
+}
+
+/* Ids such as 000001 recur among datasets, so the scene must agree too. */
+static bool shares_an_image(const DcRelease *release, const DcDataset *dataset)
+{
+    g_autoptr(DcDataset) earlier = read_images(release, NULL);
+    for (int i = 0; earlier && i < earlier->image_count; i++) {
+        int image = dc_dataset_find_image(dataset, earlier->images[i].id);
+        if (image >= 0 && g_strcmp0(dataset->images[image].scene, earlier->images[i].scene) == 0)
+            return true;
+    }
+    return false;
+}
+
+const DcRelease *dc_release_find_previous(const GPtrArray *releases, const DcDataset *dataset, DcAbout about)
+{
+    for (guint i = releases->len; i-- > 0;) {
+        const DcRelease *release = releases->pdata[i];
+        if (dc_version_compare(dc_manifest_text(release->manifest, "release"), about.version) < 0 &&
+            (about.name ? g_str_equal(about.name, dc_manifest_text(release->manifest, "name"))
+                        : shares_an_image(release, dataset)))
+            return release;
+    }
+    return NULL;
+}
+
+GPtrArray *dc_release_withdrawn_images(const DcRelease *release, const DcNames *withdrawn, GError **error)
+{
+    g_autoptr(DcDataset) images = read_images(release, error);
+    if (!images)
+        return NULL;
+    GPtrArray *ids = g_ptr_array_new();
+    for (int i = 0; i < withdrawn->count; i++)
+        if (dc_dataset_find_image(images, withdrawn->names[i]) >= 0)
+            g_ptr_array_add(ids, (char *)withdrawn->names[i]);
+    return ids;
+}

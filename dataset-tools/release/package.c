@@ -1,0 +1,194 @@
+#include "dataset-tools/release/package.h"
+
+#include "dataset-tools/release/archive.h"
+#include "dataset-tools/release/sums.h"
+
+struct DcPackage {
+    char *archive; /* NULL for a folder */
+    DcStaging *staging;
+};
+
+DcPackage *dc_package_open(const char *path, GError **error)
+{
+    bool archive = dc_is_archive_name(path);
+    if (archive ? g_file_test(path, G_FILE_TEST_EXISTS) : dc_looks_like_release(path)) {
+        dc_fail(error, DC_ERROR_CONFLICT,
+                "%s: exists already, and a release is never overwritten; give a new version a place of its own", path);
+        return NULL;
+    }
+    g_autoptr(DcPackage) package = g_new0(DcPackage, 1);
+    package->archive = archive ? g_strdup(path) : NULL;
+    package->staging = dc_staging_open(path, DC_WRITE_DURABLE, error);
+    return package->staging ? g_steal_pointer(&package) : NULL;
+}
+
+const char *dc_package_folder(const DcPackage *package)
+{
+    return dc_staging_path(package->staging);
+}
+
+bool dc_package_seal(DcPackage *package, const json_t *manifest, char fingerprint[DC_SHA256_HEX_SIZE], GError **error)
+{
+    const char *folder = dc_package_folder(package);
+    g_autofree char *manifest_path = g_build_filename(folder, DC_MANIFEST_FILE, NULL);
+    g_autofree char *sums_path = g_build_filename(folder, DC_SUMS_FILE, NULL);
+    g_autoptr(GHashTable) sums =
+        dc_json_save(manifest_path, manifest, DC_WRITE_DEFAULT, error) ? dc_sums_of_folder(folder, error) : NULL;
+    g_autoptr(GString) text = sums ? dc_sums_text(sums, error) : NULL;
+    if (!text || !dc_file_write(sums_path, text->str, text->len, DC_WRITE_DEFAULT, error))
+        return false;
+    dc_sha256(text->str, text->len, fingerprint);
+    if (!package->archive)
+        return dc_staging_commit(package->staging, error);
+
+    g_autoptr(GPtrArray) files = dc_sums_paths(sums);
+    g_ptr_array_insert(files, 0, DC_SUMS_FILE);
+    g_autofree char *top = g_strconcat(dc_manifest_text(manifest, "name"), "-", dc_manifest_text(manifest, "release"), NULL);
+    return dc_archive_write(package->archive, top, folder, files, error);
+}
+
+void dc_package_free(DcPackage *package)
+{
+    if (!package)
+        return;
+    dc_staging_free(package->staging);
+    g_free(package->archive);
+    g_free(package);
+}
+
+static bool has_file(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool dc_looks_like_release(const char *path)
+{
+    return dc_is_archive_name(path) || has_file(path, DC_MANIFEST_FILE);
+}
+
+/* A release whose manifest may be missing. */
+static DcRelease *unpack(const char *path, bool tables_only, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        dc_fail(error, DC_ERROR_NOT_FOUND, "%s: no such release", path);
+        return NULL;
+    }
+    g_autoptr(DcRelease) release = g_new0(DcRelease, 1);
+    release->path = g_strdup(path);
+    release->folder = dc_is_archive_name(path) ? g_dir_make_tmp("depthcrowd-XXXXXX", error) : g_strdup(path);
+    release->temporary = release->folder && dc_is_archive_name(path);
+    if (!release->folder || (release->temporary && !dc_archive_unpack(path, release->folder, tables_only, error)))
+        return NULL;
+    if (has_file(release->folder, DC_MANIFEST_FILE) || has_file(release->folder, DC_SUMS_FILE))
+        return g_steal_pointer(&release);
+    dc_fail(error, DC_ERROR_FORMAT, "%s is not a release: it has no " DC_MANIFEST_FILE " or " DC_SUMS_FILE, path);
+    return NULL;
+}
+
+static json_t *load_manifest(const DcRelease *release, GError **error)
+{
+    g_autofree char *path = g_build_filename(release->folder, DC_MANIFEST_FILE, NULL);
+    g_autofree char *shown = g_build_filename(release->path, DC_MANIFEST_FILE, NULL);
+    g_autoptr(json_t) manifest = dc_json_load(path, DC_MAX_MANIFEST_BYTES, error);
+    if (!manifest || !dc_json_check_format(manifest, shown, "depthcrowd-release", 1, error))
+        return NULL;
+    if (dc_manifest_text(manifest, "release") && dc_manifest_text(manifest, "name") && dc_manifest_text(manifest, "kind"))
+        return g_steal_pointer(&manifest);
+    dc_fail(error, DC_ERROR_FORMAT, "%s: lacks its name, release or kind; fetch the release again", shown);
+    return NULL;
+}
+
+DcRelease *dc_release_open(const char *path, bool tables_only, GError **error)
+{
+    g_autoptr(DcRelease) release = unpack(path, tables_only, error);
+    return release && (release->manifest = load_manifest(release, error)) ? g_steal_pointer(&release) : NULL;
+}
+
+void dc_release_free(DcRelease *release)
+{
+    if (!release)
+        return;
+    if (release->temporary)
+        dc_path_remove(release->folder, NULL);
+    json_decref(release->manifest);
+    g_free(release->folder);
+    g_free(release->path);
+    g_free(release);
+}
+
+static int compare_releases(const void *a, const void *b)
+{
+    return dc_version_compare(dc_manifest_text((*(DcRelease *const *)a)->manifest, "release"),
+                              dc_manifest_text((*(DcRelease *const *)b)->manifest, "release"));
+}
+
+GPtrArray *dc_releases_in(const char *folder)
+{
+    GPtrArray *releases = g_ptr_array_new_with_free_func((GDestroyNotify)dc_release_free);
+    g_autoptr(GPtrArray) names = dc_folder_list(folder, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(g_str_equal(folder, ".") ? "" : folder, names->pdata[i], NULL);
+        bool candidate = dc_is_archive_name(path) ? dc_archive_starts_as_release(path) : dc_looks_like_release(path);
+        DcRelease *release = candidate ? dc_release_open(path, true, NULL) : NULL;
+        if (release)
+            g_ptr_array_add(releases, release);
+    }
+    g_ptr_array_sort(releases, compare_releases);
+    return releases;
+}
+
+static void compare_sums(GHashTable *listed, GHashTable *found, DcVerdict *verdict)
+{
+    g_autoptr(GPtrArray) expected = dc_sums_paths(listed), present = dc_sums_paths(found);
+    for (guint i = 0; i < expected->len; i++) {
+        const char *path = expected->pdata[i], *hash = g_hash_table_lookup(found, path);
+        if (g_strcmp0(hash, g_hash_table_lookup(listed, path)) != 0)
+            g_ptr_array_add(hash ? verdict->changed : verdict->missing, g_strdup(path));
+    }
+    for (guint i = 0; i < present->len; i++)
+        if (!g_hash_table_contains(listed, present->pdata[i]) && !g_str_equal(present->pdata[i], DC_SUMS_FILE))
+            g_ptr_array_add(verdict->extra, g_utf8_make_valid(present->pdata[i], -1));
+    if (!g_hash_table_contains(listed, DC_MANIFEST_FILE) && !g_hash_table_contains(found, DC_MANIFEST_FILE))
+        g_ptr_array_add(verdict->missing, g_strdup(DC_MANIFEST_FILE));
+    verdict->files = expected->len;
+}
+
+DcVerdict *dc_release_verify(const char *path, GError **error)
+{
+    g_autoptr(DcRelease) release = unpack(path, true, error);
+    g_autoptr(GHashTable) listed = release ? dc_sums_load(release->folder, error) : NULL;
+    if (!listed)
+        return NULL;
+    g_autoptr(GHashTable) found = release->temporary ? dc_archive_sums(path, error) : dc_sums_of_folder(path, error);
+    if (!found)
+        return NULL;
+    g_autoptr(DcVerdict) verdict = g_new0(DcVerdict, 1);
+    verdict->changed = g_ptr_array_new_with_free_func(g_free);
+    verdict->missing = g_ptr_array_new_with_free_func(g_free);
+    verdict->extra = g_ptr_array_new_with_free_func(g_free);
+    compare_sums(listed, found, verdict);
+    const char *fingerprint = g_hash_table_lookup(found, DC_SUMS_FILE);
+    g_strlcpy(verdict->fingerprint, fingerprint ? fingerprint : "", sizeof verdict->fingerprint);
+
+    /* An unchanged manifest that cannot be read is of a newer format. */
+    bool intact = dc_verdict_is_intact(verdict);
+    verdict->manifest = load_manifest(release, intact ? error : NULL);
+    return verdict->manifest || !intact ? g_steal_pointer(&verdict) : NULL;
+}
+
+bool dc_verdict_is_intact(const DcVerdict *verdict)
+{
+    return verdict->changed->len + verdict->missing->len + verdict->extra->len == 0;
+}
+
+void dc_verdict_free(DcVerdict *verdict)
+{
+    if (!verdict)
+        return;
+    g_ptr_array_unref(verdict->changed);
+    g_ptr_array_unref(verdict->missing);
+    g_ptr_array_unref(verdict->extra);
+    json_decref(verdict->manifest);
+    g_free(verdict);
+}

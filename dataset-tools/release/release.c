@@ -1,0 +1,153 @@
+#include "dataset-tools/check/check.h"
+#include "dataset-tools/check/summary.h"
+#include "dataset-tools/inpaint/smooth.h"
+#include "dataset-tools/release/parts.h"
+#include "dataset-tools/split/previous.h"
+#include "dataset-tools/split/split.h"
+#include "dataset-tools/stats/stats.h"
+#include "lib/core/assets.h"
+#include "lib/dataset/export.h"
+#include "lib/dataset/folder.h"
+#include "lib/dataset/media.h"
+
+static bool check_dataset(DcDataset *dataset, GError **error)
+{
+    if (dataset->image_count == 0)
+        return dc_fail(error, DC_ERROR_FORMAT, "%s has no image that can be released", dataset->source);
+    g_autoptr(DcFindings) findings = dc_check(dataset, DC_CHECK_PIXELS);
+    dc_findings_print(findings);
+    return (dc_findings_errors(findings) == 0 && findings->counts[DC_FINDING_UNKNOWN_SIZE] == 0) ||
+           dc_fail(error, DC_ERROR_FORMAT, "%s is not released, for the reasons above", dataset->source);
+}
+
+static bool check_sides(const DcDataset *dataset, const DcDataset *previous, const DcSplit *split, GError **error)
+{
+    const DcSplit *earlier = dc_dataset_find_split(previous, split->name);
+    g_autofree int *had = earlier ? dc_previous_parts(dataset, previous, earlier) : NULL;
+    for (int part = 0; had && part < DC_PART_COUNT; part++) {
+        for (guint i = 0; i < split->parts[part]->len; i++) {
+            int image = g_array_index(split->parts[part], int, i);
+            if (had[image] >= 0 && had[image] != part)
+                return dc_fail(error, DC_ERROR_CONFLICT,
+                               "split %s has image %s in %s, but %s has it or its scene in %s; run `depthcrowd split "
+                               "%s --previous %s`, or start afresh with --previous none", split->name,
+                               dataset->images[image].id, dc_part_names[part], previous->source,
+                               dc_part_names[had[image]], dataset->source, previous->source);
+        }
+    }
+    return true;
+}
+
+/* A dataset without splits gets the usual six, if it has the scenes for them. */
+static bool settle_splits(DcDataset *dataset, const DcDataset *previous, GError **error)
+{
+    for (int i = 0; previous && i < dataset->split_count; i++)
+        if (!check_sides(dataset, previous, &dataset->splits[i], error))
+            return false;
+    if (dataset->split_count > 0)
+        return true;
+    DcSplitOptions options = DC_SPLIT_DEFAULTS;
+    options.previous = previous && dc_dataset_find_split(previous, "1") ? previous : NULL;
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(json_t) summary = dc_dataset_split(dataset, options, &fault);
+    if (summary) {
+        dc_note("note: the dataset has no splits, so %d were cut for the release", options.count);
+        dc_split_print_notes(summary);
+    } else if (g_error_matches(fault, DC_ERROR, DC_ERROR_FAILED)) {
+        dc_note("note: the release has no splits: %s", fault->message);
+    } else {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return false;
+    }
+    return true;
+}
+
+static bool write_statistics(const DcDataset *dataset, const json_t *manifest, const char *folder, GError **error)
+{
+    g_autofree char *title = g_strconcat(dc_manifest_text(manifest, "name"), " ", dc_manifest_text(manifest, "release"), NULL);
+    g_autoptr(DcStats) stats = dc_stats_new(dataset, (DcStatsOptions){.title = title}, error);
+    if (!stats)
+        return false;
+    g_autofree char *report = g_build_filename(folder, "report.html", NULL);
+    g_autofree char *figures = g_build_filename(folder, "stats.json", NULL);
+    g_autoptr(json_t) json = dc_stats_json(stats);
+    return dc_stats_save_report(stats, report, error) && dc_json_save(figures, json, DC_WRITE_DEFAULT, error);
+}
+
+static bool write_data(const DcDataset *dataset, const json_t *manifest, const char *folder, GError **error)
+{
+    const DcAsset *loader = dc_asset_find("dataset-tools/release/assets/loader.py");
+    g_autofree char *loader_path = g_build_filename(folder, "loader.py", NULL);
+    bool has_depth = dc_dataset_media_kinds(dataset) & (1 << DC_MEDIA_DEPTH | 1 << DC_MEDIA_DEPTH_SMOOTH);
+    return dc_dataset_write_tables(dataset, folder, error) &&
+           dc_dataset_copy_media(dataset, folder, DC_MEDIA_ALL & ~(1 << DC_MEDIA_DEPTH_SMOOTH), error) &&
+           (!has_depth || dc_dataset_smooth(dataset, folder, (DcSmoothOptions){.keep_method = true}, NULL, error)) &&
+           write_statistics(dataset, manifest, folder, error) &&
+           dc_file_write(loader_path, loader->data, loader->size, DC_WRITE_DEFAULT, error);
+}
+
+/* Moves the dataset's remarks into a list of sentences. */
+static json_t *take_remarks(DcDataset *dataset)
+{
+    json_t *list = json_array();
+    for (int i = 0; i < dataset->remark_count; i++)
+        json_array_append_new(list, json_sprintf("%s: %zu", dataset->remarks[i].what, dataset->remarks[i].count));
+    dataset->remark_count = 0;
+    return list;
+}
+
+/* Leaves the dataset with only its finished images. */
+static bool write_labels(DcDataset *dataset, json_t *manifest, const char *folder, GError **error)
+{
+    static const DcFormat formats[] = {DC_FORMAT_COCO, DC_FORMAT_VOC, DC_FORMAT_YOLO};
+    dataset->remark_count = 0;
+    dc_dataset_keep_finished(dataset, DC_FORMAT_COCO);
+    for (int i = 0; i < dataset->remark_count; i++)
+        dc_note("note: in labels/ only, %s: %zu", dataset->remarks[i].what, dataset->remarks[i].count);
+    json_t *left_out = json_pack("{so}", "all", take_remarks(dataset)), *written = json_array();
+    json_object_set_new(manifest, "labels", json_pack("{si sI so so}", "images", dataset->image_count, "boxes",
+                                                      (json_int_t)dataset->box_count, "formats", written, "left_out", left_out));
+    bool sized = true;
+    for (int i = 0; i < dataset->image_count; i++)
+        sized = sized && dataset->images[i].width && dataset->images[i].height;
+    for (size_t i = 0; dataset->box_count > 0 && i < G_N_ELEMENTS(formats); i++) {
+        const char *name = dc_format_names[formats[i]];
+        g_autofree char *path = g_build_filename(folder, "labels", name, NULL);
+        if (formats[i] == DC_FORMAT_YOLO && !sized)
+            continue;
+        if (!dc_dataset_export(dataset, formats[i], path, (DcExportOptions){.without_pictures = true, .index_by_id = true}, error))
+            return false;
+        json_array_append_new(written, json_string(name));
+        json_object_set_new(left_out, name, take_remarks(dataset));
+    }
+    return true;
+}
+
+json_t *dc_release_cut(DcDataset *dataset, DcAbout about, const DcRelease *previous, const char *path, GError **error)
+{
+    const json_t *previous_manifest = previous ? previous->manifest : NULL;
+    g_autoptr(json_t) manifest = dc_manifest_new("scenes", about, previous_manifest, error);
+    g_autoptr(DcPackage) package = manifest ? dc_package_open(path, error) : NULL;
+    g_autoptr(DcDataset) earlier = package && previous ? dc_release_tables(previous, error) : NULL;
+    if (!package || (previous && !earlier))
+        return NULL;
+
+    if (earlier)
+        dc_release_drop_withdrawn(dataset, &earlier->withdrawn);
+    dc_release_make_public(dataset);
+    dc_release_settle_class_ids(dataset, previous_manifest, manifest);
+    dc_release_settle_image_ids(dataset, earlier);
+    dc_dataset_print_remarks(dataset);
+    if (!check_dataset(dataset, error) || !settle_splits(dataset, earlier, error))
+        return NULL;
+    json_object_set_new(manifest, "counts", dc_dataset_counts(dataset));
+
+    const char *folder = dc_package_folder(package);
+    char fingerprint[DC_SHA256_HEX_SIZE];
+    if (!write_data(dataset, manifest, folder, error) || !write_labels(dataset, manifest, folder, error) ||
+        !dc_release_write_datasheet(manifest, folder, error) || !dc_release_write_croissant(manifest, folder, error) ||
+        !dc_package_seal(package, manifest, fingerprint, error))
+        return NULL;
+    json_object_set_new(manifest, "fingerprint", json_string(fingerprint));
+    return g_steal_pointer(&manifest);
+}
