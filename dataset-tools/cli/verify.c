@@ -1,4 +1,5 @@
 #include "dataset-tools/release/release.h"
+#include "lib/core/command.h"
 
 static char *withdrawn_path;
 

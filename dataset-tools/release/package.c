@@ -146,9 +146,15 @@ static void compare_sums(GHashTable *listed, GHashTable *found, DcVerdict *verdi
         if (g_strcmp0(hash, g_hash_table_lookup(listed, path)) != 0)
             g_ptr_array_add(hash ? verdict->changed : verdict->missing, g_strdup(path));
     }
-    for (guint i = 0; i < present->len; i++)
-        if (!g_hash_table_contains(listed, present->pdata[i]) && !g_str_equal(present->pdata[i], DC_SUMS_FILE))
-            g_ptr_array_add(verdict->extra, g_utf8_make_valid(present->pdata[i], -1));
+    for (guint i = 0; i < present->len; i++) {
+        const char *path = present->pdata[i];
+        if (g_hash_table_contains(listed, path) || g_str_equal(path, DC_SUMS_FILE))
+            continue;
+        if (g_pattern_match_simple("__pycache__/loader.*.pyc", path))
+            dc_note("note: %s is not checked; Python makes it on importing loader.py", path);
+        else
+            g_ptr_array_add(verdict->extra, g_utf8_make_valid(path, -1));
+    }
     if (!g_hash_table_contains(listed, DC_MANIFEST_FILE) && !g_hash_table_contains(found, DC_MANIFEST_FILE))
         g_ptr_array_add(verdict->missing, g_strdup(DC_MANIFEST_FILE));
     verdict->files = expected->len;
