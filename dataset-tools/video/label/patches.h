@@ -1,0 +1,7 @@
+/* Finds the flat patches of a space by growing regions of cells. A patch may bend a little, as a
+ * reconstructed floor does, so each surfel is measured against the part of the patch that is near it. */
+#pragma once
+#include "dataset-tools/video/label/space.h"
+
+/* Fills `patches` and `patch_of`. */
+void dc_space_find_patches(DcSpace *space);

@@ -1,0 +1,23 @@
+/* The folder that `reconstruct` writes: scene.ply, trajectory.txt, frames.csv, and
+ * reconstruction.json, which says where the video is and how to read it. */
+#pragma once
+#include "dataset-tools/video/scene/surfels.h"
+#include "dataset-tools/video/trajectory.h"
+
+typedef struct {
+    char *folder; /* NULL unless opened */
+    DcVideo *video;
+    DcTrajectory *trajectory;
+    DcSurfels *surfels;
+} DcVideoScene;
+
+/* Writes the files into `staging`, a folder that will be renamed to `folder`. */
+bool dc_video_scene_write(const DcVideoScene *scene, const char *staging, const char *folder, GError **error);
+
+/* `video_path` is for a video that has moved, and may be NULL. */
+DcVideoScene *dc_video_scene_open(const char *folder, const char *video_path, GError **error);
+void dc_video_scene_free(DcVideoScene *scene);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcVideoScene, dc_video_scene_free)
+
+/* Against gravity: the normal of the level surfaces, taking the camera as held roughly upright. */
+DcVec3 dc_video_scene_up(const DcVideoScene *scene);

@@ -1,0 +1,121 @@
+// The objects as the program has saved them. Every change goes through it, in order.
+
+import { ApiError } from "../../../lib/web/api.js";
+import { showError } from "../../../lib/web/dialog.js";
+
+/** @typedef {{number: number, class: string, instance: string, lifted: boolean, runs: number[]}} LabelledObject */
+/** @typedef {{objects: LabelledObject[], searched: string[], revision: number, can_undo: boolean, can_redo: boolean}} State */
+
+export const COLORS = [
+  "#a3e635",
+  "#22d3ee",
+  "#f472b6",
+  "#facc15",
+  "#4ade80",
+  "#a78bfa",
+  "#fb923c",
+  "#60a5fa",
+];
+
+/** @param {number} number */
+export const colorOf = (number) => COLORS[number % COLORS.length];
+
+/** @param {LabelledObject} object */
+export const nameOf = (object) => object.instance || `Object ${object.number}`;
+
+/**
+ * Rising indices as counts to skip and to take, in turn.
+ * @param {number[]} indices
+ */
+export function runsOf(indices) {
+  /** @type {number[]} */
+  const runs = [];
+  let end = 0;
+  for (const index of indices) {
+    if (index === end && runs.length) runs[runs.length - 1]++;
+    else runs.push(index - end, 1);
+    end = index + 1;
+  }
+  return runs;
+}
+
+/** Fires "change" when the objects or the current one change, and "saving" when `pending` does. */
+export class Labels extends EventTarget {
+  /** @type {State} */
+  state = { objects: [], searched: [], revision: 0, can_undo: false, can_redo: false };
+  /** The number of the object being worked on, or 0. */
+  current = 0;
+  pending = 0;
+  failed = false;
+  #api;
+  #queue = Promise.resolve();
+
+  /**
+   * @param {import("../../../lib/web/api.js").Api} api
+   * @param {number} surfelCount
+   */
+  constructor(api, surfelCount) {
+    super();
+    this.#api = api;
+    /** The number of each surfel's object. */
+    this.of = new Uint8Array(surfelCount);
+  }
+
+  /** @param {number} number */
+  find(number) {
+    return this.state.objects.find((object) => object.number === number);
+  }
+
+  /** @param {number} number */
+  choose(number) {
+    this.current = this.find(number) ? number : 0;
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /**
+   * @param {State} state
+   * @param {number} current
+   */
+  #take(state, current) {
+    this.state = state;
+    this.of.fill(0);
+    for (const { number, runs } of state.objects)
+      for (let i = 0, at = 0; i < runs.length; i += 2) {
+        at += runs[i] + runs[i + 1];
+        this.of.fill(number, at - runs[i + 1], at);
+      }
+    this.choose(current);
+  }
+
+  async load() {
+    this.#take(await this.#api.get("labels"), this.current);
+  }
+
+  /** @param {number} change */
+  #count(change) {
+    this.pending += change;
+    this.dispatchEvent(new Event("saving"));
+  }
+
+  /** @param {Record<string, unknown>} edit */
+  async #send(edit) {
+    try {
+      const state = await this.#api.post("edits", { ...edit, revision: this.state.revision });
+      this.failed = false;
+      this.#take(state, edit.action === "name" ? this.current : state.changed || this.current);
+    } catch (error) {
+      const status = error instanceof ApiError ? error.status : 0;
+      this.failed = status === 0 || status >= 500;
+      showError(error);
+      if (status === 409) await this.load().catch(showError);
+    }
+    this.#count(-1);
+  }
+
+  /** @param {Record<string, unknown>} edit as label/editor.h describes */
+  edit(edit) {
+    this.#count(1);
+    this.#queue = this.#queue.then(() => this.#send(edit));
+    return this.#queue;
+  }
+}
