@@ -1,10 +1,10 @@
 #include "annotator-server/api/dispatch.h"
 #include "annotator-server/api/operations.h"
 #include "annotator-server/rules/project.h"
+#include "annotator-server/storage/lock.h"
 
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 static GArray *services;
@@ -16,14 +16,12 @@ void dc_service_register(DcService service)
     g_array_append_val(services, service);
 }
 
-/* The lock is on the folder itself, and ends with the process. */
 static bool lock_project(DcApp *app, GError **error)
 {
-    app->lock = open(app->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (app->lock < 0)
-        return dc_fail_errno(error, "%s is not a project (`depthcrowd-server init` makes one)", app->folder);
-    return flock(app->lock, LOCK_EX | LOCK_NB) == 0 ||
-           dc_fail(error, DC_ERROR_CONFLICT, "%s is in use by another depthcrowd-server; stop that first", app->folder);
+    if (!dc_db_check_present(app->folder, error) || (app->lock = dc_project_lock(app->folder, error)) < 0)
+        return false;
+    app->folder_fd = open(app->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return app->folder_fd >= 0 || dc_fail_errno(error, "cannot open %s", app->folder);
 }
 
 static bool open_storage(DcApp *app, GError **error)
@@ -68,7 +66,7 @@ static bool open_doors(DcApp *app, const DcAppOptions *options, GError **error)
         app->url = g_strdup(dc_http_url(app->network.http));
     }
     /* By way of the descriptor, as a socket's path may have only 107 bytes. */
-    g_autofree char *socket = g_strdup_printf("/proc/self/fd/%d/" DC_CONTROL_SOCKET, app->lock);
+    g_autofree char *socket = g_strdup_printf("/proc/self/fd/%d/" DC_CONTROL_SOCKET, app->folder_fd);
     unlink(socket);
     return open_door(&app->local, (DcHttpOptions){.unix_socket = socket}, error);
 }
@@ -78,7 +76,8 @@ DcApp *dc_app_start(const char *folder, const DcAppOptions *options, GError **er
     g_autoptr(DcApp) app = g_new(DcApp, 1);
     int rate = MAX(options->rate_limit, 1);
     *app = (DcApp){.folder = g_canonicalize_filename(folder, NULL),
-                   .accounts = dc_limiter_new(rate),
+                   .lock = -1, .folder_fd = -1,
+.accounts = dc_limiter_new(rate),
                    .strangers = dc_limiter_new(rate / 4.0),
                    .replays = dc_replays_new(),
                    .network = {app},
@@ -97,7 +96,7 @@ void dc_app_stop(DcApp *app)
     if (!app)
         return;
     if (app->local.http)
-        unlinkat(app->lock, DC_CONTROL_SOCKET, 0);
+        unlinkat(app->folder_fd, DC_CONTROL_SOCKET, 0);
     dc_http_stop(app->local.http);
     dc_http_stop(app->network.http);
     dc_pool_free(app->worker_reads);
@@ -112,6 +111,8 @@ void dc_app_stop(DcApp *app)
     dc_traffic_free(app->traffic);
     dc_replays_free(app->replays);
     dc_routes_free(app->routes);
+    if (app->folder_fd >= 0)
+        close(app->folder_fd);
     if (app->lock >= 0)
         close(app->lock);
     g_free(app->accounts);

@@ -18,7 +18,7 @@ typedef struct {
 
 struct DcApp {
     char *folder;
-    int lock;
+    int lock, folder_fd;
     DcWriter *writer;
     DcDb *readers[DC_WORKER_READERS + DC_OTHER_READERS];
     DcDb *doorkeeper; /* checks tokens before large bodies, on the web server's thread */

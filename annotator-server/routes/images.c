@@ -160,15 +160,7 @@ static bool black_out(DcExchange *exchange, GError **error)
     return find_kept_image(exchange, &image, error) && dc_black_out_apply(exchange->db, exchange->prepared, error);
 }
 
-static bool list_scenes(DcExchange *exchange, GError **error G_GNUC_UNUSED)
-{
-    const json_t *query = exchange->parameters;
-    json_t *scenes = dc_scenes_json(exchange->db, dc_member_int(query, "volunteer"), dc_member_int(query, "after"),
-                                    (int)dc_member_int(query, "limit"));
-    return dc_reply_page(exchange, "scenes", scenes, "id");
-}
-
 DC_ENDPOINTS({"listImages", list_images}, {"getImage", get_image}, {"decideImages", decide_images},
              {"withdrawImage", withdraw_image}, {"getImageColor", get_picture}, {"getImageDepth", get_picture},
              {"getImageThumbnail", get_picture}, {"correctImage", correct_image}, {"uncorrectImage", uncorrect_image},
-             {"blackOutImage", black_out, prepare_black_out}, {"listScenes", list_scenes})
+             {"blackOutImage", black_out, prepare_black_out})

@@ -4,7 +4,7 @@
 #include "annotator-server/rules/project.h"
 #include "annotator-server/storage/images.h"
 
-enum { LONGEST_WORK_SECONDS = 86400, FEWEST_TO_AGREE = 2 };
+enum { LONGEST_WORK_SECONDS = 86400 };
 
 /* It names neither the HIT nor the image, so a gold task looks like any other. */
 static json_t *task_json(DcDb *db, const DcTask *task)
@@ -110,10 +110,7 @@ static bool close_hits(DcExchange *exchange, GError **error)
         json_int_t id = json_integer_value(json_array_get(ids, i));
         if (!dc_hit_load(exchange->db, id, &hit))
             return dc_fail(error, DC_ERROR_NOT_FOUND, "there is no HIT %" JSON_INTEGER_FORMAT, id);
-        /* One answer can agree with no other, so closing would call the image empty. */
-        if (hit.state == DC_HIT_OPEN && hit.counted >= FEWEST_TO_AGREE)
-            dc_hit_close(exchange->db, &hit);
-        closed += hit.state == DC_HIT_DONE;
+        closed += dc_hit_close_early(exchange->db, &hit);
     }
     return dc_reply_json(exchange->request, 200, json_pack("{si}", "closed", closed));
 }

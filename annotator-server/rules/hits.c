@@ -77,6 +77,13 @@ void dc_hit_close(DcDb *db, DcHit *hit)
     dc_hit_set_state(db, hit, DC_HIT_DONE);
 }
 
+bool dc_hit_close_early(DcDb *db, DcHit *hit)
+{
+    if (hit->state == DC_HIT_OPEN && hit->counted >= 2)
+        dc_hit_close(db, hit);
+    return hit->state == DC_HIT_DONE;
+}
+
 void dc_hit_hold(DcDb *db, DcHit *hit)
 {
     if (hit->state == DC_HIT_OPEN && !hit->counted && !hit->leased)

@@ -64,7 +64,7 @@ char *dc_pseudonym_new(const char *kind, const char *old)
 
 gint64 dc_account_insert(DcDb *db, DcRole role, const char *name)
 {
-    g_autofree char *pseudonym = dc_pseudonym_new(role == DC_ROLE_VOLUNTEER ? "home" : dc_role_names[role], name);
+    g_autofree char *pseudonym = dc_pseudonym_new(dc_role_names[role], name);
     return dc_db_insert(db, "INSERT OR IGNORE INTO account (role, name, pseudonym, created_at) VALUES (?1, ?2, ?3, ?4)",
                         dc_role_names[role], name, pseudonym, dc_db_now(db));
 }

@@ -113,6 +113,16 @@ bool dc_correction_exists(DcDb *db, gint64 image, int class_id)
     return dc_db_int(db, "SELECT 1 FROM correction WHERE image_id = ?1 AND class_id = ?2", image, class_id);
 }
 
+bool dc_correction_is_maintainers(DcDb *db, gint64 image, int class_id)
+{
+    return dc_db_int(db, "SELECT NOT imported FROM correction WHERE image_id = ?1 AND class_id = ?2", image, class_id);
+}
+
+bool dc_class_is_labelled(DcDb *db, gint64 image, int class_id)
+{
+    return dc_db_int(db, "SELECT 1 FROM labelled WHERE image_id = ?1 AND class_id = ?2", image, class_id);
+}
+
 json_t *dc_corrections_json(DcDb *db, gint64 image)
 {
     return dc_db_array(db,

@@ -25,6 +25,9 @@ void dc_correction_set(DcDb *db, gint64 image, int class_id, bool gold, bool imp
 /* Drops the correction of one class, or with 0 of all, and its boxes. */
 void dc_corrections_drop(DcDb *db, gint64 image, int class_id);
 bool dc_correction_exists(DcDb *db, gint64 image, int class_id);
+bool dc_correction_is_maintainers(DcDb *db, gint64 image, int class_id);
+/* Whether the image's boxes of this class are complete. */
+bool dc_class_is_labelled(DcDb *db, gint64 image, int class_id);
 json_t *dc_corrections_json(DcDb *db, gint64 image);
 
 /* A GArray of DcCrowdVote if every class that the HIT asks for is gold, else NULL. */

@@ -19,13 +19,22 @@ __attribute__((constructor)) static void configure_sqlite(void)
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
-DcDb *dc_db_open(const char *folder, DcDbMode mode, GError **error)
+bool dc_db_check_present(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, DC_DATABASE_FILE, NULL);
-    if (mode != DC_DB_CREATE && access(path, R_OK) != 0) {
-        dc_fail_errno(error, "%s is not a project (`depthcrowd-server init` makes one): %s", folder, path);
+    if (access(path, R_OK) == 0)
+        return true;
+    if (errno != ENOENT)
+        return dc_fail_errno(error, "cannot read %s", path);
+    return dc_fail(error, DC_ERROR_NOT_FOUND, "%s is not a project, for it has no " DC_DATABASE_FILE
+                   "; `depthcrowd-server init` makes one", folder);
+}
+
+DcDb *dc_db_open(const char *folder, DcDbMode mode, GError **error)
+{
+    if (mode != DC_DB_CREATE && !dc_db_check_present(folder, error))
         return NULL;
-    }
+    g_autofree char *path = g_build_filename(folder, DC_DATABASE_FILE, NULL);
     g_autoptr(DcDb) db = g_new0(DcDb, 1);
     db->folder = g_strdup(folder);
     db->writes = mode != DC_DB_READ;

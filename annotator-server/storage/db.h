@@ -16,6 +16,7 @@ typedef struct DcDb DcDb;
 /* Only the holder of the project's lock may write. Opening to write applies missing migrations. */
 typedef enum { DC_DB_READ, DC_DB_WRITE, DC_DB_CREATE } DcDbMode;
 
+bool dc_db_check_present(const char *folder, GError **error);
 DcDb *dc_db_open(const char *folder, DcDbMode mode, GError **error);
 void dc_db_close(DcDb *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcDb, dc_db_close)

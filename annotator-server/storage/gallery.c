@@ -79,14 +79,6 @@ json_t *dc_gallery_json(DcDb *db, const DcGalleryFilter *filter)
     return images;
 }
 
-json_t *dc_scenes_json(DcDb *db, gint64 volunteer, gint64 after, int limit)
-{
-    return dc_db_array(db,
-                       "SELECT id, name, pseudonym, volunteer_id AS volunteer FROM scene "
-                       "WHERE name IS NOT NULL AND (NOT ?1 OR volunteer_id = ?1) AND id > ?2 ORDER BY id LIMIT ?3",
-                       volunteer, after, limit);
-}
-
 json_t *dc_progress_json(DcDb *db)
 {
     /* Image ids have no gaps, so the accepted, who are many, need not be counted. */

@@ -1,4 +1,4 @@
-/* What maintainers browse: images, scenes and progress. */
+/* What maintainers browse: images and progress. */
 #pragma once
 #include "annotator-server/storage/db.h"
 
@@ -11,7 +11,6 @@ typedef struct {
 
 json_t *dc_gallery_json(DcDb *db, const DcGalleryFilter *filter);
 json_t *dc_image_json(DcDb *db, gint64 id);
-json_t *dc_scenes_json(DcDb *db, gint64 volunteer, gint64 after, int limit);
 
 /* The counts and the pace of the API's Progress. */
 json_t *dc_progress_json(DcDb *db);

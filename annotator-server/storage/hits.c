@@ -3,7 +3,7 @@
 static const char *const state_names[] = {"held", "open", "done", "cancelled", NULL};
 
 /* The conditions of the indexes hit_waiting and hit_unstarted. */
-#define WAITING "state = 'open' AND NOT hidden AND turn IS NOT NULL AND counted + leased < quota "
+#define WAITING "state = 'open' AND NOT hidden AND turn IS NOT NULL AND quota > counted + leased "
 #define UNSTARTED "state = 'open' AND NOT hidden AND turn IS NULL "
 
 bool dc_hit_load(DcDb *db, gint64 id, DcHit *hit)
@@ -158,4 +158,9 @@ gint64 dc_hits_stalled_count(DcDb *db, gint64 since)
 gint64 dc_hits_last_turn(DcDb *db)
 {
     return dc_db_int(db, "SELECT last_turn FROM project");
+}
+
+gint64 dc_hits_live_count(DcDb *db)
+{
+    return dc_db_int(db, "SELECT sum(hits) FROM hit_tally WHERE state != 'cancelled'");
 }

@@ -41,6 +41,8 @@ bool dc_image_is_started(DcDb *db, gint64 image);
 /* Nobody has had it, so what it asks may still change. */
 bool dc_hit_is_untouched(DcDb *db, const DcHit *hit);
 gint64 dc_hits_last_turn(DcDb *db);
+/* Those not cancelled. */
+gint64 dc_hits_live_count(DcDb *db);
 
 /* The first started HIT with room, past `position`, that the voter has not had; or 0. */
 gint64 dc_hit_next_waiting(DcDb *db, gint64 voter, gint64 position);

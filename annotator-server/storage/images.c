@@ -1,5 +1,7 @@
 #include "annotator-server/storage/images.h"
 
+#include "annotator-server/storage/scenes.h"
+
 #include <math.h>
 
 const char *const dc_image_state_names[] = {"pending", "accepted", "refused", "reported", "withdrawn", NULL};
@@ -58,38 +60,16 @@ bool dc_image_has_fingerprint(DcDb *db, gint64 image, const char *fingerprint)
                      image, fingerprint);
 }
 
-/* An imported scene may go by the pseudonym that an export gave it. */
-static gint64 scene_named(DcDb *db, gint64 volunteer, const char *name)
-{
-    gint64 id = dc_db_int(db,
-                          "SELECT id FROM scene WHERE name = ?2 AND volunteer_id IS nullif(?1, 0) "
-                          "UNION ALL SELECT id FROM scene WHERE pseudonym = ?2 AND NOT ?1",
-                          volunteer, name);
-    if (id)
-        return id;
-    g_autofree char *pseudonym = dc_pseudonym_new("scene", volunteer ? NULL : name);
-    return dc_db_insert(db, "INSERT INTO scene (volunteer_id, name, pseudonym) VALUES (nullif(?1, 0), ?2, ?3)",
-                        volunteer, name, pseudonym);
-}
-
-static char *household_of(DcDb *db, const DcNewImage *image)
-{
-    if (!image->household)
-        return dc_db_text(db, "SELECT pseudonym FROM account WHERE id = ?1", image->volunteer);
-    g_autofree char *pseudonym = dc_pseudonym_new("home", image->household);
-    dc_db_run(db, "INSERT OR IGNORE INTO household VALUES (?1, ?2)", image->household, pseudonym);
-    return dc_db_text(db, "SELECT pseudonym FROM household WHERE name = ?1", image->household);
-}
-
 gint64 dc_image_insert(DcDb *db, const DcNewImage *image)
 {
-    g_autofree char *household = household_of(db, image);
+    g_autofree char *volunteer = dc_db_text(db, "SELECT pseudonym FROM account WHERE id = ?1", image->volunteer);
+    g_autofree char *household = dc_alias(db, "home", volunteer ? volunteer : image->household);
     gint64 id = dc_db_insert(
         db,
         "INSERT INTO image (state, name, volunteer_id, scene_id, household, fingerprint, width, height, "
         "  consent_version, for_crowd, for_publication, created_at) "
         "VALUES ('pending', ?1, nullif(?2, 0), nullif(?3, 0), ?4, ?5, ?6, ?7, nullif(?8, 0), ?9, ?10, ?11)",
-        image->name, image->volunteer, image->scene ? scene_named(db, image->volunteer, image->scene) : 0, household,
+        image->name, image->volunteer, image->scene ? dc_scene_named(db, image->volunteer, image->scene) : 0, household,
         image->fingerprint, image->width, image->height, image->consent.version, image->consent.crowd,
         image->consent.publication, dc_db_now(db));
     DcIntrinsics lens = image->intrinsics.fx > 0 ? image->intrinsics : (DcIntrinsics){NAN, NAN, NAN, NAN};

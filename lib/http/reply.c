@@ -30,6 +30,7 @@ static const char *type_of(const char *path)
         {".jpg", "image/jpeg"},
         {".jpeg", "image/jpeg"},
         {".pdf", "application/pdf"},
+        {".zip", "application/zip"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
         if (g_str_has_suffix(path, types[i][0]))

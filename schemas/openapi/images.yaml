@@ -119,31 +119,6 @@ paths:
               properties: {regions: {type: array, minItems: 1, maxItems: 100, items: {$ref: "#/components/schemas/Region"}}}
       responses:
         204: {$ref: "#/components/responses/Done"}
-  /api/v1/scenes:
-    get:
-      operationId: listScenes
-      summary: The scenes, for the gallery's filter
-      x-roles: [maintainer]
-      parameters:
-        - {name: volunteer, in: query, schema: {type: integer}}
-        - $ref: "#/components/parameters/after"
-        - $ref: "#/components/parameters/limit"
-      responses:
-        200:
-          description: A page
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [scenes, next]
-                properties:
-                  next: {$ref: "#/components/schemas/Next"}
-                  scenes:
-                    type: array
-                    items:
-                      type: object
-                      required: [id, name, pseudonym, volunteer]
-                      properties: {id: {type: integer}, name: {type: string}, pseudonym: {type: string}, volunteer: {type: [integer, "null"]}}
 components:
   responses:
     ImageDetail:

@@ -91,13 +91,17 @@ CREATE TABLE scene (
     volunteer_id INTEGER REFERENCES account, -- NULL: imported
     name TEXT,                               -- private
     pseudonym TEXT NOT NULL UNIQUE,
+    merged_into INTEGER REFERENCES scene, -- the same room: exports show that one's pseudonym
     UNIQUE (name, volunteer_id)
 ) STRICT;
 
--- The households of imported images. An upload's household is its volunteer.
-CREATE TABLE household (
-    name TEXT PRIMARY KEY,
-    pseudonym TEXT NOT NULL
+-- The pseudonyms of households, by imported name or by their volunteer's pseudonym, and of imported
+-- volunteers.
+CREATE TABLE alias (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    pseudonym TEXT NOT NULL,
+    PRIMARY KEY (kind, name)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE image (
@@ -204,7 +208,7 @@ CREATE TABLE hit (
 ) STRICT;
 CREATE INDEX hit_by_image ON hit (image_id);
 CREATE INDEX hit_waiting ON hit (turn)
-    WHERE state = 'open' AND NOT hidden AND turn IS NOT NULL AND counted + leased < quota;
+    WHERE state = 'open' AND NOT hidden AND turn IS NOT NULL AND quota > counted + leased;
 CREATE INDEX hit_unstarted ON hit (image_id) WHERE state = 'open' AND NOT hidden AND turn IS NULL;
 
 CREATE VIEW hit_class AS

@@ -1,0 +1,59 @@
+#include "annotator-server/rules/export.h"
+#include "lib/core/command.h"
+
+static const char *output;
+static gboolean with_private, tables_only;
+
+static DcDataset *take_snapshot(const char *folder, GError **error)
+{
+    g_autoptr(DcDb) db = dc_db_open(folder, DC_DB_READ, error);
+    if (!db)
+        return NULL;
+    dc_db_begin(db);
+    g_autoptr(DcDataset) snapshot = dc_snapshot(db, with_private);
+    return dc_db_end(db, error) ? g_steal_pointer(&snapshot) : NULL;
+}
+
+static bool run(const DcCall *call, GError **error)
+{
+    if (!dc_option_require("-o DATASET", output, error) || !dc_path_check_apart(output, call->operands[0], error))
+        return false;
+    g_autoptr(DcDataset) snapshot = take_snapshot(call->operands[0], error);
+    if (!snapshot || !dc_export_folder(snapshot, output, !tables_only, error))
+        return false;
+    dc_dataset_print_remarks(snapshot);
+    if (!call->json) {
+        printf("Exported %d images, %zu boxes and %zu votes to %s\n", snapshot->image_count, snapshot->box_count,
+               snapshot->vote_count, output);
+        return true;
+    }
+    g_autoptr(json_t) counts =
+        json_pack("{si sI sI si}", "images", snapshot->image_count, "boxes", (json_int_t)snapshot->box_count, "votes",
+                  (json_int_t)snapshot->vote_count, "withdrawn", snapshot->withdrawn.count);
+    dc_json_print(counts);
+    return true;
+}
+
+static const DcCommand command = {
+    .name = "export",
+    .rank = 50,
+    .usage = "PROJECT -o DATASET",
+    .summary = "Write the accepted images, their boxes and votes as a dataset folder",
+    .details = "People, rooms and households appear under pseudonyms that are the same in every\n"
+               "export. It only reads, so it works while the server runs.",
+    .examples = "depthcrowd-server export homes -o homes-dataset",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options =
+        (const GOptionEntry[]){
+            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The new dataset folder", "DATASET"},
+            {"private", 0, 0, G_OPTION_ARG_NONE, &with_private,
+             "Include images that may not be published, marked publication = 0", NULL},
+            {"no-pictures", 0, 0, G_OPTION_ARG_NONE, &tables_only, "Write the tables alone", NULL},
+            {0},
+        },
+    .has_json = true,
+    .has_threads = true,
+    .run = run,
+};
+DC_COMMAND(command)
