@@ -39,7 +39,7 @@ static bool choose(DcDataset *dataset, DcFormat format, GError **error)
     g_auto(GStrv) names = classes ? g_strsplit(classes, ",", 0) : NULL;
     if (format == DC_FORMAT_COCO)
         dc_dataset_pin_coco_ids(dataset);
-    if ((split && !keep_split(dataset, error)) || (names && !dc_dataset_choose_classes(dataset, names, error)))
+    if ((split && !keep_split(dataset, error)) || (names && !dc_dataset_keep_named_classes(dataset, names, error)))
         return false;
     if (keep_unfinished)
         return true;

@@ -15,7 +15,7 @@ typedef enum {
 extern const char *const dc_format_names[DC_FORMAT_COUNT + 1]; /* NULL-ended */
 
 /* Drops all but the named classes. */
-bool dc_dataset_choose_classes(DcDataset *dataset, char **names, GError **error);
+bool dc_dataset_keep_named_classes(DcDataset *dataset, char **names, GError **error);
 
 /* Drops the images in which some class is unknown, as the format would show that as background. If that
  * would leave none, it first drops the classes outside the set that is finished most often. */

@@ -23,7 +23,7 @@ static void keep_classes(DcDataset *dataset, const bool *keep, const char *reaso
     dc_dataset_remark(dataset, box_count - dataset->box_count, "boxes left out with those classes");
 }
 
-bool dc_dataset_choose_classes(DcDataset *dataset, char **names, GError **error)
+bool dc_dataset_keep_named_classes(DcDataset *dataset, char **names, GError **error)
 {
     g_autofree bool *keep = g_new0(bool, dataset->class_count + 1);
     for (; *names; names++) {
