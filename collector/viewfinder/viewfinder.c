@@ -2,6 +2,7 @@
 
 #include "collector/capture/hints.h"
 #include "collector/viewfinder/routes.h"
+#include "lib/http/browser.h"
 
 static bool quit(DcRequest *request, void *data, GError **error)
 {
@@ -54,10 +55,8 @@ static void announce(int output, const char *url, bool opens_browser)
 {
     dprintf(output, "%s\n", url);
     dc_note("Open that address in a browser on this computer. Press Ctrl+C here to quit.");
-    if (opens_browser && (g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY")))
-        g_spawn_async(NULL, (char *[]){"xdg-open", (char *)url, NULL}, NULL,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
-                      NULL, NULL, NULL);
+    if (opens_browser)
+        dc_open_in_browser(url);
 }
 
 bool dc_viewfinder_run(const DcSpool *spool, const DcViewfinderOptions *options, GError **error)
