@@ -4,6 +4,8 @@
 static const float DIFFICULTY_PRIOR = 2, CONFUSION_PRIOR = 20;
 /* The places for a false box, for each time that it fits into the image. */
 static const float PLACES = 20, MAX_TIMES_IN_IMAGE = 100;
+/* In lengths of the box: people look closer at a tiny object, so its errors shrink with it. */
+static const float MAX_UNIT = 3;
 static const float MAX_SLIP_RATE = 0.9f;
 
 typedef int32_t Ranks __attribute__((vector_size(sizeof(DcEdges))));
@@ -43,6 +45,8 @@ void dc_object_scale(DcObject *object, DcMark *marks, const DcCrowdHit *hit, con
     object->log_places = logf(PLACES * CLAMP(times_in_image, 1, MAX_TIMES_IN_IMAGE));
 
     object->unit = DC_UNIT_LENGTH * dc_edges_sqrt(dc_edges_sqrt(lengths / DC_UNIT_LENGTH));
+    for (int e = 0; e < 4; e++)
+        object->unit[e] = MIN(object->unit[e], MAX_UNIT * lengths[e]);
     for (int i = 0; i < object->count; i++)
         marks[i].at = (marks[i].at - object->origin) / object->unit;
 }

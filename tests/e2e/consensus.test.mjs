@@ -79,7 +79,7 @@ test("each box is explained, and the worst come first", () => {
   );
   assert.deepEqual(
     agreement.classes.map((row) => row.class),
-    ["phone", "bowl", "cup", "chair"],
+    ["bowl", "phone", "cup", "chair"],
   );
   assert.deepEqual(agreement.classes[2].confused_with, { class: "bowl", boxes: 1 });
   assert.deepEqual(

@@ -303,6 +303,10 @@ static void test_untaught_model(void)
     assert_box(box.box, (DcBox){12, 12, 112, 112});
     box = only_box(HIT({{9, 9, 99, 99}, BOWL, 1}, {{9, 9, 99, 99}, CUP, 2}, {{9, 9, 99, 99}, CUP, 3}), model);
     g_assert_cmpint(box.class_id, ==, CUP);
+    for (int side = 1; side < 40; side++) {
+        DcBox small = {9, 9, 9 + side, 9 + side};
+        assert_box(only_box(HIT({small, CUP, 1}, {small, CUP, 2}), model).box, small);
+    }
     /* One wild edge in five barely pulls. */
     box = only_box(HIT({{9, 9, 99, 99}, CUP, 1}, {{9, 9, 99, 99}, CUP, 2}, {{9, 9, 99, 99}, CUP, 3},
                        {{9, 9, 99, 99}, CUP, 4}, {{9, 9, 199, 99}, CUP, 5}),
