@@ -60,7 +60,8 @@ static bool open_door(DcDoor *door, DcHttpOptions options, GError **error)
 static bool open_doors(DcApp *app, const DcAppOptions *options, GError **error)
 {
     if (options->listen) {
-        DcHttpOptions http = {options->listen, .tls_certificate = options->tls_certificate, .tls_key = options->tls_key};
+        DcHttpOptions http = {options->listen, .tls_certificate = options->tls_certificate,
+                              .tls_key = options->tls_key};
         if (!open_door(&app->network, http, error))
             return false;
         app->url = g_strdup(dc_http_url(app->network.http));
@@ -76,8 +77,9 @@ DcApp *dc_app_start(const char *folder, const DcAppOptions *options, GError **er
     g_autoptr(DcApp) app = g_new(DcApp, 1);
     int rate = MAX(options->rate_limit, 1);
     *app = (DcApp){.folder = g_canonicalize_filename(folder, NULL),
-                   .lock = -1, .folder_fd = -1,
-.accounts = dc_limiter_new(rate),
+                   .lock = -1,
+                   .folder_fd = -1,
+                   .accounts = dc_limiter_new(rate),
                    .strangers = dc_limiter_new(rate / 4.0),
                    .replays = dc_replays_new(),
                    .network = {app},
@@ -150,6 +152,7 @@ void dc_app_flush_log(DcApp *app)
 void dc_app_describe(DcApp *app, GString *text)
 {
     dc_traffic_describe(app->traffic, text);
-    g_string_append_printf(text, "# TYPE depthcrowd_commits_total counter\ndepthcrowd_commits_total %" G_GUINT64_FORMAT "\n",
-                           dc_writer_commits(app->writer));
+    g_string_append_printf(
+        text, "# TYPE depthcrowd_commits_total counter\ndepthcrowd_commits_total %" G_GUINT64_FORMAT "\n",
+        dc_writer_commits(app->writer));
 }

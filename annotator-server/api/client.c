@@ -18,8 +18,7 @@ DcClient *dc_client_open(const char *folder, GError **error)
 {
     g_autoptr(DcClient) client = g_new0(DcClient, 1);
     client->folder = g_strdup(folder);
-    g_autoptr(json_t) reply = dc_client_call(client, "GET", "settings", NULL, error);
-    return reply ? g_steal_pointer(&client) : NULL;
+    return dc_db_check_present(folder, error) ? g_steal_pointer(&client) : NULL;
 }
 
 void dc_client_close(DcClient *client)
@@ -67,8 +66,9 @@ static bool deliver(DcClient *client, const char *method, const char *path, cons
     for (int attempt = 1;; attempt++) {
         CURLcode result = send_request(client, method, path, body, reply);
         if (result != CURLE_COULDNT_CONNECT || client->own_server)
-            return result == CURLE_OK || dc_fail(error, DC_ERROR_IO, "the server of %s did not answer (%s); try again",
-                                                 client->folder, curl_easy_strerror(result));
+            return result == CURLE_OK ||
+                   dc_fail(error, DC_ERROR_IO, "the server of %s did not answer (%s); try again",
+                           client->folder, curl_easy_strerror(result));
         g_autoptr(GError) refusal = NULL;
         client->own_server = dc_app_start(client->folder, &(DcAppOptions){0}, &refusal);
         if (!refusal)

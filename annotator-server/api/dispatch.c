@@ -41,9 +41,9 @@ static bool check_rate(Call *call, GError **error)
     if (call->counted || call->door->is_local)
         return true;
     call->counted = true;
-    return (exchange->caller.id
-                ? dc_limiter_allow(exchange->app->accounts, exchange->caller.id)
-                : dc_limiter_allow(exchange->app->strangers, g_str_hash(dc_request_address(exchange->request)))) ||
+    return (exchange->caller.id ? dc_limiter_allow(exchange->app->accounts, exchange->caller.id)
+                                : dc_limiter_allow(exchange->app->strangers,
+                                                   g_str_hash(dc_request_address(exchange->request)))) ||
            dc_http_fail(error, 429, "too many requests; wait a moment");
 }
 
@@ -59,9 +59,10 @@ static bool authorise(Call *call, DcDb *db, GError **error)
         return true;
     if (caller->role != DC_ROLE_NONE)
         return dc_http_fail(error, 403, "a %s may not do this", dc_role_names[caller->role]);
-    return dc_http_fail(error, 401, "%s",
-                        call->token ? "this link is not valid, or no longer; ask the project's maintainer for a new one"
-                                    : "this needs a token: open the link that you were given");
+    return dc_http_fail(
+        error, 401, "%s",
+        call->token ? "this link is not valid, or no longer; ask the project's maintainer for a new one"
+                    : "this needs a token: open the link that you were given");
 }
 
 static bool run_step(Call *call, DcEndpointHandler *step, DcDb *db, GError **error)
@@ -139,8 +140,8 @@ static void run_read(Call *call, DcDb *db)
     g_autoptr(GError) refusal = NULL;
     g_autoptr(GError) failure = NULL;
     dc_db_begin(db);
-    bool passed = run_step(call, operation->writes ? operation->endpoint->prepare : operation->endpoint->handle, db,
-                           &refusal);
+    bool passed = run_step(
+        call, operation->writes ? operation->endpoint->prepare : operation->endpoint->handle, db, &refusal);
     if (dc_db_end(db, &failure) && passed && operation->writes)
         submit_write(call);
     else

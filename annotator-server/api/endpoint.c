@@ -44,16 +44,16 @@ char *dc_exchange_link(const DcExchange *exchange, const char *path)
 
 DcBox dc_member_box(const json_t *object)
 {
-    return (DcBox){dc_member_real(object, "x_min"), dc_member_real(object, "y_min"), dc_member_real(object, "x_max"),
-                   dc_member_real(object, "y_max")};
+    return (DcBox){dc_member_real(object, "x_min"), dc_member_real(object, "y_min"),
+                   dc_member_real(object, "x_max"), dc_member_real(object, "y_max")};
 }
 
 DcCrowdVote dc_member_vote(const json_t *object)
 {
     gint64 class_id = dc_member_int(object, "class");
     DcBox box = dc_member_box(object);
-    return (DcCrowdVote){{round(box.x_min * 100) / 100, round(box.y_min * 100) / 100, round(box.x_max * 100) / 100,
-                          round(box.y_max * 100) / 100},
+    return (DcCrowdVote){{round(box.x_min * 100) / 100, round(box.y_min * 100) / 100,
+                          round(box.x_max * 100) / 100, round(box.y_max * 100) / 100},
                          .class_id = (int)CLAMP(class_id, 0, G_MAXINT)};
 }
 

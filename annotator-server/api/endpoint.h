@@ -20,8 +20,8 @@ typedef struct {
     DcAccount caller;
     json_t *parameters; /* of the path and the query, typed, with their defaults */
     json_t *body;       /* JSON, or a form's "meta" part; with defaults, except within the Settings schema */
-    json_t *logged;     /* set it to log this, whose reference is taken, in place of a body with personal data */
-    void *prepared;     /* from `prepare`, for the handler */
+    json_t *logged; /* set it to log this, whose reference is taken, in place of a body with personal data */
+    void *prepared; /* from `prepare`, for the handler */
     GDestroyNotify free_prepared;
 } DcExchange;
 
@@ -76,7 +76,8 @@ bool dc_reply_stored(DcExchange *exchange, char *file, GError **error);
  * by the "limit" parameter. Takes the reference to `rows`. */
 bool dc_reply_page(DcExchange *exchange, const char *name, json_t *rows, const char *cursor);
 
-/* Fails with 409 unless the "revision" in the body or the query is `current`. `what` is such as "the image". */
+/* Fails with 409 unless the "revision" in the body or the query is `current`. `what` is such as "the image".
+ */
 bool dc_check_revision(const DcExchange *exchange, gint64 current, const char *what, GError **error);
 
 /* The server's address as others reach it, followed by `path`, such as "work?entry=1". Free with g_free. */

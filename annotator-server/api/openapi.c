@@ -10,13 +10,15 @@ static json_t *from_yaml(yaml_document_t *yaml, const yaml_node_t *node)
 {
     if (node->type == YAML_SCALAR_NODE) {
         const char *text = (const char *)node->data.scalar.value;
-        json_t *literal =
-            node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+        json_t *literal = node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE
+                              ? json_loads(text, JSON_DECODE_ANY, NULL)
+                              : NULL;
         return literal ? literal : json_string(text);
     }
     if (node->type == YAML_SEQUENCE_NODE) {
         json_t *array = json_array();
-        for (yaml_node_item_t *item = node->data.sequence.items.start; item < node->data.sequence.items.top; item++)
+        for (yaml_node_item_t *item = node->data.sequence.items.start; item < node->data.sequence.items.top;
+             item++)
             json_array_append_new(array, from_yaml(yaml, yaml_document_get_node(yaml, *item)));
         return array;
     }
@@ -69,8 +71,8 @@ static void complete_operation(const char *path, json_t *shared_parameters, json
     for (const char *brace = strchr(path, '{'); brace; brace = strchr(brace + 1, '{')) {
         g_autofree char *name = g_strndup(brace + 1, strcspn(brace + 1, "}"));
         if (!declares(parameters, name))
-            json_array_append_new(parameters, json_pack("{ss ss sb s{ss}}", "name", name, "in", "path", "required",
-                                                        true, "schema", "type", "integer"));
+            json_array_append_new(parameters, json_pack("{ss ss sb s{ss}}", "name", name, "in", "path",
+                                                        "required", true, "schema", "type", "integer"));
     }
     json_object_set_new(operation, "parameters", parameters);
 
@@ -123,8 +125,9 @@ json_t *dc_openapi_default_settings(void)
     dc_openapi();
     json_t *defaults = json_object(), *setting;
     const char *name;
-    json_object_foreach (json_object_get(json_object_get(targets, "#/components/schemas/Settings"), "properties"),
-                         name, setting)
+    json_object_foreach (
+        json_object_get(json_object_get(targets, "#/components/schemas/Settings"), "properties"), name,
+        setting)
         json_object_set(defaults, name, json_object_get(setting, "default"));
     return defaults;
 }

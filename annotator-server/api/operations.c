@@ -16,10 +16,11 @@ static GArray *parameters_of(json_t *declared)
 {
     GArray *parameters = g_array_new(false, false, sizeof(DcParameter));
     for (size_t i = 0; i < json_array_size(declared); i++) {
-        json_t *json = dc_openapi_resolve(json_array_get(declared, i)), *schema = json_object_get(json, "schema");
-        DcParameter parameter = {dc_member_text(json, "name"), strcmp(dc_member_text(json, "in"), "path") == 0,
-                                 dc_member_flag(json, "required"), json_object_get(schema, "default"),
-                                 dc_schema_new(schema)};
+        json_t *json = dc_openapi_resolve(json_array_get(declared, i)),
+               *schema = json_object_get(json, "schema");
+        DcParameter parameter = {
+            dc_member_text(json, "name"), strcmp(dc_member_text(json, "in"), "path") == 0,
+            dc_member_flag(json, "required"), json_object_get(schema, "default"), dc_schema_new(schema)};
         g_array_append_val(parameters, parameter);
     }
     return parameters;
@@ -41,7 +42,8 @@ static DcOperation *operation_new(json_t *json, const DcEndpoint *endpoint, cons
     json_t *form = json_object_get(json_object_get(content, "multipart/form-data"), "schema");
     operation->form = json_object_get(form, "required");
     if (plain || form)
-        operation->body = dc_schema_new(plain ? plain : json_object_get(json_object_get(form, "properties"), "meta"));
+        operation->body =
+            dc_schema_new(plain ? plain : json_object_get(json_object_get(form, "properties"), "meta"));
     return operation;
 }
 
@@ -52,11 +54,13 @@ DcRoute *dc_routes_new(DcHandler *handler, size_t *count)
     json_t *item, *json;
     json_object_foreach (json_object_get(dc_openapi(), "paths"), path, item) {
         json_object_foreach (item, method, json) {
-            const DcEndpoint *endpoint = g_hash_table_lookup(endpoints_by_name, dc_member_text(json, "operationId"));
+            const DcEndpoint *endpoint =
+                g_hash_table_lookup(endpoints_by_name, dc_member_text(json, "operationId"));
             if (!endpoint)
                 continue;
             g_autofree char *upper = g_ascii_strup(method, -1);
-            DcRoute route = {g_intern_string(upper), path, handler, .max_body = dc_member_int(json, "x-max-body"),
+            DcRoute route = {g_intern_string(upper), path, handler,
+                             .max_body = dc_member_int(json, "x-max-body"),
                              .tag = operation_new(json, endpoint, method, routes->len)};
             g_array_append_val(routes, route);
         }
@@ -79,11 +83,13 @@ void dc_routes_free(DcRoute *routes)
 
 static bool read_parameter(const DcParameter *parameter, DcExchange *exchange, GError **error)
 {
-    const char *text = (parameter->in_path ? dc_request_parameter : dc_request_query)(exchange->request, parameter->name);
+    const char *text =
+        (parameter->in_path ? dc_request_parameter : dc_request_query)(exchange->request, parameter->name);
     if (!text) {
         if (parameter->fallback)
             json_object_set(exchange->parameters, parameter->name, parameter->fallback);
-        return !parameter->required || dc_fail(error, DC_ERROR_FORMAT, "the query lacks \"%s\"", parameter->name);
+        return !parameter->required ||
+               dc_fail(error, DC_ERROR_FORMAT, "the query lacks \"%s\"", parameter->name);
     }
     json_t *value = dc_schema_read_text(parameter->schema, text);
     json_object_set_new(exchange->parameters, parameter->name, value);
@@ -95,7 +101,8 @@ static json_t *read_form(const DcOperation *operation, DcRequest *request, GErro
     for (size_t i = 0; i < json_array_size(operation->form); i++) {
         const char *name = json_string_value(json_array_get(operation->form, i));
         if (!dc_request_part(request, name)) {
-            dc_fail(error, DC_ERROR_FORMAT, "the request must be a multipart form with a part named \"%s\"", name);
+            dc_fail(error, DC_ERROR_FORMAT, "the request must be a multipart form with a part named \"%s\"",
+                    name);
             return NULL;
         }
     }

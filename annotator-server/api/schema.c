@@ -108,8 +108,8 @@ void dc_schema_free(DcSchema *schema)
     g_free(schema);
 }
 
-static bool check_bounds(const DcSchema *schema, double size, const char *name, const char *verb, const char *unit,
-                         GError **error)
+static bool check_bounds(const DcSchema *schema, double size, const char *name, const char *verb,
+                         const char *unit, GError **error)
 {
     bool low = size < schema->least;
     return (!low && size <= schema->most) ||
@@ -175,7 +175,8 @@ bool dc_schema_check(const DcSchema *schema, json_t *value, const char *name, GE
     if (text)
         return check_bounds(schema, (double)g_utf8_strlen(text, -1), name, "have", " characters", error) &&
                (!schema->pattern || g_regex_match(schema->pattern, text, 0, NULL) ||
-                dc_fail(error, DC_ERROR_FORMAT, "%s must have the form %s", name, g_regex_get_pattern(schema->pattern)));
+                dc_fail(error, DC_ERROR_FORMAT, "%s must have the form %s", name,
+                        g_regex_get_pattern(schema->pattern)));
     if (json_is_number(value))
         return check_bounds(schema, json_number_value(value), name, "be", "", error);
     if (json_is_array(value))

@@ -30,7 +30,11 @@ DcTraffic *dc_traffic_new(const DcRoute *routes, size_t route_count, const char 
         return NULL;
     }
     DcTraffic *traffic = g_new(DcTraffic, 1);
-    *traffic = (DcTraffic){routes, route_count, to_file ? g_strdup(log_path) : NULL, PTHREAD_MUTEX_INITIALIZER, log,
+    *traffic = (DcTraffic){routes,
+                           route_count,
+                           to_file ? g_strdup(log_path) : NULL,
+                           PTHREAD_MUTEX_INITIALIZER,
+                           log,
                            .requests = g_malloc0_n(route_count + 1, sizeof *traffic->requests)};
     return traffic;
 }
@@ -78,7 +82,8 @@ void dc_traffic_record(DcTraffic *traffic, DcRequest *request, gint64 account)
 void dc_traffic_flush(DcTraffic *traffic)
 {
     pthread_mutex_lock(&traffic->lock);
-    if (traffic->log_path && traffic->log && fflush(traffic->log) == 0 && ftell(traffic->log) > MAX_LOG_BYTES) {
+    if (traffic->log_path && traffic->log && fflush(traffic->log) == 0 &&
+        ftell(traffic->log) > MAX_LOG_BYTES) {
         g_autofree char *old = g_strconcat(traffic->log_path, ".1", NULL);
         if (rename(traffic->log_path, old) == 0)
             traffic->log = freopen(traffic->log_path, "ae", traffic->log);
@@ -94,9 +99,11 @@ void dc_traffic_describe(DcTraffic *traffic, GString *text)
         const DcOperation *operation = traffic->routes[i].tag;
         for (int status = 0; status < STATUS_CLASSES; status++)
             if (traffic->requests[i][status])
-                g_string_append_printf(text, "depthcrowd_requests_total{operation=\"%s\",status=\"%dxx\"} %" G_GUINT64_FORMAT "\n",
-                                       operation ? operation->endpoint->operation : "other", status,
-                                       traffic->requests[i][status]);
+                g_string_append_printf(
+                    text,
+                    "depthcrowd_requests_total{operation=\"%s\",status=\"%dxx\"} %" G_GUINT64_FORMAT "\n",
+                    operation ? operation->endpoint->operation : "other", status,
+                    traffic->requests[i][status]);
     }
     g_string_append(text, "# TYPE depthcrowd_request_seconds histogram\n");
     for (size_t i = 0; i < G_N_ELEMENTS(bucket_seconds); i++)

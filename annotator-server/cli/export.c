@@ -16,20 +16,21 @@ static DcDataset *take_snapshot(const char *folder, GError **error)
 
 static bool run(const DcCall *call, GError **error)
 {
-    if (!dc_option_require("-o DATASET", output, error) || !dc_path_check_apart(output, call->operands[0], error))
+    if (!dc_option_require("-o DATASET", output, error) ||
+        !dc_path_check_apart(output, call->operands[0], error))
         return false;
     g_autoptr(DcDataset) snapshot = take_snapshot(call->operands[0], error);
     if (!snapshot || !dc_export_folder(snapshot, output, !tables_only, error))
         return false;
     dc_dataset_print_remarks(snapshot);
     if (!call->json) {
-        printf("Exported %d images, %zu boxes and %zu votes to %s\n", snapshot->image_count, snapshot->box_count,
-               snapshot->vote_count, output);
+        printf("Exported %d images, %zu boxes and %zu votes to %s\n", snapshot->image_count,
+               snapshot->box_count, snapshot->vote_count, output);
         return true;
     }
     g_autoptr(json_t) counts =
-        json_pack("{si sI sI si}", "images", snapshot->image_count, "boxes", (json_int_t)snapshot->box_count, "votes",
-                  (json_int_t)snapshot->vote_count, "withdrawn", snapshot->withdrawn.count);
+        json_pack("{si sI sI si}", "images", snapshot->image_count, "boxes", (json_int_t)snapshot->box_count,
+                  "votes", (json_int_t)snapshot->vote_count, "withdrawn", snapshot->withdrawn.count);
     dc_json_print(counts);
     return true;
 }

@@ -16,13 +16,15 @@ static void print_outcome(const json_t *added)
            dc_member_int(added, "images"), dc_member_int(added, "boxes"), dc_member_int(added, "answers"),
            dc_member_int(added, "hits"));
     if (dc_member_int(added, "known_images"))
-        printf("%" G_GINT64_FORMAT " images were in the project already.\n", dc_member_int(added, "known_images"));
+        printf("%" G_GINT64_FORMAT " images were in the project already.\n",
+               dc_member_int(added, "known_images"));
     if (dc_member_int(added, "withdrawn_images"))
         printf("%" G_GINT64_FORMAT " images were left out, as they have been withdrawn.\n",
                dc_member_int(added, "withdrawn_images"));
     fflush(stdout);
     if (!boxes && dc_member_int(added, "boxes"))
-        dc_note("Workers are not asked about classes whose boxes are complete; --boxes ignore would ask them.");
+        dc_note(
+            "Workers are not asked about classes whose boxes are complete; --boxes ignore would ask them.");
 }
 
 static bool run(const DcCall *call, GError **error)
@@ -37,8 +39,8 @@ static bool run(const DcCall *call, GError **error)
     g_autoptr(DcClient) client = dc_client_open(call->operands[0], error);
     if (!client)
         return false;
-    json_t *request = json_pack("{ss ss sb so}", "path", path, "boxes", choices[choice], "pending", pending, "depth_scale",
-                                dc_json_number(depth_scale));
+    json_t *request = json_pack("{ss ss sb so}", "path", path, "boxes", choices[choice], "pending", pending,
+                                "depth_scale", dc_json_number(depth_scale));
     g_autoptr(json_t) added = dc_client_call(client, "POST", "import", request, error);
     if (added && call->json)
         dc_json_print(added);
@@ -64,8 +66,10 @@ static const DcCommand command = {
         (const GOptionEntry[]){
             {"boxes", 0, 0, G_OPTION_ARG_STRING, &boxes,
              "Keep the dataset's boxes, make them gold, or ignore them and ask workers", "keep|gold|ignore"},
-            {"pending", 0, 0, G_OPTION_ARG_NONE, &pending, "Leave the images for a maintainer to accept", NULL},
-            {"depth-scale", 0, 0, G_OPTION_ARG_DOUBLE, &depth_scale, "Stored depth units per millimetre", "N"},
+            {"pending", 0, 0, G_OPTION_ARG_NONE, &pending, "Leave the images for a maintainer to accept",
+             NULL},
+            {"depth-scale", 0, 0, G_OPTION_ARG_DOUBLE, &depth_scale, "Stored depth units per millimetre",
+             "N"},
             {0},
         },
     .has_json = true,

@@ -22,10 +22,12 @@ static json_t *fill_project(const char *folder, GError **error)
     g_autoptr(DcClient) client = db ? dc_client_open(folder, error) : NULL;
     if (!client)
         return NULL;
-    g_autoptr(json_t) settings = dc_client_call(
-        client, "PATCH", "settings", json_pack("{si s{ss*}}", "revision", 1, "settings", "name", project_name), error);
+    g_autoptr(json_t) settings =
+        dc_client_call(client, "PATCH", "settings",
+                       json_pack("{si s{ss*}}", "revision", 1, "settings", "name", project_name), error);
     g_autoptr(json_t) added =
-        settings ? dc_client_call(client, "POST", "classes", json_pack("{so}", "names", class_list()), error) : NULL;
+        settings ? dc_client_call(client, "POST", "classes", json_pack("{so}", "names", class_list()), error)
+                 : NULL;
     return added ? dc_client_call(client, "POST", "accounts",
                                   json_pack("{ss ss}", "role", "maintainer", "name", maintainer), error)
                  : NULL;
@@ -46,7 +48,8 @@ static bool run(const DcCall *call, GError **error)
            dc_member_text(invitation, "link"));
     fflush(stdout);
     g_autofree char *quoted = strpbrk(folder, " '\"$&;()") ? g_shell_quote(folder) : g_strdup(folder);
-    dc_note("\nKeep the link: it is shown only now. Open it once the server runs:\n\n    depthcrowd-server serve %s\n",
+    dc_note("\nKeep the link: it is shown only now. Open it once the server runs:\n\n    depthcrowd-server "
+            "serve %s\n",
             quoted);
     return true;
 }
@@ -64,8 +67,10 @@ static const DcCommand command = {
     .max_operands = 1,
     .options =
         (const GOptionEntry[]){
-            {"classes", 0, 0, G_OPTION_ARG_STRING, &classes, "The classes to ask for, in sets of eight", "A,B,..."},
-            {"name", 0, 0, G_OPTION_ARG_STRING, &project_name, "The name that volunteers and workers see", "TEXT"},
+            {"classes", 0, 0, G_OPTION_ARG_STRING, &classes, "The classes to ask for, in sets of eight",
+             "A,B,..."},
+            {"name", 0, 0, G_OPTION_ARG_STRING, &project_name, "The name that volunteers and workers see",
+             "TEXT"},
             {"maintainer", 0, 0, G_OPTION_ARG_STRING, &maintainer, "The first maintainer's name", "NAME"},
             {0},
         },

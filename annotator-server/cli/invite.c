@@ -11,12 +11,14 @@ static json_t *renew_link(DcClient *client, const char *role, const char *name, 
     g_autoptr(json_t) found = dc_client_call(client, "GET", query, NULL, error);
     const json_t *account = json_array_get(json_object_get(found, "accounts"), 0);
     if (found && !account)
-        dc_fail(error, DC_ERROR_NOT_FOUND, "there is no %s named \"%s\"; leave out --renew to add one", role, name);
+        dc_fail(error, DC_ERROR_NOT_FOUND, "there is no %s named \"%s\"; leave out --renew to add one", role,
+                name);
     if (!account)
         return NULL;
-    g_autofree char *path = g_strdup_printf("accounts/%" G_GINT64_FORMAT "/token", dc_member_int(account, "id"));
-    return dc_client_call(client, "POST", path, json_pack("{sO}", "revision", json_object_get(account, "revision")),
-                          error);
+    g_autofree char *path =
+        g_strdup_printf("accounts/%" G_GINT64_FORMAT "/token", dc_member_int(account, "id"));
+    return dc_client_call(client, "POST", path,
+                          json_pack("{sO}", "revision", json_object_get(account, "revision")), error);
 }
 
 static bool run(const DcCall *call, GError **error)
@@ -31,7 +33,8 @@ static bool run(const DcCall *call, GError **error)
         return false;
     g_autoptr(json_t) invitation =
         renew ? renew_link(client, roles[role], name, error)
-              : dc_client_call(client, "POST", "accounts", json_pack("{ss ss}", "role", roles[role], "name", name), error);
+              : dc_client_call(client, "POST", "accounts",
+                               json_pack("{ss ss}", "role", roles[role], "name", name), error);
     if (invitation && call->json)
         dc_json_print(invitation);
     else if (invitation)

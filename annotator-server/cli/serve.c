@@ -44,8 +44,9 @@ static const DcCommand command = {
     .summary = "Serve the pages and the API",
     .details = "It listens on this machine alone unless told otherwise. Port 0 takes any free\n"
                "one. SIGINT and SIGTERM stop it once the requests under way are answered.",
-    .examples = "depthcrowd-server serve homes\n"
-                "depthcrowd-server serve homes --listen 0.0.0.0:8443 --tls-certificate chain.pem --tls-key key.pem",
+    .examples =
+        "depthcrowd-server serve homes\n"
+        "depthcrowd-server serve homes --listen 0.0.0.0:8443 --tls-certificate chain.pem --tls-key key.pem",
     .min_operands = 1,
     .max_operands = 1,
     .options =

@@ -9,7 +9,8 @@ static json_t *read_changes(char **assignments, const json_t *settings, GError *
         g_auto(GStrv) pair = g_strsplit(*assignments, "=", 2);
         const json_t *old = pair[0] ? json_object_get(settings, g_strdelimit(pair[0], "-", '_')) : NULL;
         if (!old || !pair[1]) {
-            dc_fail(error, DC_ERROR_USAGE, "\"%s\" is not NAME=VALUE for a setting; give none to list them", *assignments);
+            dc_fail(error, DC_ERROR_USAGE, "\"%s\" is not NAME=VALUE for a setting; give none to list them",
+                    *assignments);
             return NULL;
         }
         json_t *value = json_is_string(old) ? NULL : json_loads(pair[1], JSON_DECODE_ANY, NULL);
@@ -33,12 +34,13 @@ static bool run(const DcCall *call, GError **error)
 {
     g_autoptr(DcClient) client = dc_client_open(call->operands[0], error);
     g_autoptr(json_t) old = client ? dc_client_call(client, "GET", "settings", NULL, error) : NULL;
-    g_autoptr(json_t) changes = old ? read_changes(call->operands + 1, json_object_get(old, "settings"), error) : NULL;
+    g_autoptr(json_t) changes =
+        old ? read_changes(call->operands + 1, json_object_get(old, "settings"), error) : NULL;
     if (!changes)
         return false;
-    g_autoptr(json_t) reply =
-        dc_client_call(client, "PATCH", "settings",
-                       json_pack("{sO sO}", "revision", json_object_get(old, "revision"), "settings", changes), error);
+    g_autoptr(json_t) reply = dc_client_call(
+        client, "PATCH", "settings",
+        json_pack("{sO sO}", "revision", json_object_get(old, "revision"), "settings", changes), error);
     json_t *settings = json_object_get(reply, "settings");
     if (reply && call->json)
         dc_json_print(settings);

@@ -13,15 +13,16 @@ static bool get_me(DcExchange *exchange, GError **error G_GNUC_UNUSED)
                            dc_setting_text(db, "name"), "terms", dc_terms_json(db, caller->role), "consent",
                            dc_consent_json(db, caller->id, dc_terms_version(db, caller->role)));
     if (caller->role == DC_ROLE_VOLUNTEER)
-        json_object_set_new(me, "lacking", dc_classes_lacking_json(db, dc_setting_int(db, "wanted_per_class")));
+        json_object_set_new(me, "lacking",
+                            dc_classes_lacking_json(db, dc_setting_int(db, "wanted_per_class")));
     dc_campaign_describe_account(db, caller, me);
     return dc_reply_json(exchange->request, 200, me);
 }
 
 static bool give_consent(DcExchange *exchange, GError **error)
 {
-    return dc_consent_give(exchange->db, exchange->caller.id, exchange->caller.role, dc_member_consent(exchange->body),
-                           error);
+    return dc_consent_give(exchange->db, exchange->caller.id, exchange->caller.role,
+                           dc_member_consent(exchange->body), error);
 }
 
 /* The account in the path, or else the caller's own. */
@@ -75,8 +76,8 @@ static bool reply_invitation(DcExchange *exchange, int status, gint64 account, D
     g_autofree char *path = g_strconcat(pages[role], "#token=", token, NULL);
     g_autofree char *link = dc_exchange_link(exchange, path);
     return dc_reply_json(exchange->request, status,
-                         json_pack("{so? ss ss}", "account", dc_account_json(exchange->db, account), "token", token,
-                                   "link", link));
+                         json_pack("{so? ss ss}", "account", dc_account_json(exchange->db, account), "token",
+                                   token, "link", link));
 }
 
 static bool create_account(DcExchange *exchange, GError **error)
@@ -97,7 +98,8 @@ static bool create_account(DcExchange *exchange, GError **error)
 static bool rotate_token(DcExchange *exchange, GError **error)
 {
     DcAccount account;
-    if (!find_account(exchange, &account, error) || !dc_check_revision(exchange, account.revision, "the account", error))
+    if (!find_account(exchange, &account, error) ||
+        !dc_check_revision(exchange, account.revision, "the account", error))
         return false;
     if (account.erased)
         return dc_http_fail(error, 410, "this account has been erased");
@@ -115,6 +117,7 @@ static bool revoke_token(DcExchange *exchange, GError **error)
     return true;
 }
 
-DC_ENDPOINTS({"getMe", get_me}, {"giveConsent", give_consent}, {"getMyData", get_data}, {"getAccountData", get_data},
-             {"eraseMe", erase_account}, {"eraseAccount", erase_account}, {"listAccounts", list_accounts},
-             {"createAccount", create_account}, {"rotateToken", rotate_token}, {"revokeToken", revoke_token})
+DC_ENDPOINTS({"getMe", get_me}, {"giveConsent", give_consent}, {"getMyData", get_data},
+             {"getAccountData", get_data}, {"eraseMe", erase_account}, {"eraseAccount", erase_account},
+             {"listAccounts", list_accounts}, {"createAccount", create_account},
+             {"rotateToken", rotate_token}, {"revokeToken", revoke_token})

@@ -7,8 +7,9 @@ static bool export_dataset(DcExchange *exchange, GError **error)
     g_autoptr(DcDataset) snapshot = dc_snapshot(exchange->db, false);
     g_autofree char *scratch = dc_scratch_path(dc_db_folder(exchange->db));
     g_autofree char *zip = g_build_filename(scratch, "dataset.zip", NULL);
-    bool ready = dc_export_zip(snapshot, scratch, zip, dc_member_flag(exchange->parameters, "pictures"), error) &&
-                 dc_reply_file(exchange->request, zip, error);
+    bool ready =
+        dc_export_zip(snapshot, scratch, zip, dc_member_flag(exchange->parameters, "pictures"), error) &&
+        dc_reply_file(exchange->request, zip, error);
     /* The reply keeps the file open, and so alive until it is sent. */
     dc_path_remove(scratch, NULL);
     if (ready)
@@ -20,10 +21,11 @@ static bool prepare_import(DcExchange *exchange, GError **error)
 {
     static const char *const box_choices[] = {"keep", "gold", "ignore", NULL};
     const json_t *body = exchange->body;
-    DcImportOptions options = {dc_name_index(box_choices, dc_member_text(body, "boxes")), dc_member_flag(body, "pending"),
-                               dc_member_real(body, "depth_scale")};
+    DcImportOptions options = {dc_name_index(box_choices, dc_member_text(body, "boxes")),
+                               dc_member_flag(body, "pending"), dc_member_real(body, "depth_scale")};
     exchange->free_prepared = (GDestroyNotify)dc_import_free;
-    return (exchange->prepared = dc_import_prepare(exchange->db, dc_member_text(body, "path"), options, error));
+    return (exchange->prepared =
+                dc_import_prepare(exchange->db, dc_member_text(body, "path"), options, error));
 }
 
 static bool store_import(DcExchange *exchange, GError **error)
@@ -33,13 +35,14 @@ static bool store_import(DcExchange *exchange, GError **error)
         return false;
     json_t *remarks = json_array();
     for (int i = 0; i < import->dataset->remark_count; i++)
-        json_array_append_new(remarks,
-                              json_sprintf("%zu %s", import->dataset->remarks[i].count, import->dataset->remarks[i].what));
+        json_array_append_new(remarks, json_sprintf("%zu %s", import->dataset->remarks[i].count,
+                                                    import->dataset->remarks[i].what));
     return dc_reply_json(exchange->request, 200,
-                         json_pack("{sI sI sI sI sI sI so}", "images", (json_int_t)import->added.images, "known_images",
-                                   (json_int_t)import->added.known_images, "withdrawn_images",
-                                   (json_int_t)import->added.withdrawn_images, "boxes", (json_int_t)import->added.boxes,
-                                   "answers", (json_int_t)import->added.answers, "hits", (json_int_t)import->added.hits,
+                         json_pack("{sI sI sI sI sI sI so}", "images", (json_int_t)import->added.images,
+                                   "known_images", (json_int_t)import->added.known_images, "withdrawn_images",
+                                   (json_int_t)import->added.withdrawn_images, "boxes",
+                                   (json_int_t)import->added.boxes, "answers",
+                                   (json_int_t)import->added.answers, "hits", (json_int_t)import->added.hits,
                                    "remarks", remarks));
 }
 

@@ -42,17 +42,18 @@ static bool get_image(DcExchange *exchange, GError **error)
     DcImageRow image;
     return find_image(exchange, &image, error) &&
            dc_reply_json(exchange->request, 200,
-                         json_pack("{so? so so so}", "image", dc_image_json(db, image.id), "hits", dc_hits_json(db, image.id),
-                                   "answers", dc_answers_json(db, image.id), "corrections",
-                                   dc_corrections_json(db, image.id)));
+                         json_pack("{so? so so so}", "image", dc_image_json(db, image.id), "hits",
+                                   dc_hits_json(db, image.id), "answers", dc_answers_json(db, image.id),
+                                   "corrections", dc_corrections_json(db, image.id)));
 }
 
 static bool decide_images(DcExchange *exchange, GError **error)
 {
     const json_t *ids = json_object_get(exchange->body, "images");
     const char *seen = dc_member_text(exchange->body, "from");
-    DcImageState wanted =
-        strcmp(dc_member_text(exchange->body, "decision"), "accept") == 0 ? DC_IMAGE_ACCEPTED : DC_IMAGE_REFUSED;
+    DcImageState wanted = strcmp(dc_member_text(exchange->body, "decision"), "accept") == 0
+                              ? DC_IMAGE_ACCEPTED
+                              : DC_IMAGE_REFUSED;
     int changed = 0;
     for (size_t i = 0; i < json_array_size(ids); i++) {
         DcImageRow image;
@@ -63,8 +64,8 @@ static bool decide_images(DcExchange *exchange, GError **error)
             continue;
         /* A bulk accept that is sent again must not wave through a report made in between. */
         if (seen ? strcmp(seen, state) != 0 : image.state == DC_IMAGE_REPORTED && wanted == DC_IMAGE_ACCEPTED)
-            return dc_fail(error, DC_ERROR_CONFLICT, "image %" G_GINT64_FORMAT " is now %s; reload and try again",
-                           image.id, state);
+            return dc_fail(error, DC_ERROR_CONFLICT,
+                           "image %" G_GINT64_FORMAT " is now %s; reload and try again", image.id, state);
         if (wanted == DC_IMAGE_ACCEPTED)
             dc_image_accept(exchange->db, &image);
         else
@@ -107,7 +108,8 @@ static bool read_classes(const DcExchange *exchange, int *classes, GError **erro
 static bool correct_image(DcExchange *exchange, GError **error)
 {
     const json_t *given = json_object_get(exchange->body, "boxes");
-    size_t count = json_array_size(given), class_count = json_array_size(json_object_get(exchange->body, "classes"));
+    size_t count = json_array_size(given),
+           class_count = json_array_size(json_object_get(exchange->body, "classes"));
     g_autofree int *classes = g_new(int, class_count);
     g_autofree DcCrowdVote *drawn = g_new(DcCrowdVote, count);
     g_autofree DcGivenBox *boxes = g_new(DcGivenBox, count);
@@ -118,19 +120,22 @@ static bool correct_image(DcExchange *exchange, GError **error)
                                 .truncated = dc_member_flag(box, "truncated")};
     }
     DcImageRow image;
-    if (!find_kept_image(exchange, &image, error) || !dc_check_revision(exchange, image.revision, "the image", error) ||
-        !read_classes(exchange, classes, error) || !dc_image_check_boxes(&image, drawn, count, classes, class_count, error))
+    if (!find_kept_image(exchange, &image, error) ||
+        !dc_check_revision(exchange, image.revision, "the image", error) ||
+        !read_classes(exchange, classes, error) ||
+        !dc_image_check_boxes(&image, drawn, count, classes, class_count, error))
         return false;
     dc_image_correct(exchange->db, &image,
-                     &(DcCorrection){classes, class_count, boxes, count, dc_member_flag(exchange->body, "gold"),
-                                     exchange->caller.id});
+                     &(DcCorrection){classes, class_count, boxes, count,
+                                     dc_member_flag(exchange->body, "gold"), exchange->caller.id});
     return get_image(exchange, error);
 }
 
 static bool uncorrect_image(DcExchange *exchange, GError **error)
 {
     DcImageRow image;
-    if (!find_kept_image(exchange, &image, error) || !dc_check_revision(exchange, image.revision, "the image", error))
+    if (!find_kept_image(exchange, &image, error) ||
+        !dc_check_revision(exchange, image.revision, "the image", error))
         return false;
     dc_image_uncorrect(exchange->db, &image, (int)dc_member_int(exchange->parameters, "class"));
     return get_image(exchange, error);
@@ -145,7 +150,8 @@ static bool prepare_black_out(DcExchange *exchange, GError **error)
     g_autoptr(GArray) regions = g_array_new(false, false, sizeof(DcBox));
     for (size_t i = 0; i < json_array_size(given); i++) {
         DcBox box = dc_member_box(json_array_get(given, i));
-        box = (DcBox){MAX(box.x_min, 0), MAX(box.y_min, 0), MIN(box.x_max, image.width), MIN(box.y_max, image.height)};
+        box = (DcBox){MAX(box.x_min, 0), MAX(box.y_min, 0), MIN(box.x_max, image.width),
+                      MIN(box.y_max, image.height)};
         if (box.x_min >= box.x_max || box.y_min >= box.y_max)
             return dc_fail(error, DC_ERROR_FORMAT, "region %zu covers no part of the image", i + 1);
         g_array_append_val(regions, box);
@@ -157,10 +163,12 @@ static bool prepare_black_out(DcExchange *exchange, GError **error)
 static bool black_out(DcExchange *exchange, GError **error)
 {
     DcImageRow image;
-    return find_kept_image(exchange, &image, error) && dc_black_out_apply(exchange->db, exchange->prepared, error);
+    return find_kept_image(exchange, &image, error) &&
+           dc_black_out_apply(exchange->db, exchange->prepared, error);
 }
 
 DC_ENDPOINTS({"listImages", list_images}, {"getImage", get_image}, {"decideImages", decide_images},
-             {"withdrawImage", withdraw_image}, {"getImageColor", get_picture}, {"getImageDepth", get_picture},
-             {"getImageThumbnail", get_picture}, {"correctImage", correct_image}, {"uncorrectImage", uncorrect_image},
+             {"withdrawImage", withdraw_image}, {"getImageColor", get_picture},
+             {"getImageDepth", get_picture}, {"getImageThumbnail", get_picture},
+             {"correctImage", correct_image}, {"uncorrectImage", uncorrect_image},
              {"blackOutImage", black_out, prepare_black_out})

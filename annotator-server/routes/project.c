@@ -11,8 +11,8 @@ static bool get_progress(DcExchange *exchange, GError **error G_GNUC_UNUSED)
 static bool get_settings(DcExchange *exchange, GError **error G_GNUC_UNUSED)
 {
     return dc_reply_json(exchange->request, 200,
-                         json_pack("{sI sO}", "revision", (json_int_t)dc_settings_revision(exchange->db), "settings",
-                                   dc_settings(exchange->db)));
+                         json_pack("{sI sO}", "revision", (json_int_t)dc_settings_revision(exchange->db),
+                                   "settings", dc_settings(exchange->db)));
 }
 
 static bool edit_settings(DcExchange *exchange, GError **error)
@@ -25,8 +25,9 @@ static bool edit_settings(DcExchange *exchange, GError **error)
 static bool list_log(DcExchange *exchange, GError **error G_GNUC_UNUSED)
 {
     const json_t *query = exchange->parameters;
-    return dc_reply_page(exchange, "entries",
-                         dc_log_json(exchange->db, dc_member_int(query, "after"), (int)dc_member_int(query, "limit")), "id");
+    return dc_reply_page(
+        exchange, "entries",
+        dc_log_json(exchange->db, dc_member_int(query, "after"), (int)dc_member_int(query, "limit")), "id");
 }
 
 DC_ENDPOINTS({"getProgress", get_progress}, {"getSettings", get_settings}, {"editSettings", edit_settings},

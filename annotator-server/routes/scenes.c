@@ -4,8 +4,8 @@
 static bool list_scenes(DcExchange *exchange, GError **error G_GNUC_UNUSED)
 {
     const json_t *query = exchange->parameters;
-    json_t *scenes = dc_scenes_json(exchange->db, dc_member_int(query, "volunteer"), dc_member_int(query, "after"),
-                                    (int)dc_member_int(query, "limit"));
+    json_t *scenes = dc_scenes_json(exchange->db, dc_member_int(query, "volunteer"),
+                                    dc_member_int(query, "after"), (int)dc_member_int(query, "limit"));
     return dc_reply_page(exchange, "scenes", scenes, "id");
 }
 

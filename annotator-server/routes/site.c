@@ -41,7 +41,8 @@ static void add_gauge(GString *text, const char *name, json_t *value)
     const char *state;
     json_t *count;
     json_object_foreach (value, state, count)
-        g_string_append_printf(text, "depthcrowd_%s{state=\"%s\"} %.15g\n", name, state, json_number_value(count));
+        g_string_append_printf(text, "depthcrowd_%s{state=\"%s\"} %.15g\n", name, state,
+                               json_number_value(count));
 }
 
 static bool metrics(DcExchange *exchange, GError **error G_GNUC_UNUSED)
@@ -63,4 +64,5 @@ static bool describe_api(DcExchange *exchange, GError **error G_GNUC_UNUSED)
 }
 
 DC_ENDPOINTS({"frontPage", front_page}, {"workPage", work_page}, {"maintainPage", maintain_page},
-             {"volunteerPage", volunteer_page}, {"health", health}, {"metrics", metrics}, {"describeApi", describe_api})
+             {"volunteerPage", volunteer_page}, {"health", health}, {"metrics", metrics},
+             {"describeApi", describe_api})

@@ -20,7 +20,8 @@ static bool take_parts(DcExchange *exchange, DcPictures *pictures, GError **erro
         GBytes *part = dc_request_part(exchange->request, parts[i].name);
         char hash[DC_SHA256_HEX_SIZE] = "";
         if (part) {
-            dc_sha256(g_bytes_get_size(part) ? g_bytes_get_data(part, NULL) : "", g_bytes_get_size(part), hash);
+            dc_sha256(g_bytes_get_size(part) ? g_bytes_get_data(part, NULL) : "", g_bytes_get_size(part),
+                      hash);
             json_object_set_new(received, parts[i].name, json_string(hash));
             pictures->content[parts[i].kind] = g_bytes_ref(part);
         }
@@ -33,8 +34,8 @@ static bool take_parts(DcExchange *exchange, DcPictures *pictures, GError **erro
 
 static bool check_meta(const json_t *meta, GError **error)
 {
-    int given = !!json_object_get(meta, "fx") + !!json_object_get(meta, "fy") + !!json_object_get(meta, "cx") +
-                !!json_object_get(meta, "cy");
+    int given = !!json_object_get(meta, "fx") + !!json_object_get(meta, "fy") +
+                !!json_object_get(meta, "cx") + !!json_object_get(meta, "cy");
     if (given % 4)
         return dc_fail(error, DC_ERROR_FORMAT, "give all of fx, fy, cx and cy, or none");
     const char *text = dc_member_text(meta, "time");

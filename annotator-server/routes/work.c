@@ -17,8 +17,9 @@ static json_t *task_json(DcDb *db, const DcTask *task)
     json_t *class_ids = json_array();
     for (int i = 0, count = dc_hit_classes(db, &hit, classes); i < count; i++)
         json_array_append_new(class_ids, json_integer(classes[i]));
-    json_t *json = json_pack("{sI ss si si so sI}", "id", (json_int_t)task->id, "kind", hit.kind, "width", image.width,
-                             "height", image.height, "classes", class_ids, "expires_at", (json_int_t)task->expires_at);
+    json_t *json =
+        json_pack("{sI ss si si so sI}", "id", (json_int_t)task->id, "kind", hit.kind, "width", image.width,
+                  "height", image.height, "classes", class_ids, "expires_at", (json_int_t)task->expires_at);
     dc_campaign_describe_task(db, task, &hit, json);
     return json;
 }
@@ -26,7 +27,8 @@ static json_t *task_json(DcDb *db, const DcTask *task)
 static bool claim_tasks(DcExchange *exchange, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(DcTask));
-    const char *reason = dc_tasks_claim(exchange->db, &exchange->caller, dc_member_int(exchange->body, "count"), tasks);
+    const char *reason =
+        dc_tasks_claim(exchange->db, &exchange->caller, dc_member_int(exchange->body, "count"), tasks);
     json_t *list = json_array();
     for (guint i = 0; i < tasks->len; i++)
         json_array_append_new(list, task_json(exchange->db, &g_array_index(tasks, DcTask, i)));

@@ -51,7 +51,8 @@ bool dc_task_answer(DcDb *db, DcTask *task, const DcAnswer *answer, GError **err
         return dc_fail(error, DC_ERROR_CONFLICT, "you have reported this image, so it takes no answer");
     if (dc_task_is_answered(task))
         return !keeps_votes || is_same_answer(db, task, answer) ||
-               dc_fail(error, DC_ERROR_CONFLICT, "this task has another answer already, which cannot be changed");
+               dc_fail(error, DC_ERROR_CONFLICT,
+                       "this task has another answer already, which cannot be changed");
 
     bool had_place = task->state == DC_TASK_LEASED && task->purpose == DC_PURPOSE_WORK;
     gint64 elapsed = MAX(dc_db_now(db) - task->claimed_at, 0);

@@ -11,7 +11,8 @@
 typedef bool FileVisitor(const char *from, const char *to, void *data, GError **error);
 
 /* Stored files are clean already, so they are copied as they are. */
-static bool visit_pictures(const DcDatasetImage *image, const char *folder, FileVisitor *visit, void *data, GError **error)
+static bool visit_pictures(const DcDatasetImage *image, const char *folder, FileVisitor *visit, void *data,
+                           GError **error)
 {
     for (int kind = 0; kind < DC_MEDIA_COUNT; kind++) {
         const char *from = image->files[kind];
@@ -95,16 +96,18 @@ bool dc_export_zip(const DcDataset *snapshot, const char *scratch, const char *p
                    GError **error)
 {
     g_autofree char *tables = g_build_filename(scratch, "tables", NULL);
-    g_autoptr(DcOutput) output =
-        dc_export_folder(snapshot, tables, false, error) ? dc_output_open(path, DC_WRITE_PRIVATE, error) : NULL;
+    g_autoptr(DcOutput) output = dc_export_folder(snapshot, tables, false, error)
+                                     ? dc_output_open(path, DC_WRITE_PRIVATE, error)
+                                     : NULL;
     if (!output)
         return false;
     struct archive *zip = archive_write_new();
     archive_write_set_format_zip(zip);
     /* Pictures do not shrink. */
     archive_write_set_options(zip, with_pictures ? "compression=store" : "compression-level=1");
-    bool written = (archive_write_open_FILE(zip, dc_output_stream(output)) == ARCHIVE_OK || fail_zip(zip, error)) &&
-                   zip_tree(tables, "dataset", zip, error);
+    bool written =
+        (archive_write_open_FILE(zip, dc_output_stream(output)) == ARCHIVE_OK || fail_zip(zip, error)) &&
+        zip_tree(tables, "dataset", zip, error);
     for (int i = 0; written && with_pictures && i < snapshot->image_count; i++)
         written = visit_pictures(&snapshot->images[i], "dataset", zip_file, zip, error);
     written = written && (archive_write_close(zip) == ARCHIVE_OK || fail_zip(zip, error));

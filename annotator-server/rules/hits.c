@@ -19,7 +19,8 @@ void dc_hit_raise_quota(DcDb *db, DcHit *hit, int quota)
 static void count_spare_answers(DcDb *db, DcHit *hit)
 {
     DcTask task;
-    while (hit->counted + hit->leased < hit->quota && dc_task_load(db, dc_task_promotable(db, hit->id), &task)) {
+    while (hit->counted + hit->leased < hit->quota &&
+           dc_task_load(db, dc_task_promotable(db, hit->id), &task)) {
         dc_task_set_state(db, &task, DC_TASK_COUNTED);
         dc_hit_add_counts(db, hit, 1, 0);
     }

@@ -111,10 +111,12 @@ bool dc_image_check_boxes(const DcImageRow *image, const DcCrowdVote *boxes, siz
         if (place == class_count)
             return dc_fail(error, DC_ERROR_FORMAT, "box %zu is of a class that was not asked for", i + 1);
         if (box.x_min >= box.x_max || box.y_min >= box.y_max)
-            return dc_fail(error, DC_ERROR_FORMAT, "box %zu has no area: each minimum must be below its maximum", i + 1);
+            return dc_fail(error, DC_ERROR_FORMAT,
+                           "box %zu has no area: each minimum must be below its maximum", i + 1);
         if (box.x_min < 0 || box.y_min < 0 || box.x_max > image->width || box.y_max > image->height)
-            return dc_fail(error, DC_ERROR_FORMAT, "box %zu reaches outside the image, which is %d by %d pixels", i + 1,
-                           image->width, image->height);
+            return dc_fail(error, DC_ERROR_FORMAT,
+                           "box %zu reaches outside the image, which is %d by %d pixels", i + 1, image->width,
+                           image->height);
     }
     return true;
 }
@@ -123,7 +125,8 @@ void dc_image_correct(DcDb *db, const DcImageRow *image, const DcCorrection *cor
 {
     for (size_t i = 0; i < correction->class_count; i++) {
         dc_boxes_clear(db, image->id, correction->classes[i]);
-        dc_correction_set(db, image->id, correction->classes[i], correction->gold, false, correction->maintainer);
+        dc_correction_set(db, image->id, correction->classes[i], correction->gold, false,
+                          correction->maintainer);
     }
     for (size_t i = 0; i < correction->box_count; i++)
         dc_box_insert(db, image->id, &correction->boxes[i]);

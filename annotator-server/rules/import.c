@@ -10,9 +10,9 @@
 #include <math.h>
 
 /* Columns that would carry into exports what those must never hold. */
-static const char private_columns[] =
-    "(^|[^a-z])(serial|address|street|postcode|zip|gps|lat|lon|latitude|longitude|location|exif|e?-?mail|worker|"
-    "participant|photographer|owner)([^a-z]|$)|^room([ _-]?name)?$";
+static const char private_columns[] = "(^|[^a-z])(serial|address|street|postcode|zip|gps|lat|lon|latitude|"
+                                      "longitude|location|exif|e?-?mail|worker|"
+                                      "participant|photographer|owner)([^a-z]|$)|^room([ _-]?name)?$";
 
 static void take_classes(DcDb *db, DcImport *import)
 {
@@ -42,14 +42,17 @@ static bool says_no(const DcDatasetImage *row, const char *column)
 
 static char *kept_columns(DcDb *db, DcDataset *dataset, const DcDatasetImage *row, const GRegex *is_private)
 {
-    static const char *const taken[] = {"calibration", "calibration_origin", "intrinsics_origin", "gold",
-                                        "publication", "crowd_viewing",      NULL};
+    static const char *const taken[] = {"calibration", "calibration_origin", "intrinsics_origin",
+                                        "gold",        "publication",        "crowd_viewing",
+                                        NULL};
     json_t *columns = dc_columns_of(row->extra), *value;
     const char *name;
     void *next;
-    json_object_foreach_safe (columns, next, name, value) {
+    json_object_foreach_safe(columns, next, name, value)
+    {
         bool hidden = g_regex_match(is_private, name, 0, NULL);
-        dc_dataset_remark(dataset, hidden, "cells of images were left out, as their columns' names mark them private");
+        dc_dataset_remark(dataset, hidden,
+                          "cells of images were left out, as their columns' names mark them private");
         if (hidden || g_strv_contains(taken, name))
             json_object_del(columns, name);
     }
@@ -70,7 +73,8 @@ static gint64 insert_image(DcDb *db, DcImport *import, int index, const GRegex *
         .scene = row->scene,
         .household = row->household,
         .fingerprint = pictures->fingerprint,
-        .time = row->time_text || isnan(row->time) ? row->time_text : dc_number_format(seconds, row->time, DC_EXACT),
+        .time = row->time_text || isnan(row->time) ? row->time_text
+                                                   : dc_number_format(seconds, row->time, DC_EXACT),
         .calibration_origin = dc_extra_get(row->extra, "calibration_origin"),
         .intrinsics_origin = dc_extra_get(row->extra, "intrinsics_origin"),
         .extra = columns,
@@ -79,14 +83,16 @@ static gint64 insert_image(DcDb *db, DcImport *import, int index, const GRegex *
         .intrinsics = row->intrinsics,
         .consent = {0, pictures->fingerprint && !says_no(row, "crowd_viewing"), !says_no(row, "publication")},
     };
-    dc_dataset_remark(import->dataset, !pictures->fingerprint, "images have no colour picture, so no worker will get them");
+    dc_dataset_remark(import->dataset, !pictures->fingerprint,
+                      "images have no colour picture, so no worker will get them");
     gint64 id = dc_image_insert(db, &image);
     dc_pictures_attach(db, id, &pictures->files);
     return id;
 }
 
 /* Leaves `*id` at 0 for an image that has been withdrawn. */
-static bool find_or_insert(DcDb *db, DcImport *import, int index, const GRegex *is_private, gint64 *id, GError **error)
+static bool find_or_insert(DcDb *db, DcImport *import, int index, const GRegex *is_private, gint64 *id,
+                           GError **error)
 {
     const char *name = import->dataset->images[index].id, *fingerprint = import->images[index].fingerprint;
     if (dc_removal_is_withdrawn(db, name, fingerprint)) {
@@ -94,7 +100,8 @@ static bool find_or_insert(DcDb *db, DcImport *import, int index, const GRegex *
     } else if ((*id = dc_image_find(db, name))) {
         import->added.known_images++;
         if (fingerprint && !dc_image_has_fingerprint(db, *id, fingerprint))
-            return dc_fail(error, DC_ERROR_CONFLICT, "the project has another picture under this id; rename one of them");
+            return dc_fail(error, DC_ERROR_CONFLICT,
+                           "the project has another picture under this id; rename one of them");
     } else {
         import->added.images++;
         *id = insert_image(db, import, index, is_private);
@@ -106,7 +113,8 @@ static bool take_images(DcDb *db, DcImport *import, gint64 *ids, GError **error)
 {
     const DcDataset *dataset = import->dataset;
     g_autoptr(GRegex) is_private = g_regex_new(private_columns, G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
-    g_autoptr(DcByImage) votes_of = dc_dataset_votes_by_image(dataset), boxes_of = dc_dataset_boxes_by_image(dataset);
+    g_autoptr(DcByImage) votes_of = dc_dataset_votes_by_image(dataset),
+                         boxes_of = dc_dataset_boxes_by_image(dataset);
     g_autoptr(DcVoteImport) votes = dc_vote_import_new(db, import);
     for (int i = 0; i < dataset->image_count && !dc_db_failed(db); i++) {
         gint64 added_before = import->added.images;

@@ -36,7 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcImport, dc_import_free)
 /* The steps of storing, for the import's own files. `rows` index the dataset's votes or boxes. */
 typedef struct DcVoteImport DcVoteImport;
 DcVoteImport *dc_vote_import_new(DcDb *db, DcImport *import);
-bool dc_import_votes(DcVoteImport *votes, const DcImageRow *image, const size_t *rows, size_t count, GError **error);
+bool dc_import_votes(DcVoteImport *votes, const DcImageRow *image, const size_t *rows, size_t count,
+                     GError **error);
 void dc_vote_import_free(DcVoteImport *votes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcVoteImport, dc_vote_import_free)
 

@@ -8,7 +8,8 @@ static bool holds(const GArray *boxes, DcBox wanted)
 {
     for (guint i = 0; i < boxes->len; i++) {
         DcBox box = g_array_index(boxes, DcCrowdVote, i).box;
-        if (box.x_min == wanted.x_min && box.y_min == wanted.y_min && box.x_max == wanted.x_max && box.y_max == wanted.y_max)
+        if (box.x_min == wanted.x_min && box.y_min == wanted.y_min && box.x_max == wanted.x_max &&
+            box.y_max == wanted.y_max)
             return true;
     }
     return false;
@@ -21,7 +22,8 @@ static bool is_consensus(DcDb *db, gint64 image, int class_id, const GPtrArray *
     g_autoptr(GArray) merged = dc_boxes_of_class(db, image, class_id);
     for (guint i = 0; i < given->len; i++) {
         const DcDatasetBox *box = given->pdata[i];
-        if (box->difficult || box->truncated || box->crowd || box->instance || box->extra || !holds(merged, box->box))
+        if (box->difficult || box->truncated || box->crowd || box->instance || box->extra ||
+            !holds(merged, box->box))
             return false;
     }
     return merged->len == given->len;
@@ -33,7 +35,8 @@ static void replace_boxes(DcDb *db, gint64 image, int class_id, const GPtrArray 
     for (guint i = 0; i < given->len; i++) {
         const DcDatasetBox *box = given->pdata[i];
         g_autofree char *columns = dc_box_columns_text(box);
-        dc_box_insert(db, image, &(DcGivenBox){class_id, box->box, box->score, box->difficult, box->truncated, columns});
+        dc_box_insert(db, image,
+                      &(DcGivenBox){class_id, box->box, box->score, box->difficult, box->truncated, columns});
     }
 }
 
@@ -63,12 +66,14 @@ void dc_import_boxes(DcDb *db, DcImport *import, int index, gint64 image, const 
             if (import->class_ids[dataset->boxes[rows[i]].class_index] == class_id)
                 g_ptr_array_add(given, &dataset->boxes[rows[i]]);
         bool complete = dc_dataset_is_labelled(dataset, index, c);
-        if ((!complete && !given->len) || !is_first_of_its_id(import, c) || dc_correction_is_maintainers(db, image, class_id))
+        if ((!complete && !given->len) || !is_first_of_its_id(import, c) ||
+            dc_correction_is_maintainers(db, image, class_id))
             continue;
         import->added.boxes += given->len;
         bool gold = import->options.boxes == DC_BOXES_GOLD ||
                     g_strv_contains((const char *const *)gold_names, dataset->classes[c].name);
-        if (dc_class_is_labelled(db, image, class_id) && (!complete || (!gold && is_consensus(db, image, class_id, given))))
+        if (dc_class_is_labelled(db, image, class_id) &&
+            (!complete || (!gold && is_consensus(db, image, class_id, given))))
             continue;
         replace_boxes(db, image, class_id, given);
         if (complete)

@@ -30,8 +30,8 @@ static bool take_size(DcDatasetImage *row, const DcPictures *pictures, GError **
     if (!pictures->width)
         return true;
     if (row->width && (row->width != pictures->width || row->height != pictures->height))
-        return dc_fail(error, DC_ERROR_FORMAT, "its picture is %dx%d, but the dataset says %dx%d", pictures->width,
-                       pictures->height, row->width, row->height);
+        return dc_fail(error, DC_ERROR_FORMAT, "its picture is %dx%d, but the dataset says %dx%d",
+                       pictures->width, pictures->height, row->width, row->height);
     row->width = pictures->width;
     row->height = pictures->height;
     return true;
@@ -48,7 +48,8 @@ static bool take_pictures(Reading *reading, int index, GError **error)
     image->fingerprint = pictures.fingerprint[0] ? g_strdup(pictures.fingerprint) : NULL;
 
     pthread_mutex_lock(&reading->lock);
-    bool needed = !dc_image_find(reading->db, row->id) && !dc_removal_is_withdrawn(reading->db, row->id, image->fingerprint);
+    bool needed = !dc_image_find(reading->db, row->id) &&
+                  !dc_removal_is_withdrawn(reading->db, row->id, image->fingerprint);
     g_autoptr(GArray) regions = dc_removal_regions(reading->db, row->id, image->fingerprint);
     pthread_mutex_unlock(&reading->lock);
     return !needed || (dc_pictures_black_out(&pictures, regions, error) &&
@@ -68,15 +69,18 @@ static bool take_image(size_t index, int worker G_GNUC_UNUSED, void *data, GErro
 
 DcImport *dc_import_prepare(DcDb *db, const char *path, DcImportOptions options, GError **error)
 {
-    DcDataset *dataset = dc_dataset_open(path, &(DcOpenOptions){.depth_scale = options.depth_scale, .quiet = true}, error);
+    DcDataset *dataset =
+        dc_dataset_open(path, &(DcOpenOptions){.depth_scale = options.depth_scale, .quiet = true}, error);
     if (!dataset)
         return NULL;
     g_autoptr(DcImport) import = g_new(DcImport, 1);
-    *import = (DcImport){options, dataset, dc_intake_new(dc_db_folder(db)), g_new0(DcImportedImage, dataset->image_count),
+    *import = (DcImport){options, dataset, dc_intake_new(dc_db_folder(db)),
+                         g_new0(DcImportedImage, dataset->image_count),
                          .class_ids = g_new0(int, dataset->class_count)};
     g_autoptr(DcProgress) progress = dc_progress_new("Importing", dataset->image_count);
     Reading reading = {import, progress, PTHREAD_MUTEX_INITIALIZER, db};
-    return dc_parallel_for(dataset->image_count, take_image, &reading, error) ? g_steal_pointer(&import) : NULL;
+    return dc_parallel_for(dataset->image_count, take_image, &reading, error) ? g_steal_pointer(&import)
+                                                                              : NULL;
 }
 
 void dc_import_free(DcImport *import)

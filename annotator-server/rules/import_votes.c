@@ -66,8 +66,8 @@ static bool all_in_set(DcDb *db, const GArray *ids, gint64 set)
 static void add_asked(DcDb *db, const DcImport *import, const char *label, GArray *ids)
 {
     gint64 set;
-    if (label && !add_listed(db, label, ids) && g_ascii_string_to_signed(label, 10, 1, G_MAXINT, &set, NULL) &&
-        all_in_set(db, ids, set))
+    if (label && !add_listed(db, label, ids) &&
+        g_ascii_string_to_signed(label, 10, 1, G_MAXINT, &set, NULL) && all_in_set(db, ids, set))
         add_set(db, (int)set, ids);
     for (int i = 0; !label && import->dataset->has_class_ids && i < import->dataset->class_count; i++)
         add_id(ids, import->class_ids[i]);
@@ -158,14 +158,17 @@ static void find_hit(DcDb *db, gint64 image, Question question, DcHit *hit)
         if (dc_hit_is_untouched(db, hit))
             untouched = hit->id;
     }
-    dc_hit_load(db, untouched ? untouched : dc_hit_insert(db, image, "boxes", question.set, question.slots, 0), hit);
+    dc_hit_load(
+        db, untouched ? untouched : dc_hit_insert(db, image, "boxes", question.set, question.slots, 0), hit);
     dc_hit_set_slots(db, hit, question.slots);
 }
 
 static bool is_usable(DcBox box)
 {
-    return round(box.x_min * 100) < round(box.x_max * 100) && round(box.y_min * 100) < round(box.y_max * 100) &&
-           MIN(box.x_min, box.y_min) >= -DC_CROWD_MAX_COORDINATE && MAX(box.x_max, box.y_max) <= DC_CROWD_MAX_COORDINATE;
+    return round(box.x_min * 100) < round(box.x_max * 100) &&
+           round(box.y_min * 100) < round(box.y_max * 100) &&
+           MIN(box.x_min, box.y_min) >= -DC_CROWD_MAX_COORDINATE &&
+           MAX(box.x_max, box.y_max) <= DC_CROWD_MAX_COORDINATE;
 }
 
 /* Adds the answer of the worker of `group`'s first vote, unless they have had the HIT. */
@@ -181,7 +184,8 @@ static bool add_answer(DcVoteImport *votes, const DcHit *hit, const GPtrArray *g
         if (vote->class_index < 0 || votes->classes[vote->class_index].set != hit->set)
             continue;
         if (is_usable(vote->box))
-            dc_vote_insert(votes->db, task.id, (int)i, &(DcCrowdVote){vote->box, votes->classes[vote->class_index].id, 0});
+            dc_vote_insert(votes->db, task.id, (int)i,
+                           &(DcCrowdVote){vote->box, votes->classes[vote->class_index].id, 0});
         else
             dc_dataset_remark(votes->import->dataset, 1, "votes were left out, as their boxes have no area");
     }
@@ -191,7 +195,8 @@ static bool add_answer(DcVoteImport *votes, const DcHit *hit, const GPtrArray *g
 static bool check_mergeable(DcDb *db, const DcHit *hit, GError **error)
 {
     g_autoptr(GArray) stored = dc_hit_votes(db, hit->id);
-    return dc_consensus_check(&(DcCrowdHit){.votes = (const DcCrowdVote *)stored->data, .count = stored->len}, error);
+    return dc_consensus_check(&(DcCrowdHit){.votes = (const DcCrowdVote *)stored->data, .count = stored->len},
+                              error);
 }
 
 static bool count_answers(DcDb *db, const DcImageRow *image, DcHit *hit, int added, bool many, GError **error)
@@ -230,7 +235,8 @@ static GPtrArray *group_votes(const DcDataset *dataset, const size_t *rows, size
     return groups;
 }
 
-bool dc_import_votes(DcVoteImport *votes, const DcImageRow *image, const size_t *rows, size_t count, GError **error)
+bool dc_import_votes(DcVoteImport *votes, const DcImageRow *image, const size_t *rows, size_t count,
+                     GError **error)
 {
     const DcDataset *dataset = votes->import->dataset;
     g_autoptr(GHashTable) done_sets = g_hash_table_new(NULL, NULL);

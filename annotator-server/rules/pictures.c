@@ -58,8 +58,9 @@ static bool check_size(DcPictures *pictures, int kind, int width, int height, GE
         pictures->height = height;
     }
     return (width == pictures->width && height == pictures->height) ||
-           dc_fail(error, DC_ERROR_FORMAT, "it is %dx%d, but the colour picture is %dx%d; they must be registered", width,
-                   height, pictures->width, pictures->height);
+           dc_fail(error, DC_ERROR_FORMAT,
+                   "it is %dx%d, but the colour picture is %dx%d; they must be registered", width, height,
+                   pictures->width, pictures->height);
 }
 
 static bool convert_depth(DcPictures *pictures, int kind, double scale, int orientation, GError **error)
@@ -68,7 +69,8 @@ static bool convert_depth(DcPictures *pictures, int kind, double scale, int orie
     if (!stored)
         return false;
     /* Some tools turn the depth and leave the colour to EXIF. */
-    bool turned_already = orientation >= 5 && stored->width != stored->height && stored->width == pictures->width;
+    bool turned_already =
+        orientation >= 5 && stored->width != stored->height && stored->width == pictures->width;
     g_autoptr(DcDepth) depth = dc_depth_orient(stored, turned_already ? 1 : orientation);
     for (size_t i = 0; i < (size_t)depth->width * depth->height; i++) {
         double mm = round(depth->mm[i] / scale);
@@ -84,8 +86,8 @@ static bool clean_picture(DcPictures *pictures, int kind, double depth_scale, bo
     if (!dc_image_probe(pictures->content[kind], &info, error))
         return false;
     if ((gint64)info.width * info.height > DC_MAX_PICTURE_PIXELS)
-        return dc_fail(error, DC_ERROR_LIMIT, "it is %dx%d, more than the limit of %d million pixels", info.width,
-                       info.height, DC_MAX_PICTURE_PIXELS / 1000000);
+        return dc_fail(error, DC_ERROR_LIMIT, "it is %dx%d, more than the limit of %d million pixels",
+                       info.width, info.height, DC_MAX_PICTURE_PIXELS / 1000000);
     if (kind == DC_MEDIA_COLOR)
         pictures->orientation = info.orientation;
     bool is_millimetres = kind == DC_MEDIA_DEPTH || kind == DC_MEDIA_DEPTH_SMOOTH;
@@ -93,9 +95,10 @@ static bool clean_picture(DcPictures *pictures, int kind, double depth_scale, bo
     if (is_millimetres && (depth_scale != 1 || orientation > 1))
         return convert_depth(pictures, kind, depth_scale, orientation, error);
     if ((is_millimetres || kind == DC_MEDIA_DEPTH_RAW) && (info.bits != 16 || info.channels != 1))
-        return dc_fail(error, DC_ERROR_FORMAT,
-                       "it has %d channel(s) of %d bits, but depth must be a 16-bit grey PNG, not a picture of one",
-                       info.channels, info.bits);
+        return dc_fail(
+            error, DC_ERROR_FORMAT,
+            "it has %d channel(s) of %d bits, but depth must be a 16-bit grey PNG, not a picture of one",
+            info.channels, info.bits);
     return check_size(pictures, kind, info.width, info.height, error) &&
            replace(pictures, kind, dc_image_strip_metadata(pictures->content[kind], error));
 }
@@ -112,7 +115,8 @@ bool dc_pictures_clean(DcPictures *pictures, double depth_scale, bool turn_depth
         }
     }
     size_t size = 0;
-    const void *color = pictures->content[DC_MEDIA_COLOR] ? g_bytes_get_data(pictures->content[DC_MEDIA_COLOR], &size) : NULL;
+    const void *color =
+        pictures->content[DC_MEDIA_COLOR] ? g_bytes_get_data(pictures->content[DC_MEDIA_COLOR], &size) : NULL;
     if (color)
         dc_sha256(color, size, pictures->fingerprint);
     return true;
@@ -124,7 +128,8 @@ static bool is_jpeg(GBytes *content)
     return dc_image_probe(content, &info, NULL) && info.format == DC_IMAGE_JPEG;
 }
 
-static bool black_out_picture(DcPictures *pictures, int kind, const DcBox *boxes, size_t count, GError **error)
+static bool black_out_picture(DcPictures *pictures, int kind, const DcBox *boxes, size_t count,
+                              GError **error)
 {
     GBytes *content = pictures->content[kind];
     if (!content)
@@ -134,7 +139,8 @@ static bool black_out_picture(DcPictures *pictures, int kind, const DcBox *boxes
         return false;
     dc_redact_color(image, boxes, count);
     return replace(pictures, kind,
-                   is_jpeg(content) ? dc_image_encode_jpeg(image, JPEG_QUALITY) : dc_image_encode_png(image, DC_PNG_SMALL));
+                   is_jpeg(content) ? dc_image_encode_jpeg(image, JPEG_QUALITY)
+                                    : dc_image_encode_png(image, DC_PNG_SMALL));
 }
 
 bool dc_pictures_black_out(DcPictures *pictures, const GArray *regions, GError **error)
@@ -150,8 +156,8 @@ bool dc_pictures_black_out(DcPictures *pictures, const GArray *regions, GError *
         if (!depth)
             return false;
         if (kind == DC_MEDIA_DEPTH_RAW)
-            dc_redact_raw(depth, pictures->content[DC_MEDIA_CALIBRATION] ? &pictures->calibration : NULL, boxes,
-                          regions->len);
+            dc_redact_raw(depth, pictures->content[DC_MEDIA_CALIBRATION] ? &pictures->calibration : NULL,
+                          boxes, regions->len);
         else
             dc_redact_depth(depth, boxes, regions->len);
         replace(pictures, kind, dc_depth_encode_png(depth, DC_PNG_SMALL));
@@ -166,8 +172,8 @@ static bool add_thumbnail(DcPictures *pictures, GError **error)
     if (!image)
         return false;
     double scale = MIN(1, (double)THUMBNAIL_SIDE / MAX(image->width, image->height));
-    g_autoptr(DcImage) small =
-        dc_image_resize(image, MAX(1, (int)round(image->width * scale)), MAX(1, (int)round(image->height * scale)));
+    g_autoptr(DcImage) small = dc_image_resize(image, MAX(1, (int)round(image->width * scale)),
+                                               MAX(1, (int)round(image->height * scale)));
     return replace(pictures, DC_THUMBNAIL, dc_image_encode_jpeg(small, THUMBNAIL_QUALITY));
 }
 

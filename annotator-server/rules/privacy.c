@@ -60,7 +60,8 @@ DcBlackOut *dc_black_out_prepare(DcDb *db, gint64 image, GArray *regions, GError
     *black_out = (DcBlackOut){image, g_array_ref(regions), dc_image_file(db, image, "color"),
                               .intake = dc_intake_new(dc_db_folder(db))};
     g_auto(DcPictures) pictures = {0};
-    bool ready = dc_pictures_load(db, image, &pictures, error) && dc_pictures_black_out(&pictures, regions, error) &&
+    bool ready = dc_pictures_load(db, image, &pictures, error) &&
+                 dc_pictures_black_out(&pictures, regions, error) &&
                  dc_pictures_store(&pictures, black_out->intake, &black_out->files, error);
     return ready ? g_steal_pointer(&black_out) : NULL;
 }

@@ -13,7 +13,8 @@ static void publish_terms(DcDb *db)
     dc_terms_publish(db, DC_ROLE_WORKER, json_pack("{ss}", "text", dc_setting_text(db, "worker_terms")));
     dc_terms_publish(db, DC_ROLE_VOLUNTEER,
                      json_pack("{ss ss ss}", "crowd", dc_setting_text(db, "crowd_terms"), "publication",
-                               dc_setting_text(db, "publication_terms"), "licence", dc_setting_text(db, "licence")));
+                               dc_setting_text(db, "publication_terms"), "licence",
+                               dc_setting_text(db, "licence")));
 }
 
 bool dc_project_recover(DcDb *db, void *data G_GNUC_UNUSED, GError **error)
@@ -50,7 +51,9 @@ json_t *dc_project_progress(DcDb *db)
     gint64 left = dc_hits_answers_left(db, dc_merge_first_quota(db));
     double pace = json_number_value(json_object_get(progress, "answers_per_hour"));
     json_object_set_new(progress, "answers_left", json_integer(left));
-    json_object_set_new(progress, "seconds_left", pace > 0 ? json_real((double)left / pace * 3600) : json_null());
-    json_object_set_new(progress, "stalled", json_integer(dc_hits_stalled_count(db, dc_project_active_since(db))));
+    json_object_set_new(progress, "seconds_left",
+                        pace > 0 ? json_real((double)left / pace * 3600) : json_null());
+    json_object_set_new(progress, "stalled",
+                        json_integer(dc_hits_stalled_count(db, dc_project_active_since(db))));
     return progress;
 }

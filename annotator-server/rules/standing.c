@@ -60,7 +60,8 @@ void dc_worker_set_excluded(DcDb *db, gint64 worker, bool excluded)
 void dc_workers_merge(DcDb *db, gint64 worker, gint64 into)
 {
     DcAccount merged, kept;
-    if (!dc_account_load(db, worker, &merged) || !dc_account_load(db, into, &kept) || merged.voter == kept.voter)
+    if (!dc_account_load(db, worker, &merged) || !dc_account_load(db, into, &kept) ||
+        merged.voter == kept.voter)
         return;
     dc_voter_replace(db, merged.voter, kept.voter);
     g_autoptr(GArray) ids = dc_tasks_repeated_by(db, kept.voter);

@@ -28,9 +28,11 @@ static void describe_camera(DcNewImage *image, const DcPictures *pictures)
     DcLens lens = pictures->calibration.color;
     if (!image->intrinsics.fx && calibrated && dc_lens_resize(&lens, image->width, image->height))
         image->intrinsics = lens.intrinsics;
-    image->intrinsics = turn_intrinsics(image->intrinsics, pictures->orientation, image->width, image->height);
+    image->intrinsics =
+        turn_intrinsics(image->intrinsics, pictures->orientation, image->width, image->height);
     if (!image->calibration_origin)
-        image->calibration_origin = calibrated ? dc_origin_names[dc_calibration_origin(&pictures->calibration)] : "nominal";
+        image->calibration_origin =
+            calibrated ? dc_origin_names[dc_calibration_origin(&pictures->calibration)] : "nominal";
     if (!image->intrinsics_origin && image->intrinsics.fx)
         image->intrinsics_origin = calibrated ? dc_origin_names[lens.origin] : image->calibration_origin;
 }
@@ -39,9 +41,11 @@ bool dc_upload_prepare(DcDb *db, DcUpload *upload, DcPictures *pictures, double 
 {
     if (!dc_pictures_clean(pictures, depth_scale, true, error))
         return false;
-    if (pictures->orientation > 1 && (pictures->content[DC_MEDIA_DEPTH_RAW] || pictures->content[DC_MEDIA_CALIBRATION]))
-        return dc_fail(error, DC_ERROR_FORMAT, "EXIF turns the colour picture, so its calibration and raw depth "
-                                               "would no longer fit; send it without them");
+    if (pictures->orientation > 1 &&
+        (pictures->content[DC_MEDIA_DEPTH_RAW] || pictures->content[DC_MEDIA_CALIBRATION]))
+        return dc_fail(error, DC_ERROR_FORMAT,
+                       "EXIF turns the colour picture, so its calibration and raw depth "
+                       "would no longer fit; send it without them");
     g_strlcpy(upload->fingerprint, pictures->fingerprint, sizeof upload->fingerprint);
     upload->image.fingerprint = upload->fingerprint;
     upload->image.width = pictures->width;
@@ -56,7 +60,8 @@ bool dc_upload_prepare(DcDb *db, DcUpload *upload, DcPictures *pictures, double 
 bool dc_consent_give(DcDb *db, gint64 account, DcRole role, DcConsent consent, GError **error)
 {
     if (consent.version != dc_terms_version(db, role))
-        return dc_fail(error, DC_ERROR_CONFLICT, "the project's terms have changed; read and accept the new ones");
+        return dc_fail(error, DC_ERROR_CONFLICT,
+                       "the project's terms have changed; read and accept the new ones");
     dc_consent_record(db, account, consent);
     return true;
 }

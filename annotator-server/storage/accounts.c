@@ -12,7 +12,8 @@ DcRole dc_role_named(const char *name)
 }
 
 #define SELECT_ACCOUNT \
-    "SELECT id, role, coalesce(voter_id, id), consent_version, queue_position, answers, revision, erased_at " \
+    "SELECT id, role, coalesce(voter_id, id), consent_version, queue_position, answers, revision, " \
+    "erased_at " \
     "FROM account "
 
 static bool read_account(DcRows *query, DcAccount *account)
@@ -40,8 +41,8 @@ bool dc_account_load_by_token(DcDb *db, const char *token, DcAccount *account)
 {
     char hash[DC_SHA256_HEX_SIZE];
     dc_sha256(token, strlen(token), hash);
-    return read_account(dc_db_query(db, SELECT_ACCOUNT "JOIN token ON account_id = id WHERE sha256 = ?1", hash),
-                        account);
+    return read_account(
+        dc_db_query(db, SELECT_ACCOUNT "JOIN token ON account_id = id WHERE sha256 = ?1", hash), account);
 }
 
 gint64 dc_account_find(DcDb *db, DcRole role, const char *name)
@@ -65,8 +66,9 @@ char *dc_pseudonym_new(const char *kind, const char *old)
 gint64 dc_account_insert(DcDb *db, DcRole role, const char *name)
 {
     g_autofree char *pseudonym = dc_pseudonym_new(dc_role_names[role], name);
-    return dc_db_insert(db, "INSERT OR IGNORE INTO account (role, name, pseudonym, created_at) VALUES (?1, ?2, ?3, ?4)",
-                        dc_role_names[role], name, pseudonym, dc_db_now(db));
+    return dc_db_insert(
+        db, "INSERT OR IGNORE INTO account (role, name, pseudonym, created_at) VALUES (?1, ?2, ?3, ?4)",
+        dc_role_names[role], name, pseudonym, dc_db_now(db));
 }
 
 char *dc_token_issue(DcDb *db, gint64 account)
@@ -117,24 +119,26 @@ json_t *dc_account_personal_data(DcDb *db, gint64 id)
                                    "SELECT version, texts AS `terms{}`, crowd, publication, given_at "
                                    "FROM consent JOIN terms USING (version) WHERE account_id = ?1",
                                    id);
-    json_t *images =
-        dc_db_array(db,
-                    "SELECT image.id, image.name, state, scene.name AS scene, time, consent_version, created_at, "
-                    "  for_crowd AS `crowd?`, for_publication AS `publication?` "
-                    "FROM image LEFT JOIN scene ON scene.id = scene_id WHERE image.volunteer_id = ?1",
-                    id);
-    /* Purposes and states would tell a worker which tasks were gold. */
-    json_t *tasks = dc_db_array(
+    json_t *images = dc_db_array(
         db,
-        "SELECT task.id, claimed_at, answered_at, work_ms, "
-        "  (SELECT json_group_array(json_object('class', name, 'x_min', x_min, 'y_min', y_min, 'x_max', x_max, "
-        "     'y_max', y_max)) FROM vote JOIN class ON class.id = class_id WHERE task_id = task.id) AS `boxes{}` "
-        "FROM task WHERE worker_id = ?1",
+        "SELECT image.id, image.name, state, scene.name AS scene, time, consent_version, created_at, "
+        "  for_crowd AS `crowd?`, for_publication AS `publication?` "
+        "FROM image LEFT JOIN scene ON scene.id = scene_id WHERE image.volunteer_id = ?1",
         id);
-    json_t *reports = dc_db_array(db, "SELECT task_id AS task, reason, note, at FROM report WHERE worker_id = ?1", id);
+    /* Purposes and states would tell a worker which tasks were gold. */
+    json_t *tasks = dc_db_array(db,
+                                "SELECT task.id, claimed_at, answered_at, work_ms, "
+                                "  (SELECT json_group_array(json_object('class', name, 'x_min', x_min, "
+                                "'y_min', y_min, 'x_max', x_max, "
+                                "     'y_max', y_max)) FROM vote JOIN class ON class.id = class_id WHERE "
+                                "task_id = task.id) AS `boxes{}` "
+                                "FROM task WHERE worker_id = ?1",
+                                id);
+    json_t *reports =
+        dc_db_array(db, "SELECT task_id AS task, reason, note, at FROM report WHERE worker_id = ?1", id);
     return json_pack("{ss si so? so so so so}", "format", "depthcrowd-personal-data", "version", 1, "account",
-                     dc_account_json(db, id), "consents", consents, "images", images, "tasks", tasks, "reports",
-                     reports);
+                     dc_account_json(db, id), "consents", consents, "images", images, "tasks", tasks,
+                     "reports", reports);
 }
 
 void dc_account_forget(DcDb *db, gint64 id)
@@ -155,8 +159,9 @@ gint64 dc_terms_version(DcDb *db, DcRole role)
 
 json_t *dc_terms_json(DcDb *db, DcRole role)
 {
-    g_autofree char *text = dc_db_text(db, "SELECT json_set(texts, '$.version', version) FROM terms WHERE version = ?1",
-                                       dc_terms_version(db, role));
+    g_autofree char *text =
+        dc_db_text(db, "SELECT json_set(texts, '$.version', version) FROM terms WHERE version = ?1",
+                   dc_terms_version(db, role));
     return text ? json_loads(text, 0, NULL) : NULL;
 }
 

@@ -55,15 +55,16 @@ void dc_box_insert(DcDb *db, gint64 image, const DcGivenBox *box)
               "INSERT INTO box VALUES (?1, ?2, "
               "  (SELECT coalesce(max(n) + 1, 0) FROM box WHERE image_id = ?1 AND class_id = ?2), "
               "  ?3, ?4, ?5, ?6, NULL, ?7, ?8, ?9, ?10)",
-              image, box->class_id, box->box.x_min, box->box.y_min, box->box.x_max, box->box.y_max, box->score,
-              box->difficult, box->truncated, box->extra);
+              image, box->class_id, box->box.x_min, box->box.y_min, box->box.x_max, box->box.y_max,
+              box->score, box->difficult, box->truncated, box->extra);
 }
 
 GArray *dc_boxes_of_class(DcDb *db, gint64 image, int class_id)
 {
-    return dc_rows_votes(dc_db_query(
-        db, "SELECT class_id, x_min, y_min, x_max, y_max, 0 FROM box WHERE image_id = ?1 AND class_id = ?2 ORDER BY n",
-        image, class_id));
+    return dc_rows_votes(dc_db_query(db,
+                                     "SELECT class_id, x_min, y_min, x_max, y_max, 0 FROM box WHERE image_id "
+                                     "= ?1 AND class_id = ?2 ORDER BY n",
+                                     image, class_id));
 }
 
 /* Two boxes count unless one HIT asked for both classes, or a maintainer has set both. */
@@ -72,11 +73,11 @@ static bool is_doubled(DcDb *db, gint64 image)
     if (dc_db_int(db, "SELECT count(*) FROM hit WHERE image_id = ?1", image) < 2)
         return false;
     /* In place of a worker, each box has its HIT, or 0 if it is no consensus. */
-    g_autoptr(GArray) boxes = dc_rows_votes(
-        dc_db_query(db,
-                    "SELECT class_id, x_min, y_min, x_max, y_max, iif(support IS NULL, 0, (SELECT hit_id FROM hit_class "
-                    "  WHERE image_id = ?1 AND class_id = box.class_id)) FROM box WHERE image_id = ?1",
-                    image));
+    g_autoptr(GArray) boxes = dc_rows_votes(dc_db_query(
+        db,
+        "SELECT class_id, x_min, y_min, x_max, y_max, iif(support IS NULL, 0, (SELECT hit_id FROM hit_class "
+        "  WHERE image_id = ?1 AND class_id = box.class_id)) FROM box WHERE image_id = ?1",
+        image));
     const DcCrowdVote *box = (const DcCrowdVote *)boxes->data;
     for (guint i = 0; i < boxes->len; i++)
         for (guint j = 0; j < i; j++)
@@ -87,16 +88,17 @@ static bool is_doubled(DcDb *db, gint64 image)
 
 void dc_boxes_changed(DcDb *db, gint64 image)
 {
-    dc_db_run(db,
-              "UPDATE image SET revision = revision + 1, doubled = ?2, "
-              "  disagreement = (SELECT coalesce(max(disagreement), 0) FROM hit WHERE image_id = ?1) WHERE id = ?1",
-              image, is_doubled(db, image));
+    dc_db_run(
+        db,
+        "UPDATE image SET revision = revision + 1, doubled = ?2, "
+        "  disagreement = (SELECT coalesce(max(disagreement), 0) FROM hit WHERE image_id = ?1) WHERE id = ?1",
+        image, is_doubled(db, image));
 }
 
 void dc_correction_set(DcDb *db, gint64 image, int class_id, bool gold, bool imported, gint64 account)
 {
-    dc_db_run(db, "INSERT OR REPLACE INTO correction VALUES (?1, ?2, ?3, ?4, nullif(?5, 0), ?6)", image, class_id,
-              gold, imported, account, dc_db_now(db));
+    dc_db_run(db, "INSERT OR REPLACE INTO correction VALUES (?1, ?2, ?3, ?4, nullif(?5, 0), ?6)", image,
+              class_id, gold, imported, account, dc_db_now(db));
 }
 
 void dc_corrections_drop(DcDb *db, gint64 image, int class_id)
@@ -115,7 +117,8 @@ bool dc_correction_exists(DcDb *db, gint64 image, int class_id)
 
 bool dc_correction_is_maintainers(DcDb *db, gint64 image, int class_id)
 {
-    return dc_db_int(db, "SELECT NOT imported FROM correction WHERE image_id = ?1 AND class_id = ?2", image, class_id);
+    return dc_db_int(db, "SELECT NOT imported FROM correction WHERE image_id = ?1 AND class_id = ?2", image,
+                     class_id);
 }
 
 bool dc_class_is_labelled(DcDb *db, gint64 image, int class_id)
@@ -139,11 +142,12 @@ GArray *dc_hit_gold(DcDb *db, const DcHit *hit)
 {
     if (!dc_db_int(db, "SELECT 1 FROM hit WHERE id = ?1 AND " IS_GOLD, hit->id))
         return NULL;
-    return dc_rows_votes(dc_db_query(db,
-                                     "SELECT class_id, x_min, y_min, x_max, y_max, 0 FROM box "
-                                     "CROSS JOIN class ON id = class_id "
-                                     "WHERE image_id = ?1 AND set_id = ?2 AND ?3 >> slot & 1 ORDER BY class_id, n",
-                                     hit->image, hit->set, hit->slots));
+    return dc_rows_votes(
+        dc_db_query(db,
+                    "SELECT class_id, x_min, y_min, x_max, y_max, 0 FROM box "
+                    "CROSS JOIN class ON id = class_id "
+                    "WHERE image_id = ?1 AND set_id = ?2 AND ?3 >> slot & 1 ORDER BY class_id, n",
+                    hit->image, hit->set, hit->slots));
 }
 
 GArray *dc_gold_hits(DcDb *db)

@@ -2,7 +2,8 @@
 
 bool dc_class_load(DcDb *db, gint64 id, DcClassRow *row)
 {
-    g_autoptr(DcRows) rows = dc_db_query(db, "SELECT asked, set_id, slot, revision FROM class WHERE id = ?1", id);
+    g_autoptr(DcRows) rows =
+        dc_db_query(db, "SELECT asked, set_id, slot, revision FROM class WHERE id = ?1", id);
     *row = (DcClassRow){0};
     if (!dc_rows_next(rows))
         return false;
@@ -20,7 +21,8 @@ int dc_class_insert(DcDb *db, const char *name, gint64 wanted_id, const char *ex
 {
     DcClassRow other;
     bool is_free = wanted_id > 0 && wanted_id < G_MAXINT / 2 && !dc_class_load(db, wanted_id, &other);
-    return (int)dc_db_insert(db, "INSERT INTO class (id, name, asked, extra) VALUES (nullif(?1, 0), ?2, 0, ?3)",
+    return (int)dc_db_insert(db,
+                             "INSERT INTO class (id, name, asked, extra) VALUES (nullif(?1, 0), ?2, 0, ?3)",
                              is_free ? wanted_id : 0, name, extra);
 }
 
@@ -43,10 +45,11 @@ void dc_class_place(DcDb *db, int id, int set, int slot)
 
 void dc_class_update(DcDb *db, int id, const char *name, const char *instructions, bool asked)
 {
-    dc_db_run(db,
-              "UPDATE class SET name = coalesce(?2, name), instructions = coalesce(?3, instructions), asked = ?4, "
-              "  revision = revision + 1 WHERE id = ?1",
-              id, name, instructions, asked);
+    dc_db_run(
+        db,
+        "UPDATE class SET name = coalesce(?2, name), instructions = coalesce(?3, instructions), asked = ?4, "
+        "  revision = revision + 1 WHERE id = ?1",
+        id, name, instructions, asked);
 }
 
 int dc_class_last_set(DcDb *db, int *taken)
@@ -66,24 +69,27 @@ GArray *dc_classes_of_set(DcDb *db, int set)
 
 json_t *dc_classes_json(DcDb *db)
 {
-    return dc_db_array(db, "SELECT id, name, asked AS `asked?`, set_id AS class_set, instructions, boxes, revision, "
-                           "  (SELECT json_group_array(json_object('id', id, 'caption', caption, "
-                           "     'good', json(iif(good, 'true', 'false')))) "
-                           "   FROM example WHERE class_id = class.id AND " EXAMPLE_IS_VISIBLE ") AS `examples{}` "
-                           "FROM class ORDER BY id");
+    return dc_db_array(
+        db, "SELECT id, name, asked AS `asked?`, set_id AS class_set, instructions, boxes, revision, "
+            "  (SELECT json_group_array(json_object('id', id, 'caption', caption, "
+            "     'good', json(iif(good, 'true', 'false')))) "
+            "   FROM example WHERE class_id = class.id AND " EXAMPLE_IS_VISIBLE ") AS `examples{}` "
+            "FROM class ORDER BY id");
 }
 
 json_t *dc_classes_lacking_json(DcDb *db, gint64 wanted)
 {
-    return dc_db_array(
-        db, "SELECT name AS class, boxes AS count, ?1 AS wanted FROM class WHERE asked AND boxes < ?1 ORDER BY boxes, id",
-        wanted);
+    return dc_db_array(db,
+                       "SELECT name AS class, boxes AS count, ?1 AS wanted FROM class WHERE asked AND boxes "
+                       "< ?1 ORDER BY boxes, id",
+                       wanted);
 }
 
 void dc_example_insert(DcDb *db, int class_id, bool good, const char *caption, const char *file, gint64 image)
 {
     dc_db_run(db,
-              "INSERT INTO example (class_id, good, caption, file, image_id) VALUES (?1, ?2, ?3, ?4, nullif(?5, 0)) "
+              "INSERT INTO example (class_id, good, caption, file, image_id) VALUES (?1, ?2, ?3, ?4, "
+              "nullif(?5, 0)) "
               "ON CONFLICT DO UPDATE SET good = ?2, caption = ?3",
               class_id, good, caption, file, image);
 }

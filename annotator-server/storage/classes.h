@@ -29,7 +29,8 @@ GArray *dc_classes_of_set(DcDb *db, int set);
 json_t *dc_classes_json(DcDb *db);
 json_t *dc_classes_lacking_json(DcDb *db, gint64 wanted);
 
-void dc_example_insert(DcDb *db, int class_id, bool good, const char *caption, const char *file, gint64 image);
+void dc_example_insert(DcDb *db, int class_id, bool good, const char *caption, const char *file,
+                       gint64 image);
 void dc_example_delete(DcDb *db, gint64 id);
 void dc_examples_delete_from(DcDb *db, gint64 image);
 /* NULL also while the image that it was cut from is hidden from workers. Free with g_free. */

@@ -13,12 +13,13 @@ char *dc_columns_text(json_t *columns)
     return copy;
 }
 
+/* The list has the last column first. */
 json_t *dc_columns_of(const DcExtra *extra)
 {
-    json_t *columns = json_object();
-    for (; extra; extra = extra->next)
-        if (!json_object_get(columns, extra->name))
-            json_object_set_new(columns, extra->name, json_string(extra->value));
+    if (!extra)
+        return json_object();
+    json_t *columns = dc_columns_of(extra->next);
+    json_object_set_new(columns, extra->name, json_string(extra->value));
     return columns;
 }
 

@@ -3,12 +3,13 @@
 GArray *dc_coverage_of(DcDb *db, gint64 image)
 {
     GArray *sets = g_array_new(false, true, sizeof(DcSetCoverage));
-    g_autoptr(DcRows) rows = dc_db_query(db,
-                                         "SELECT set_id, sum(asked << slot), sum((gold IS NOT NULL) << slot), "
-                                         "  sum(gold << slot) "
-                                         "FROM class LEFT JOIN correction ON image_id = ?1 AND class_id = id "
-                                         "WHERE set_id IS NOT NULL GROUP BY set_id ORDER BY set_id",
-                                         image);
+    g_autoptr(DcRows) rows =
+        dc_db_query(db,
+                    "SELECT set_id, sum(asked << slot), sum((gold IS NOT NULL) << slot), "
+                    "  sum(gold << slot) "
+                    "FROM class LEFT JOIN correction ON image_id = ?1 AND class_id = id "
+                    "WHERE set_id IS NOT NULL GROUP BY set_id ORDER BY set_id",
+                    image);
     while (dc_rows_next(rows)) {
         DcSetCoverage set = {(int)dc_rows_int(rows, 0), (int)dc_rows_int(rows, 1), (int)dc_rows_int(rows, 2),
                              (int)dc_rows_int(rows, 3)};
@@ -22,8 +23,10 @@ gint64 dc_coverage_price(DcDb *db, int set, const char *known_classes, bool any_
     return dc_db_int(
         db,
         "SELECT count(*) FROM image NOT INDEXED WHERE state = 'accepted' AND for_crowd "
-        "AND (?1 > (SELECT max(set_id) FROM class) OR NOT EXISTS (SELECT 1 FROM hit WHERE image_id = image.id "
-        "  AND set_id = ?1 AND state IN ('open', 'held') AND NOT EXISTS (SELECT 1 FROM task WHERE hit_id = hit.id))) "
+        "AND (?1 > (SELECT max(set_id) FROM class) OR NOT EXISTS (SELECT 1 FROM hit WHERE image_id = "
+        "image.id "
+        "  AND set_id = ?1 AND state IN ('open', 'held') AND NOT EXISTS (SELECT 1 FROM task WHERE hit_id = "
+        "hit.id))) "
         "AND (?3 OR EXISTS (SELECT 1 FROM class AS added WHERE id IN (SELECT value FROM json_each(?2)) "
         "  AND NOT EXISTS (SELECT 1 FROM correction WHERE image_id = image.id AND class_id = added.id) "
         "  AND NOT EXISTS (SELECT 1 FROM hit_class WHERE image_id = image.id AND class_id = added.id "
@@ -39,8 +42,9 @@ void dc_replan_mark_all(DcDb *db)
 GArray *dc_replan_take(DcDb *db, int count)
 {
     gint64 from = dc_db_int(db, "SELECT replan_from FROM project");
-    GArray *images = dc_db_ids(db, "SELECT id FROM image WHERE state = 'accepted' AND id >= ?1 ORDER BY id LIMIT ?2",
-                               from, from ? count : 0);
+    GArray *images =
+        dc_db_ids(db, "SELECT id FROM image WHERE state = 'accepted' AND id >= ?1 ORDER BY id LIMIT ?2", from,
+                  from ? count : 0);
     if (from)
         dc_db_run(db, "UPDATE project SET replan_from = nullif(?1, 0)",
                   images->len == (guint)count ? dc_id_at(images, count - 1) + 1 : 0);

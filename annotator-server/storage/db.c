@@ -26,8 +26,10 @@ bool dc_db_check_present(const char *folder, GError **error)
         return true;
     if (errno != ENOENT)
         return dc_fail_errno(error, "cannot read %s", path);
-    return dc_fail(error, DC_ERROR_NOT_FOUND, "%s is not a project, for it has no " DC_DATABASE_FILE
-                   "; `depthcrowd-server init` makes one", folder);
+    return dc_fail(error, DC_ERROR_NOT_FOUND,
+                   "%s is not a project, for it has no " DC_DATABASE_FILE
+                   "; `depthcrowd-server init` makes one",
+                   folder);
 }
 
 DcDb *dc_db_open(const char *folder, DcDbMode mode, GError **error)
@@ -37,7 +39,7 @@ DcDb *dc_db_open(const char *folder, DcDbMode mode, GError **error)
     g_autofree char *path = g_build_filename(folder, DC_DATABASE_FILE, NULL);
     g_autoptr(DcDb) db = g_new0(DcDb, 1);
     db->folder = g_strdup(folder);
-    db->writes = mode != DC_DB_READ;
+    db->writes = mode == DC_DB_WRITE || mode == DC_DB_CREATE;
     db->statements = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)dc_rows_free);
     db->after_commit = g_array_new(false, false, sizeof(Pending));
     int flags = SQLITE_OPEN_NOMUTEX | (db->writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) |
@@ -97,7 +99,8 @@ void dc_db_note_failure(DcDb *db)
     if (db->error)
         return;
     int code = sqlite3_errcode(db->sqlite), cause = sqlite3_system_errno(db->sqlite);
-    if (code == SQLITE_FULL || (code == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)))
+    if (code == SQLITE_FULL ||
+        (code == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)))
         dc_fail(&db->error, DC_ERROR_NO_SPACE, "the server's disk is full, so nothing was stored");
     else
         dc_fail(&db->error, DC_ERROR_IO, "database error: %s", sqlite3_errmsg(db->sqlite));

@@ -13,8 +13,9 @@ typedef struct DcDb DcDb;
 
 #define DC_DATABASE_FILE "project.sqlite"
 
-/* Only the holder of the project's lock may write. Opening to write applies missing migrations. */
-typedef enum { DC_DB_READ, DC_DB_WRITE, DC_DB_CREATE } DcDbMode;
+/* Only the holder of the project's lock may write. Opening to write applies missing migrations.
+ * Opening to copy is reading that accepts an older schema. */
+typedef enum { DC_DB_READ, DC_DB_COPY, DC_DB_WRITE, DC_DB_CREATE } DcDbMode;
 
 bool dc_db_check_present(const char *folder, GError **error);
 DcDb *dc_db_open(const char *folder, DcDbMode mode, GError **error);

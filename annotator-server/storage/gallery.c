@@ -7,19 +7,24 @@ json_t *dc_image_json(DcDb *db, gint64 id)
     return dc_db_object(
         db,
         "SELECT image.id, image.name, state, width, height, scene_id AS scene, scene.name AS scene_name, "
-        "  image.volunteer_id AS volunteer, account.name AS volunteer_name, time, calibration_origin AS calibration, "
+        "  image.volunteer_id AS volunteer, account.name AS volunteer_name, time, calibration_origin AS "
+        "calibration, "
         "  intrinsics_origin AS intrinsics, image.consent_version, for_crowd AS `crowd?`, "
-        "  for_publication AS `publication?`, doubled AS `doubled?`, disagreement, image.revision, image.created_at, "
+        "  for_publication AS `publication?`, doubled AS `doubled?`, disagreement, image.revision, "
+        "image.created_at, "
         "  EXISTS (SELECT 1 FROM image_file WHERE image_id = ?1 AND kind = 'depth') AS `has_depth?`, "
         "  EXISTS (SELECT 1 FROM correction WHERE image_id = ?1 AND gold) AS `gold?`, "
         "  (SELECT count(*) FROM hit WHERE image_id = ?1 AND state != 'cancelled') AS hits, "
         "  (SELECT count(*) FROM hit WHERE image_id = ?1 AND state = 'done') AS hits_done, "
         "  (SELECT json_group_array(json_object(" DC_BOX_MEMBERS ", 'support', support, 'score', score, "
-        "     'difficult', json(iif(difficult, 'true', 'false')), 'truncated', json(iif(truncated, 'true', 'false')))) "
+        "     'difficult', json(iif(difficult, 'true', 'false')), 'truncated', json(iif(truncated, 'true', "
+        "'false')))) "
         "   FROM box WHERE image_id = ?1) AS `boxes{}`, "
-        "  (SELECT json_group_array(json_object('worker', worker_id, 'reason', reason, 'note', note, 'at', at)) "
+        "  (SELECT json_group_array(json_object('worker', worker_id, 'reason', reason, 'note', note, 'at', "
+        "at)) "
         "   FROM report WHERE image_id = ?1 AND decided_at IS NULL) AS `reports{}` "
-        "FROM image LEFT JOIN scene ON scene.id = scene_id LEFT JOIN account ON account.id = image.volunteer_id "
+        "FROM image LEFT JOIN scene ON scene.id = scene_id LEFT JOIN account ON account.id = "
+        "image.volunteer_id "
         "WHERE image.id = ?1",
         id);
 }
@@ -59,20 +64,24 @@ json_t *dc_gallery_json(DcDb *db, const DcGalleryFilter *filter)
     const char *key = along_class ? "image_id" : "id";
 
     g_autoptr(GString) sql = g_string_new(
-        along_class ? "SELECT DISTINCT image_id FROM box INDEXED BY box_by_class CROSS JOIN image ON id = image_id "
-                      "WHERE class_id = ?3 "
-        : filter->class_id ? "SELECT id FROM image WHERE EXISTS (SELECT 1 FROM box WHERE image_id = id AND class_id = ?3) "
-                           : "SELECT id FROM image WHERE 1 ");
+        along_class
+            ? "SELECT DISTINCT image_id FROM box INDEXED BY box_by_class CROSS JOIN image ON id = image_id "
+              "WHERE class_id = ?3 "
+        : filter->class_id
+            ? "SELECT id FROM image WHERE EXISTS (SELECT 1 FROM box WHERE image_id = id AND class_id = ?3) "
+            : "SELECT id FROM image WHERE 1 ");
     add_conditions(sql, filter);
     if (filter->after && by_disagreement)
-        g_string_append(sql, "AND (disagreement, id) < ((SELECT disagreement FROM image WHERE id = ?6), ?6) ");
+        g_string_append(sql,
+                        "AND (disagreement, id) < ((SELECT disagreement FROM image WHERE id = ?6), ?6) ");
     else if (filter->after)
         g_string_append_printf(sql, "AND %s %s ?6 ", key, newest ? "<" : ">");
-    g_string_append_printf(sql, "ORDER BY %s%s %s LIMIT ?7", by_disagreement ? "disagreement DESC, " : "", key,
-                           by_disagreement || newest ? "DESC" : "ASC");
+    g_string_append_printf(sql, "ORDER BY %s%s %s LIMIT ?7", by_disagreement ? "disagreement DESC, " : "",
+                           key, by_disagreement || newest ? "DESC" : "ASC");
 
-    g_autoptr(GArray) ids = dc_db_ids(db, g_intern_string(sql->str), filter->state, filter->name, filter->class_id,
-                                      filter->scene, filter->volunteer, filter->after, filter->limit);
+    g_autoptr(GArray) ids =
+        dc_db_ids(db, g_intern_string(sql->str), filter->state, filter->name, filter->class_id, filter->scene,
+                  filter->volunteer, filter->after, filter->limit);
     json_t *images = json_array();
     for (guint i = 0; i < ids->len; i++)
         json_array_append_new(images, dc_image_json(db, dc_id_at(ids, i)));
@@ -90,13 +99,15 @@ json_t *dc_progress_json(DcDb *db)
         "  WHERE answered_at IS NOT NULL AND claimed_at > ?1 - 3600000) "
         "SELECT (SELECT json_set(json_group_object(state, n), '$.accepted', "
         "    (SELECT coalesce(max(id), 0) FROM image) - sum(n)) FROM images) AS `images{}`, "
-        "  (SELECT json_group_object(column1, (SELECT coalesce(sum(hits), 0) FROM hit_tally WHERE state = column1)) "
+        "  (SELECT json_group_object(column1, (SELECT coalesce(sum(hits), 0) FROM hit_tally WHERE state = "
+        "column1)) "
         "   FROM (VALUES ('held'), ('open'), ('done'), ('cancelled'))) AS `hits{}`, "
         "  (SELECT count(*) FROM image WHERE doubled) AS doubled, "
         "  (SELECT count(DISTINCT image_id) FROM correction WHERE gold) AS gold, "
         "  (SELECT coalesce(sum(boxes), 0) FROM class) AS boxes, "
         "  (SELECT coalesce(sum(answers), 0) FROM account) AS answers, "
         "  (SELECT count(*) FROM account WHERE claimed_at > ?1 - 600000) AS active_workers, "
-        "  (SELECT coalesce(count(*) * 3600000.0 / max(?1 - min(claimed_at), 1000), 0) FROM recent) AS answers_per_hour",
+        "  (SELECT coalesce(count(*) * 3600000.0 / max(?1 - min(claimed_at), 1000), 0) FROM recent) AS "
+        "answers_per_hour",
         dc_db_now(db));
 }

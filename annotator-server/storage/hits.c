@@ -8,9 +8,10 @@ static const char *const state_names[] = {"held", "open", "done", "cancelled", N
 
 bool dc_hit_load(DcDb *db, gint64 id, DcHit *hit)
 {
-    g_autoptr(DcRows) rows = dc_db_query(
-        db, "SELECT image_id, turn, kind, set_id, slots, state, hidden, quota, counted, leased FROM hit WHERE id = ?1",
-        id);
+    g_autoptr(DcRows) rows = dc_db_query(db,
+                                         "SELECT image_id, turn, kind, set_id, slots, state, hidden, quota, "
+                                         "counted, leased FROM hit WHERE id = ?1",
+                                         id);
     *hit = (DcHit){0};
     if (!dc_rows_next(rows))
         return false;
@@ -31,16 +32,17 @@ bool dc_hit_load(DcDb *db, gint64 id, DcHit *hit)
 
 gint64 dc_hit_insert(DcDb *db, gint64 image, const char *kind, int set, int slots, int quota)
 {
-    return dc_db_insert(db,
-                        "INSERT INTO hit (image_id, kind, set_id, slots, quota, hidden) VALUES (?1, ?2, ?3, ?4, ?5, "
-                        "  (SELECT state != 'accepted' OR NOT for_crowd FROM image WHERE id = ?1))",
-                        image, kind, set, slots, quota);
+    return dc_db_insert(
+        db,
+        "INSERT INTO hit (image_id, kind, set_id, slots, quota, hidden) VALUES (?1, ?2, ?3, ?4, ?5, "
+        "  (SELECT state != 'accepted' OR NOT for_crowd FROM image WHERE id = ?1))",
+        image, kind, set, slots, quota);
 }
 
 int dc_hit_classes(DcDb *db, const DcHit *hit, int classes[DC_SET_SIZE])
 {
-    g_autoptr(DcRows) rows =
-        dc_db_query(db, "SELECT id FROM class WHERE set_id = ?1 AND ?2 >> slot & 1 ORDER BY slot", hit->set, hit->slots);
+    g_autoptr(DcRows) rows = dc_db_query(
+        db, "SELECT id FROM class WHERE set_id = ?1 AND ?2 >> slot & 1 ORDER BY slot", hit->set, hit->slots);
     int count = 0;
     while (count < DC_SET_SIZE && dc_rows_next(rows))
         classes[count++] = (int)dc_rows_int(rows, 0);
@@ -75,8 +77,8 @@ void dc_hit_set_slots(DcDb *db, DcHit *hit, int slots)
 
 void dc_hit_add_counts(DcDb *db, DcHit *hit, int counted, int leased)
 {
-    dc_db_run(db, "UPDATE hit SET counted = counted + ?2, leased = leased + ?3 WHERE id = ?1", hit->id, counted,
-              leased);
+    dc_db_run(db, "UPDATE hit SET counted = counted + ?2, leased = leased + ?3 WHERE id = ?1", hit->id,
+              counted, leased);
     hit->counted += counted;
     hit->leased += leased;
 }
@@ -105,10 +107,11 @@ bool dc_hit_is_untouched(DcDb *db, const DcHit *hit)
 
 gint64 dc_hit_next_waiting(DcDb *db, gint64 voter, gint64 position)
 {
-    return dc_db_int(db,
-                     "SELECT id FROM hit WHERE " WAITING "AND turn > ?2 "
-                     "AND NOT EXISTS (SELECT 1 FROM task WHERE hit_id = hit.id AND voter_id = ?1) ORDER BY turn LIMIT 1",
-                     voter, position);
+    return dc_db_int(
+        db,
+        "SELECT id FROM hit WHERE " WAITING "AND turn > ?2 "
+        "AND NOT EXISTS (SELECT 1 FROM task WHERE hit_id = hit.id AND voter_id = ?1) ORDER BY turn LIMIT 1",
+        voter, position);
 }
 
 GArray *dc_hits_next_unstarted(DcDb *db)
@@ -120,19 +123,22 @@ GArray *dc_hits_next_unstarted(DcDb *db)
 gint64 dc_hits_answers_left(DcDb *db, int first_quota)
 {
     /* An open HIT that has answers is waiting, or leased, or its image is hidden. */
-    return dc_db_int(db,
-                     "SELECT (SELECT total(hits * iif(quota, quota, ?1)) FROM hit_tally WHERE state IN ('open', 'held')) "
-                     "- (SELECT total(counted) FROM hit INDEXED BY hit_waiting WHERE " WAITING ") "
-                     "- (SELECT total(counted) FROM hit WHERE state = 'open' AND counted + leased = quota "
-                     "   AND id IN (SELECT hit_id FROM task INDEXED BY task_leased WHERE state = 'leased')) "
-                     "- (SELECT total(counted) FROM hit WHERE state = 'open' "
-                     "   AND image_id IN (SELECT id FROM image WHERE state = 'reported'))",
-                     first_quota);
+    return dc_db_int(
+        db,
+        "SELECT (SELECT total(hits * iif(quota, quota, ?1)) FROM hit_tally WHERE state IN ('open', 'held')) "
+        "- (SELECT total(counted) FROM hit INDEXED BY hit_waiting WHERE " WAITING ") "
+        "- (SELECT total(counted) FROM hit WHERE state = 'open' AND counted + leased = quota "
+        "   AND id IN (SELECT hit_id FROM task INDEXED BY task_leased WHERE state = 'leased')) "
+        "- (SELECT total(counted) FROM hit WHERE state = 'open' "
+        "   AND image_id IN (SELECT id FROM image WHERE state = 'reported'))",
+        first_quota);
 }
 
 #define HIT_JSON \
-    "SELECT id, image_id AS image, kind, set_id AS class_set, state, turn, quota, counted, leased, disagreement, " \
-    "  (SELECT json_group_array(id) FROM class WHERE set_id = hit.set_id AND slots >> slot & 1) AS `classes{}` " \
+    "SELECT id, image_id AS image, kind, set_id AS class_set, state, turn, quota, counted, leased, " \
+    "disagreement, " \
+    "  (SELECT json_group_array(id) FROM class WHERE set_id = hit.set_id AND slots >> slot & 1) AS " \
+    "`classes{}` " \
     "FROM hit "
 
 json_t *dc_hits_json(DcDb *db, gint64 image)

@@ -8,8 +8,8 @@ const char *const dc_image_state_names[] = {"pending", "accepted", "refused", "r
 
 bool dc_image_row_load(DcDb *db, gint64 id, DcImageRow *image)
 {
-    g_autoptr(DcRows) rows =
-        dc_db_query(db, "SELECT volunteer_id, revision, state, width, height, for_crowd FROM image WHERE id = ?1", id);
+    g_autoptr(DcRows) rows = dc_db_query(
+        db, "SELECT volunteer_id, revision, state, width, height, for_crowd FROM image WHERE id = ?1", id);
     *image = (DcImageRow){0};
     if (!dc_rows_next(rows))
         return false;
@@ -62,22 +62,24 @@ bool dc_image_has_fingerprint(DcDb *db, gint64 image, const char *fingerprint)
 
 gint64 dc_image_insert(DcDb *db, const DcNewImage *image)
 {
-    g_autofree char *volunteer = dc_db_text(db, "SELECT pseudonym FROM account WHERE id = ?1", image->volunteer);
+    g_autofree char *volunteer =
+        dc_db_text(db, "SELECT pseudonym FROM account WHERE id = ?1", image->volunteer);
     g_autofree char *household = dc_alias(db, "home", volunteer ? volunteer : image->household);
     gint64 id = dc_db_insert(
         db,
         "INSERT INTO image (state, name, volunteer_id, scene_id, household, fingerprint, width, height, "
         "  consent_version, for_crowd, for_publication, created_at) "
         "VALUES ('pending', ?1, nullif(?2, 0), nullif(?3, 0), ?4, ?5, ?6, ?7, nullif(?8, 0), ?9, ?10, ?11)",
-        image->name, image->volunteer, image->scene ? dc_scene_named(db, image->volunteer, image->scene) : 0, household,
-        image->fingerprint, image->width, image->height, image->consent.version, image->consent.crowd,
-        image->consent.publication, dc_db_now(db));
+        image->name, image->volunteer, image->scene ? dc_scene_named(db, image->volunteer, image->scene) : 0,
+        household, image->fingerprint, image->width, image->height, image->consent.version,
+        image->consent.crowd, image->consent.publication, dc_db_now(db));
     DcIntrinsics lens = image->intrinsics.fx > 0 ? image->intrinsics : (DcIntrinsics){NAN, NAN, NAN, NAN};
     dc_db_run(db,
-              "UPDATE image SET fx = ?2, fy = ?3, cx = ?4, cy = ?5, calibration_origin = ?6, intrinsics_origin = ?7, "
+              "UPDATE image SET fx = ?2, fy = ?3, cx = ?4, cy = ?5, calibration_origin = ?6, "
+              "intrinsics_origin = ?7, "
               "  time = ?8, extra = ?9 WHERE id = ?1",
-              id, lens.fx, lens.fy, lens.cx, lens.cy, image->calibration_origin, image->intrinsics_origin, image->time,
-              image->extra);
+              id, lens.fx, lens.fy, lens.cx, lens.cy, image->calibration_origin, image->intrinsics_origin,
+              image->time, image->extra);
     return id;
 }
 
@@ -102,10 +104,12 @@ void dc_image_wipe(DcDb *db, gint64 image)
         "DELETE FROM correction WHERE image_id = ?1",
         "DELETE FROM split_member WHERE image_id = ?1",
         "UPDATE report SET note = '' WHERE image_id = ?1",
-        "DELETE FROM vote WHERE task_id IN (SELECT task.id FROM hit JOIN task ON hit_id = hit.id WHERE image_id = ?1)",
+        "DELETE FROM vote WHERE task_id IN (SELECT task.id FROM hit JOIN task ON hit_id = hit.id WHERE "
+        "image_id = ?1)",
         "UPDATE scene SET name = NULL WHERE id = (SELECT scene_id FROM image WHERE id = ?1) "
         "AND NOT EXISTS (SELECT 1 FROM image WHERE scene_id = scene.id AND id != ?1)",
-        "UPDATE image SET scene_id = NULL, household = NULL, time = NULL, extra = NULL, fx = NULL, fy = NULL, "
+        "UPDATE image SET scene_id = NULL, household = NULL, time = NULL, extra = NULL, fx = NULL, fy = "
+        "NULL, "
         "  cx = NULL, cy = NULL, disagreement = 0, doubled = 0 WHERE id = ?1",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
@@ -119,7 +123,8 @@ char *dc_image_file(DcDb *db, gint64 image, const char *kind)
 
 void dc_image_set_file(DcDb *db, gint64 image, const char *kind, const char *file)
 {
-    dc_db_run(db, "DELETE FROM image_file WHERE image_id = ?1 AND kind = ?2 AND file != ?3", image, kind, file);
+    dc_db_run(db, "DELETE FROM image_file WHERE image_id = ?1 AND kind = ?2 AND file != ?3", image, kind,
+              file);
     dc_db_run(db, "INSERT OR IGNORE INTO image_file VALUES (?1, ?2, ?3)", image, kind, file);
 }
 
@@ -138,7 +143,8 @@ void dc_upload_insert(DcDb *db, gint64 volunteer, const char *key, gint64 image)
 }
 
 #define UPLOAD_JSON \
-    "SELECT key AS id, image_id AS image, image.name, scene.name AS scene, time, state, for_crowd AS `crowd?`, " \
+    "SELECT key AS id, image_id AS image, image.name, scene.name AS scene, time, state, for_crowd AS " \
+    "`crowd?`, " \
     "  for_publication AS `publication?` " \
     "FROM upload JOIN image ON image.id = image_id LEFT JOIN scene ON scene.id = scene_id " \
     "WHERE upload.volunteer_id = ?1 "

@@ -35,7 +35,8 @@ bool dc_image_has_fingerprint(DcDb *db, gint64 image, const char *fingerprint);
 
 /* Texts may be NULL, and numbers 0, where unknown. */
 typedef struct {
-    const char *name, *scene, *household, *fingerprint, *time, *calibration_origin, *intrinsics_origin, *extra;
+    const char *name, *scene, *household, *fingerprint, *time, *calibration_origin, *intrinsics_origin,
+        *extra;
     gint64 volunteer;
     int width, height;
     DcIntrinsics intrinsics;

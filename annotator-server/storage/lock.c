@@ -11,7 +11,8 @@ int dc_project_lock(const char *folder, GError **error)
     if (lock < 0) {
         dc_fail_errno(error, "cannot write to %s", folder);
     } else if (flock(lock, LOCK_EX | LOCK_NB) != 0) {
-        dc_fail(error, DC_ERROR_CONFLICT, "%s is in use by another depthcrowd-server; stop that first", folder);
+        dc_fail(error, DC_ERROR_CONFLICT, "%s is in use by another depthcrowd-server; stop that first",
+                folder);
         close(lock);
         lock = -1;
     }

@@ -20,17 +20,18 @@ char *dc_stored_path(const char *folder, const char *file)
 GPtrArray *dc_stored_files(DcDb *db)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(DcRows) rows = dc_db_query(db, "SELECT file FROM image_file UNION SELECT file FROM example ORDER BY 1");
+    g_autoptr(DcRows) rows =
+        dc_db_query(db, "SELECT file FROM image_file UNION SELECT file FROM example ORDER BY 1");
     while (dc_rows_next(rows))
         g_ptr_array_add(files, g_strdup(dc_rows_text(rows, 0)));
     return files;
 }
 
-/* True also after an error, so that doubt deletes nothing. */
-static bool is_used(DcDb *db, const char *file)
+bool dc_stored_is_used(DcDb *db, const char *file)
 {
-    return dc_db_int(db, "SELECT 1 FROM image_file WHERE file = ?1 UNION ALL SELECT 1 FROM example WHERE file = ?1",
-                     file) ||
+    return dc_db_int(
+               db, "SELECT 1 FROM image_file WHERE file = ?1 UNION ALL SELECT 1 FROM example WHERE file = ?1",
+               file) ||
            dc_db_failed(db);
 }
 
@@ -90,7 +91,7 @@ bool dc_intake_publish(DcIntake *intake, DcDb *db, GError **error)
     GHashTableIter iter;
     void *file;
     for (g_hash_table_iter_init(&iter, intake->files); g_hash_table_iter_next(&iter, &file, NULL);) {
-        if (!is_used(db, file) || dc_db_failed(db))
+        if (!dc_stored_is_used(db, file) || dc_db_failed(db))
             continue;
         g_autofree char *from = g_build_filename(intake->folder, file, NULL);
         g_autofree char *to = dc_stored_path(dc_db_folder(db), file);
@@ -124,7 +125,7 @@ static void delete_unless_used(DcDb *db, const char *file)
     g_autofree char *path = dc_stored_path(dc_db_folder(db), file);
     g_autofree char *folder = g_path_get_dirname(path);
     GError *error = NULL;
-    if (!is_used(db, file) && access(path, F_OK) == 0 &&
+    if (!dc_stored_is_used(db, file) && access(path, F_OK) == 0 &&
         !(dc_path_remove(path, &error) && dc_folder_sync(folder, &error)))
         dc_db_fail(db, error);
 }
@@ -157,6 +158,6 @@ bool dc_media_recover(DcDb *db, GError **error)
             delete_unless_used(db, files->pdata[j]);
     }
     dc_trash_empty_later(db);
-    return dc_path_remove(incoming, error) && dc_folder_make(incoming, error) && dc_folder_make(media, error) &&
-           dc_folder_sync(dc_db_folder(db), error);
+    return dc_path_remove(incoming, error) && dc_folder_make(incoming, error) &&
+           dc_folder_make(media, error) && dc_folder_sync(dc_db_folder(db), error);
 }

@@ -10,6 +10,8 @@
 char *dc_stored_path(const char *folder, const char *file);
 /* Every file in use, sorted. */
 GPtrArray *dc_stored_files(DcDb *db);
+/* True also after a database error, so that doubt deletes nothing. */
+bool dc_stored_is_used(DcDb *db, const char *file);
 
 /* Files on their way in. */
 typedef struct DcIntake DcIntake;

@@ -11,7 +11,8 @@ gint64 dc_scene_named(DcDb *db, gint64 volunteer, const char *name)
     if (id)
         return id;
     g_autofree char *pseudonym = dc_pseudonym_new("scene", volunteer ? NULL : name);
-    return dc_db_insert(db, "INSERT INTO scene (volunteer_id, name, pseudonym) VALUES (nullif(?1, 0), ?2, ?3)",
+    return dc_db_insert(db,
+                        "INSERT INTO scene (volunteer_id, name, pseudonym) VALUES (nullif(?1, 0), ?2, ?3)",
                         volunteer, name, pseudonym);
 }
 
@@ -22,20 +23,22 @@ bool dc_scene_exists(DcDb *db, gint64 id)
 
 json_t *dc_scenes_json(DcDb *db, gint64 volunteer, gint64 after, int limit)
 {
-    return dc_db_array(db,
-                       "SELECT own.id, own.name, shown.pseudonym, own.volunteer_id AS volunteer, "
-                       "  (SELECT name FROM account WHERE id = own.volunteer_id) AS volunteer_name, "
-                       "  (SELECT household FROM image WHERE scene_id = own.id) AS household, "
-                       "  (SELECT count(*) FROM image WHERE scene_id = own.id) AS images "
-                       "FROM scene AS own JOIN scene AS shown ON shown.id = coalesce(own.merged_into, own.id) "
-                       "WHERE own.name IS NOT NULL AND (NOT ?1 OR own.volunteer_id = ?1) AND own.id > ?2 "
-                       "ORDER BY own.id LIMIT ?3",
-                       volunteer, after, limit);
+    return dc_db_array(
+        db,
+        "SELECT own.id, own.name, shown.pseudonym, own.volunteer_id AS volunteer, "
+        "  (SELECT name FROM account WHERE id = own.volunteer_id) AS volunteer_name, "
+        "  (SELECT household FROM image WHERE scene_id = own.id) AS household, "
+        "  (SELECT count(*) FROM image WHERE scene_id = own.id) AS images "
+        "FROM scene AS own JOIN scene AS shown ON shown.id = coalesce(own.merged_into, own.id) "
+        "WHERE own.name IS NOT NULL AND (NOT ?1 OR own.volunteer_id = ?1) AND own.id > ?2 "
+        "ORDER BY own.id LIMIT ?3",
+        volunteer, after, limit);
 }
 
 char *dc_alias(DcDb *db, const char *kind, const char *name)
 {
-    char *known = name ? dc_db_text(db, "SELECT pseudonym FROM alias WHERE kind = ?1 AND name = ?2", kind, name) : NULL;
+    char *known =
+        name ? dc_db_text(db, "SELECT pseudonym FROM alias WHERE kind = ?1 AND name = ?2", kind, name) : NULL;
     if (known || !name)
         return known;
     char *pseudonym = dc_pseudonym_new(kind, name);

@@ -56,7 +56,9 @@ void dc_settings_update(DcDb *db, json_t *changes)
     g_autoptr(json_t) stored = stored_settings(db);
     json_object_update(stored, changes);
     g_autofree char *text = dc_json_text(stored);
-    dc_db_run(db, "UPDATE project SET settings = ?1, settings_revision = settings_revision + 1 WHERE settings != ?1",
-              text);
+    dc_db_run(
+        db,
+        "UPDATE project SET settings = ?1, settings_revision = settings_revision + 1 WHERE settings != ?1",
+        text);
     g_clear_pointer(&db->settings, json_decref);
 }

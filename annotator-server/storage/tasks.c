@@ -2,18 +2,19 @@
 
 #include "annotator-server/storage/boxes.h"
 
-static const char *const state_names[] = {"leased", "expired", "released", "reported",
-                                          "counted", "spare", "excluded", NULL};
+static const char *const state_names[] = {"leased",  "expired", "released", "reported",
+                                          "counted", "spare",   "excluded", NULL};
 static const char *const purpose_names[] = {"work", "gold", "practice", "qualification", NULL};
 
 #define HOLDS_PLACE "purpose = 'work' AND state IN ('leased', 'counted') "
 
 bool dc_task_load(DcDb *db, gint64 id, DcTask *task)
 {
-    g_autoptr(DcRows) rows = dc_db_query(db,
-                                         "SELECT hit_id, worker_id, voter_id, bundle_id, purpose, state, claimed_at, "
-                                         "  expires_at, work_ms FROM task WHERE id = ?1",
-                                         id);
+    g_autoptr(DcRows) rows =
+        dc_db_query(db,
+                    "SELECT hit_id, worker_id, voter_id, bundle_id, purpose, state, claimed_at, "
+                    "  expires_at, work_ms FROM task WHERE id = ?1",
+                    id);
     *task = (DcTask){0};
     if (!dc_rows_next(rows))
         return false;
@@ -32,12 +33,12 @@ bool dc_task_load(DcDb *db, gint64 id, DcTask *task)
 
 bool dc_task_insert(DcDb *db, DcTask *task)
 {
-    task->id = dc_db_insert(
-        db,
-        "INSERT OR IGNORE INTO task (hit_id, worker_id, voter_id, bundle_id, purpose, state, claimed_at, expires_at) "
-        "VALUES (?1, ?2, ?3, nullif(?4, 0), ?5, ?6, nullif(?7, 0), nullif(?8, 0))",
-        task->hit, task->worker, task->voter, task->bundle, purpose_names[task->purpose], state_names[task->state],
-        task->claimed_at, task->expires_at);
+    task->id = dc_db_insert(db,
+                            "INSERT OR IGNORE INTO task (hit_id, worker_id, voter_id, bundle_id, purpose, "
+                            "state, claimed_at, expires_at) "
+                            "VALUES (?1, ?2, ?3, nullif(?4, 0), ?5, ?6, nullif(?7, 0), nullif(?8, 0))",
+                            task->hit, task->worker, task->voter, task->bundle, purpose_names[task->purpose],
+                            state_names[task->state], task->claimed_at, task->expires_at);
     return task->id;
 }
 
@@ -49,7 +50,9 @@ void dc_task_set_state(DcDb *db, DcTask *task, DcTaskState state)
 
 void dc_task_renew(DcDb *db, const DcTask *task)
 {
-    dc_db_run(db, "UPDATE task SET state = ?2, bundle_id = nullif(?3, 0), claimed_at = ?4, expires_at = ?5 WHERE id = ?1",
+    dc_db_run(db,
+              "UPDATE task SET state = ?2, bundle_id = nullif(?3, 0), claimed_at = ?4, expires_at = ?5 WHERE "
+              "id = ?1",
               task->id, state_names[task->state], task->bundle, task->claimed_at, task->expires_at);
 }
 
@@ -68,14 +71,17 @@ void dc_worker_note_claim(DcDb *db, const DcAccount *worker)
 
 void dc_voter_replace(DcDb *db, gint64 old, gint64 voter)
 {
-    dc_db_run(db, "UPDATE task SET voter_id = ?2 WHERE worker_id IN (SELECT id FROM account WHERE ?1 IN (id, voter_id))",
+    dc_db_run(db,
+              "UPDATE task SET voter_id = ?2 WHERE worker_id IN (SELECT id FROM account WHERE ?1 IN (id, "
+              "voter_id))",
               old, voter);
     dc_db_run(db, "UPDATE account SET voter_id = ?2 WHERE ?1 IN (id, voter_id)", old, voter);
 }
 
 GArray *dc_tasks_leased_by(DcDb *db, gint64 worker)
 {
-    return dc_db_ids(db, "SELECT id FROM task INDEXED BY task_leased WHERE worker_id = ?1 AND state = 'leased'", worker);
+    return dc_db_ids(
+        db, "SELECT id FROM task INDEXED BY task_leased WHERE worker_id = ?1 AND state = 'leased'", worker);
 }
 
 GArray *dc_tasks_leased_on(DcDb *db, gint64 hit)
@@ -85,25 +91,29 @@ GArray *dc_tasks_leased_on(DcDb *db, gint64 hit)
 
 GArray *dc_tasks_overdue(DcDb *db)
 {
-    return dc_db_ids(db, "SELECT id FROM task INDEXED BY task_leased WHERE state = 'leased' AND expires_at <= ?1 ORDER BY id",
-                     dc_db_now(db));
+    return dc_db_ids(
+        db,
+        "SELECT id FROM task INDEXED BY task_leased WHERE state = 'leased' AND expires_at <= ?1 ORDER BY id",
+        dc_db_now(db));
 }
 
 GArray *dc_tasks_answered_by(DcDb *db, gint64 worker)
 {
-    return dc_db_ids(db, "SELECT id FROM task WHERE worker_id = ?1 AND purpose = 'work' AND answered_at IS NOT NULL",
-                     worker);
+    return dc_db_ids(
+        db, "SELECT id FROM task WHERE worker_id = ?1 AND purpose = 'work' AND answered_at IS NOT NULL",
+        worker);
 }
 
 GArray *dc_tasks_repeated_by(DcDb *db, gint64 voter)
 {
     /* An answer outranks a lease, and then the earlier outranks the later. */
-    return dc_db_ids(db,
-                     "SELECT id FROM task AS later WHERE " HOLDS_PLACE
-                     "AND worker_id IN (SELECT id FROM account WHERE ?1 IN (id, voter_id)) "
-                     "AND EXISTS (SELECT 1 FROM task WHERE hit_id = later.hit_id AND voter_id = ?1 AND " HOLDS_PLACE
-                     "  AND (state, id) < (later.state, later.id)) ORDER BY id",
-                     voter);
+    return dc_db_ids(
+        db,
+        "SELECT id FROM task AS later WHERE " HOLDS_PLACE
+        "AND worker_id IN (SELECT id FROM account WHERE ?1 IN (id, voter_id)) "
+        "AND EXISTS (SELECT 1 FROM task WHERE hit_id = later.hit_id AND voter_id = ?1 AND " HOLDS_PLACE
+        "  AND (state, id) < (later.state, later.id)) ORDER BY id",
+        voter);
 }
 
 gint64 dc_task_of(DcDb *db, gint64 hit, gint64 worker)
@@ -112,15 +122,17 @@ gint64 dc_task_of(DcDb *db, gint64 hit, gint64 worker)
 }
 
 #define VOTER_HAS_NO_PLACE \
-    "NOT EXISTS (SELECT 1 FROM task WHERE hit_id = own.hit_id AND voter_id = own.voter_id AND " HOLDS_PLACE ") "
+    "NOT EXISTS (SELECT 1 FROM task WHERE hit_id = own.hit_id AND voter_id = own.voter_id AND " HOLDS_PLACE \
+    ") "
 
 gint64 dc_task_resumable(DcDb *db, gint64 worker)
 {
-    return dc_db_int(db,
-                     "SELECT own.id FROM task AS own INDEXED BY task_expired JOIN hit ON hit.id = hit_id "
-                     "WHERE worker_id = ?1 AND own.state = 'expired' AND purpose = 'work' "
-                     "AND hit.state = 'open' AND NOT hidden AND counted + leased < quota AND " VOTER_HAS_NO_PLACE,
-                     worker);
+    return dc_db_int(
+        db,
+        "SELECT own.id FROM task AS own INDEXED BY task_expired JOIN hit ON hit.id = hit_id "
+        "WHERE worker_id = ?1 AND own.state = 'expired' AND purpose = 'work' "
+        "AND hit.state = 'open' AND NOT hidden AND counted + leased < quota AND " VOTER_HAS_NO_PLACE,
+        worker);
 }
 
 gint64 dc_task_promotable(DcDb *db, gint64 hit)
@@ -138,19 +150,20 @@ bool dc_voter_has_had(DcDb *db, gint64 hit, gint64 voter)
 
 bool dc_voter_has_place(DcDb *db, gint64 hit, gint64 voter)
 {
-    return dc_db_int(db, "SELECT 1 FROM task WHERE hit_id = ?1 AND voter_id = ?2 AND " HOLDS_PLACE, hit, voter);
+    return dc_db_int(db, "SELECT 1 FROM task WHERE hit_id = ?1 AND voter_id = ?2 AND " HOLDS_PLACE, hit,
+                     voter);
 }
 
 void dc_vote_insert(DcDb *db, gint64 task, int n, const DcCrowdVote *vote)
 {
-    dc_db_run(db, "INSERT INTO vote VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", task, n, vote->class_id, vote->box.x_min,
-              vote->box.y_min, vote->box.x_max, vote->box.y_max);
+    dc_db_run(db, "INSERT INTO vote VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", task, n, vote->class_id,
+              vote->box.x_min, vote->box.y_min, vote->box.x_max, vote->box.y_max);
 }
 
 GArray *dc_task_votes(DcDb *db, gint64 task)
 {
-    return dc_rows_votes(
-        dc_db_query(db, "SELECT class_id, x_min, y_min, x_max, y_max, 0 FROM vote WHERE task_id = ?1 ORDER BY n", task));
+    return dc_rows_votes(dc_db_query(
+        db, "SELECT class_id, x_min, y_min, x_max, y_max, 0 FROM vote WHERE task_id = ?1 ORDER BY n", task));
 }
 
 GArray *dc_hit_votes(DcDb *db, gint64 hit)
@@ -164,20 +177,21 @@ GArray *dc_hit_votes(DcDb *db, gint64 hit)
 
 json_t *dc_answers_json(DcDb *db, gint64 image)
 {
-    return dc_db_array(db,
-                       "SELECT task.id AS task, hit_id AS hit, worker_id AS worker, purpose, task.state, answered_at, "
-                       "  coalesce(name, pseudonym) AS worker_name, "
-                       "  (SELECT json_group_array(json_object(" DC_BOX_MEMBERS ")) FROM vote WHERE task_id = task.id) "
-                       "  AS `boxes{}` "
-                       "FROM hit JOIN task ON hit_id = hit.id JOIN account ON account.id = worker_id "
-                       "WHERE image_id = ?1 AND answered_at IS NOT NULL ORDER BY hit_id, task.id",
-                       image);
+    return dc_db_array(
+        db,
+        "SELECT task.id AS task, hit_id AS hit, worker_id AS worker, purpose, task.state, answered_at, "
+        "  coalesce(name, pseudonym) AS worker_name, "
+        "  (SELECT json_group_array(json_object(" DC_BOX_MEMBERS ")) FROM vote WHERE task_id = task.id) "
+        "  AS `boxes{}` "
+        "FROM hit JOIN task ON hit_id = hit.id JOIN account ON account.id = worker_id "
+        "WHERE image_id = ?1 AND answered_at IS NOT NULL ORDER BY hit_id, task.id",
+        image);
 }
 
 void dc_report_insert(DcDb *db, const DcTask *task, gint64 image, const char *reason, const char *note)
 {
-    dc_db_run(db, "INSERT INTO report VALUES (?1, ?2, ?3, ?4, ?5, ?6, NULL)", task->id, image, task->worker, reason,
-              note, dc_db_now(db));
+    dc_db_run(db, "INSERT INTO report VALUES (?1, ?2, ?3, ?4, ?5, ?6, NULL)", task->id, image, task->worker,
+              reason, note, dc_db_now(db));
 }
 
 void dc_reports_decide(DcDb *db, gint64 image)

@@ -24,7 +24,8 @@ struct DcWriter {
 /* Waits for a job until chores are due. False once the writer has stopped. */
 static bool wait_for_work(DcWriter *writer)
 {
-    gint64 due = writer->chores_ran + (writer->chores_busy ? BUSY_CHORES_MICROSECONDS : IDLE_CHORES_MICROSECONDS);
+    gint64 due =
+        writer->chores_ran + (writer->chores_busy ? BUSY_CHORES_MICROSECONDS : IDLE_CHORES_MICROSECONDS);
     struct timespec deadline = {due / G_USEC_PER_SEC, due % G_USEC_PER_SEC * 1000};
     pthread_mutex_lock(&writer->lock);
     while (!writer->first && !writer->stopping &&
