@@ -14,7 +14,8 @@ import { className, classPen } from "./parts.js";
 /** @typedef {Box & {kept: boolean, reason: string, supporters: number[], absent: number[]}} Explained */
 /** @typedef {(marks: () => Mark[]) => Record<string, unknown>} Spotlight attributes of a line that shows these marks */
 
-const SAME_OBJECT = 0.5;
+// The overlap at which the server marks an image as boxed twice.
+const SAME_OBJECT = 0.7;
 
 /** @type {Record<string, string>} */
 const UNCOUNTED = { spare: "Not counted", excluded: "Excluded" };
