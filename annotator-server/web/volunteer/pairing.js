@@ -43,9 +43,9 @@ async function roleOf({ path, file }) {
   if (!/\.(png|jpe?g)$/i.test(path)) return null;
   const header = await readPngHeader(file);
   if (header?.bits === 16 && header.grey) return "depth";
-  const near = path.split("/").slice(-2);
-  const named = near.findLast((part) => /depth|colou?r|rgb/i.test(part)) ?? "";
-  return /depth/i.test(named) && !/colou?r|rgb/i.test(named) ? "preview" : "color";
+  const [name = "", folder = ""] = path.split("/").reverse();
+  const saysDepth = /depth/i.test(name) || /^depth$/i.test(folder);
+  return saysDepth && !/colou?r|rgb/i.test(name) ? "preview" : "color";
 }
 
 /**
