@@ -35,7 +35,10 @@ test("an id under a second link is the same voter, without the first one's pay",
   assert.equal((await second.get("me/progress")).earned_cents, 0);
   assert.equal((await work(second)).length, 1);
 
-  await server.maintainer.put(`workers/${first.id}/standing`, { revision: (await server.maintainer.get(`workers/${first.id}`)).revision, paused: true });
+  await server.maintainer.put(`workers/${first.id}/standing`, {
+    revision: (await server.maintainer.get(`workers/${first.id}`)).revision,
+    paused: true,
+  });
   assert.equal(await whyStopped(await enter(server, await makeLink(server, "prolific"), "p1")), "paused");
 });
 
@@ -93,9 +96,15 @@ test("ExternalQuestion previews reserve nothing, and forms go only to allowed ho
   const made = await makeLink(server, "external", { bundle_size: 4, max_workers: 3 });
   assert.match(await policy(), /frame-ancestors[^;]* https:\/\/worker\.mturk\.com/);
   assert.ok(made.files["question.xml"].includes(`<ExternalURL>${made.url}</ExternalURL>`));
-  assert.deepEqual(made.files["batch.csv"].trimEnd().split("\r\n"), ["task_url,bundle", ...[1, 2, 3].map((row) => `${made.url},${row}`)]);
+  assert.deepEqual(made.files["batch.csv"].trimEnd().split("\r\n"), [
+    "task_url,bundle",
+    ...[1, 2, 3].map((row) => `${made.url},${row}`),
+  ]);
 
-  const preview = await anyone.post("entry", { ...visit(made), query: { assignmentId: "ASSIGNMENT_ID_NOT_AVAILABLE" } });
+  const preview = await anyone.post("entry", {
+    ...visit(made),
+    query: { assignmentId: "ASSIGNMENT_ID_NOT_AVAILABLE" },
+  });
   assert.deepEqual([preview.token, preview.offer.bundle_size], [undefined, 4]);
   assert.equal((await maintainer.get("costs")).reserved_cents, 0);
   const stray = visit(made, "A1");
@@ -124,7 +133,8 @@ test("a bundle whose worker has gone quiet ends, and a late answer is still paid
 
 test("terms that would lead to a wrong payout are refused", async (t) => {
   const server = await startCampaign(t, { images: 0 });
-  const refused = (terms, status, message) => server.maintainer.refused("POST", "links", { kind: "prolific", name: "x", ...terms }, status, message);
+  const refused = (terms, status, message) =>
+    server.maintainer.refused("POST", "links", { kind: "prolific", name: "x", ...terms }, status, message);
   await refused({}, 409, /set the pay/);
   await server.set({ currency: "GBP", task_cents: 5 });
   await refused({ kind: "connect" }, 409, /does not pay in GBP/);

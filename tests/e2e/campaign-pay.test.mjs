@@ -1,16 +1,31 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { enter, makeLink, OBJECT, payOut, startCampaign, visit, whyStopped, work } from "../support/campaign.mjs";
+import {
+  enter,
+  makeLink,
+  OBJECT,
+  payOut,
+  startCampaign,
+  visit,
+  whyStopped,
+  work,
+} from "../support/campaign.mjs";
 import { seededRandom } from "../support/harness.mjs";
 
 const settings = { task_cents: 15, workers_per_hit: 25 };
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-const reconcile = (server, made, participants) => server.maintainer.post(`links/${made.link.id}/reconcile`, { participants });
+const reconcile = (server, made, participants) =>
+  server.maintainer.post(`links/${made.link.id}/reconcile`, { participants });
 
 test("every way out gives a code and is paid, once", async (t) => {
   const server = await startCampaign(t, { images: 4, settings });
   const { maintainer } = server;
-  const made = await makeLink(server, "prolific", { bundle_size: 4, reward_cents: 50, code: "FULL", partial_code: "PART" });
+  const made = await makeLink(server, "prolific", {
+    bundle_size: 4,
+    reward_cents: 50,
+    code: "FULL",
+    partial_code: "PART",
+  });
   const leave = async (id, tasks, before) => {
     const worker = await enter(server, made, id);
     await work(worker, tasks);
@@ -20,7 +35,11 @@ test("every way out gives a code and is paid, once", async (t) => {
     assert.deepEqual((await worker.post("me/finish")).outcome, outcome);
     return [outcome, code, earned_cents];
   };
-  const pause = async ({ id }) => maintainer.put(`workers/${id}/standing`, { revision: (await maintainer.get(`workers/${id}`)).revision, paused: true });
+  const pause = async ({ id }) =>
+    maintainer.put(`workers/${id}/standing`, {
+      revision: (await maintainer.get(`workers/${id}`)).revision,
+      paused: true,
+    });
   assert.deepEqual(await leave("p1", 4), ["finished", "FULL", 60]);
   assert.deepEqual(await leave("p2", 2), ["left", "PART", 30]);
   assert.deepEqual(await leave("p3", 1, pause), ["paused", "PART", 15]);
@@ -42,23 +61,46 @@ test("every way out gives a code and is paid, once", async (t) => {
 
 test("reconciling holds back strangers and books what the platform has paid", async (t) => {
   const server = await startCampaign(t, { images: 2, settings });
-  const made = await makeLink(server, "connect", { bundle_size: 2, redirect_url: "https://platform.example/done", payout_header: ["Id", "Bonus"] });
+  const made = await makeLink(server, "connect", {
+    bundle_size: 2,
+    redirect_url: "https://platform.example/done",
+    payout_header: ["Id", "Bonus"],
+  });
   const exits = [];
-  for (const [id, tasks] of [["c1", 2], ["c2", 2], ["c3", 1], ["made-up1", 2], ["c5", 2]]) {
+  for (const [id, tasks] of [
+    ["c1", 2],
+    ["c2", 2],
+    ["c3", 1],
+    ["made-up1", 2],
+    ["c5", 2],
+  ]) {
     const worker = await enter(server, made, id);
     await work(worker, tasks);
     exits.push((await worker.post("me/finish")).redirect_url);
   }
   assert.deepEqual(exits.slice(1, 3), ["https://platform.example/done", null]);
-  const list = "ParticipantId,AssignmentId,Status\nc1,Sc1,Pending\nC2,Sc2,Approved\nc3,Sc3,Approved\nc5,Sc5,Rejected\nc6,Sc6,Pending\n";
+  const list =
+    "ParticipantId,AssignmentId,Status\nc1,Sc1,Pending\nC2,Sc2,Approved\nc3,Sc3,Approved\nc5,Sc5,Rejected\nc6,Sc6,Pending\n";
   const report = await reconcile(server, made, list);
   const found = (name) => report[name].map(({ participant, cents }) => [participant, cents]);
-  assert.deepEqual([report.matched, found("only_here"), found("only_there"), found("overpaid")], [4, [["made-up1", 30]], [["c6", 0]], [["c3", 15]]]);
+  assert.deepEqual(
+    [report.matched, found("only_here"), found("only_there"), found("overpaid")],
+    [4, [["made-up1", 30]], [["c6", 0]], [["c3", 15]]],
+  );
   assert.deepEqual((await reconcile(server, made, list)).overpaid, []);
 
   const { files } = await payOut(server, made);
-  assert.deepEqual([files["approve.csv"], files["bonus.csv"]], [["Id", "c1"], ["Id,Bonus", "c5,0.30"]]);
-  assert.equal((await reconcile(server, made, list.replace("Pending", "Returned"))).refused[0].participant, "c1");
+  assert.deepEqual(
+    [files["approve.csv"], files["bonus.csv"]],
+    [
+      ["Id", "c1"],
+      ["Id,Bonus", "c5,0.30"],
+    ],
+  );
+  assert.equal(
+    (await reconcile(server, made, list.replace("Pending", "Returned"))).refused[0].participant,
+    "c1",
+  );
   await reconcile(server, made, "made-up1");
   assert.deepEqual((await payOut(server, made)).files["approve.csv"], ["Id", "made-up1"]);
   assert.doesNotMatch(JSON.stringify(await server.maintainer.get("log")), /made-up1|Sc1/);
@@ -72,9 +114,17 @@ test("ExternalQuestion payouts are requests that cannot be repeated", async (t) 
   await work(brief, 1);
   await brief.post("me/finish");
   const { files, cents } = await payOut(server, made);
-  assert.deepEqual(files["approve.jsonl"].map((line) => JSON.parse(line)), [{ AssignmentId: "SA1" }, { AssignmentId: "SA2" }]);
-  const [{ UniqueRequestToken, Reason, ...bonus }, ...more] = files["bonus.jsonl"].map((line) => JSON.parse(line));
-  assert.deepEqual([bonus, more, cents], [{ WorkerId: "A1", AssignmentId: "SA1", BonusAmount: "0.25" }, [], 65]);
+  assert.deepEqual(
+    files["approve.jsonl"].map((line) => JSON.parse(line)),
+    [{ AssignmentId: "SA1" }, { AssignmentId: "SA2" }],
+  );
+  const [{ UniqueRequestToken, Reason, ...bonus }, ...more] = files["bonus.jsonl"].map((line) =>
+    JSON.parse(line),
+  );
+  assert.deepEqual(
+    [bonus, more, cents],
+    [{ WorkerId: "A1", AssignmentId: "SA1", BonusAmount: "0.25" }, [], 65],
+  );
   assert.match(UniqueRequestToken, /^.{1,64}$/);
 });
 
@@ -113,9 +163,13 @@ test("in-house workers and volunteers are paid by name, and erasure waits for th
   await worker.delete("me");
 
   const { id, files } = await payOut(server);
-  assert.deepEqual(files["pay.csv"].slice(1), [`uploader,volunteer,${server.uploader.pseudonym},0.12,USD`, `'=1+1,worker,${worker.pseudonym},1.45,USD`]);
+  assert.deepEqual(files["pay.csv"].slice(1), [
+    `uploader,volunteer,${server.uploader.pseudonym},0.12,USD`,
+    `'=1+1,worker,${worker.pseudonym},1.45,USD`,
+  ]);
   await maintainer.put(`payouts/${id}/sent`);
-  for (const path of [`payouts/${id}/files/pay.csv`, "balances.csv"]) assert.doesNotMatch(String(await maintainer.get(path)), /1\+1/);
+  for (const path of [`payouts/${id}/files/pay.csv`, "balances.csv"])
+    assert.doesNotMatch(String(await maintainer.get(path)), /1\+1/);
 });
 
 test("pay under the platform's minimum shows, and is topped up once", async (t) => {
@@ -130,12 +184,19 @@ test("pay under the platform's minimum shows, and is topped up once", async (t) 
   assert.equal((await link()).below_minimum, true);
   const topUp = async () => (await server.maintainer.post(`links/${made.link.id}/top-up`)).cents;
   const added = await topUp();
-  assert.deepEqual([(await link()).below_minimum, await topUp(), (await link()).due_cents], [false, 0, added + 1]);
+  assert.deepEqual(
+    [(await link()).below_minimum, await topUp(), (await link()).due_cents],
+    [false, 0, added + 1],
+  );
 });
 
 test("a pilot's forecast comes true", async (t) => {
   const checks = { practice_tasks: 1, qualification_tasks: 2, gold_percent: 0 };
-  const server = await startCampaign(t, { images: 30, gold: 3, settings: { task_cents: 10, workers_per_hit: 2, ...checks } });
+  const server = await startCampaign(t, {
+    images: 30,
+    gold: 3,
+    settings: { task_cents: 10, workers_per_hit: 2, ...checks },
+  });
   const { maintainer } = server;
   const made = await makeLink(server, "connect", { bundle_size: 13 });
   assert.equal((await maintainer.get("costs")).forecast.cost_cents, 750);
@@ -155,9 +216,12 @@ test("whatever happens in between, the files add up to the answers", async (t) =
   const random = seededRandom(3);
   const [answers, paid, workers] = [{}, {}, []];
   const collect = async () => {
-    const { files } = await payOut(server, made).catch((error) => assert.match(error.message, /nothing is due/) ?? { files: {} });
+    const { files } = await payOut(server, made).catch(
+      (error) => assert.match(error.message, /nothing is due/) ?? { files: {} },
+    );
     for (const id of files["approve.txt"] ?? []) paid[id] += 21;
-    for (const [id, amount] of (files["bonus.csv"] ?? []).map((line) => line.split(","))) paid[id] += Math.round(amount * 100);
+    for (const [id, amount] of (files["bonus.csv"] ?? []).map((line) => line.split(",")))
+      paid[id] += Math.round(amount * 100);
   };
   for (let i = 0; i < 8; i++) {
     workers.push(Object.assign(await enter(server, made, `p${i}`), { submission: `Sp${i}`, held: [] }));
@@ -166,8 +230,15 @@ test("whatever happens in between, the files add up to the answers", async (t) =
   for (let step = 0; step < 200; step++) {
     const worker = workers[Math.floor(random() * workers.length)];
     const choice = random();
-    if (choice < 0.4) worker.held = [...new Set([...worker.held, ...(await worker.post("tasks/claim", { count: 2 })).tasks.map(({ id }) => id)])];
-    else if (choice < 0.87 && worker.held.length) answers[worker.submission] += (await worker.answer({ id: worker.held.shift() })) && 7;
+    if (choice < 0.4)
+      worker.held = [
+        ...new Set([
+          ...worker.held,
+          ...(await worker.post("tasks/claim", { count: 2 })).tasks.map(({ id }) => id),
+        ]),
+      ];
+    else if (choice < 0.87 && worker.held.length)
+      answers[worker.submission] += (await worker.answer({ id: worker.held.shift() })) && 7;
     else if (choice > 0.95) await worker.post("me/finish");
     else if (choice > 0.87) await collect();
   }

@@ -16,8 +16,14 @@ test("newcomers practise with feedback, then pass or fail a test, and all of it 
   const server = await startCampaign(t, { images: 2, gold: 6, settings: { task_cents: 5 } });
   const [good, lazy] = await server.workers(2);
   assert.equal((await good.get("me")).progress.stage, "practice");
-  const [practice] = await work(good, 1, [[2, 10, 10, 40, 40], [1, 45, 5, 60, 20]]);
-  assert.deepEqual(practice.receipt.feedback.mistakes.map(({ kind }) => kind), ["wrong_class", "extra"]);
+  const [practice] = await work(good, 1, [
+    [2, 10, 10, 40, 40],
+    [1, 45, 5, 60, 20],
+  ]);
+  assert.deepEqual(
+    practice.receipt.feedback.mistakes.map(({ kind }) => kind),
+    ["wrong_class", "extra"],
+  );
   const rest = await work(good);
   assert.deepEqual(purposes(rest), ["practice", ...Array(4).fill("qualification"), "work", "work"]);
   assert.ok(rest.slice(1).every(({ receipt }) => !receipt.feedback));
@@ -26,22 +32,43 @@ test("newcomers practise with feedback, then pass or fail a test, and all of it 
   assert.equal(await whyStopped(lazy), "not_qualified");
   assert.equal((await lazy.post("me/finish")).earned_cents, 30);
   const { workers } = await server.maintainer.get("workers");
-  assert.deepEqual(workers.map(({ accuracy, gold_tasks }) => [accuracy, gold_tasks]), [[1, 4], [0, 4]]);
-  assert.deepEqual((await server.maintainer.get("quality")).gold, { practice: 2, qualification: 4, hidden: 0 });
+  assert.deepEqual(
+    workers.map(({ accuracy, gold_tasks }) => [accuracy, gold_tasks]),
+    [
+      [1, 4],
+      [0, 4],
+    ],
+  );
+  assert.deepEqual((await server.maintainer.get("quality")).gold, {
+    practice: 2,
+    qualification: 4,
+    hidden: 0,
+  });
 });
 
 test("a test cannot be dodged by preloading or by letting it expire", async (t) => {
-  const server = await startCampaign(t, { gold: 3, settings: { practice_tasks: 0, qualification_tasks: 2, lease_seconds: 1 } });
+  const server = await startCampaign(t, {
+    gold: 3,
+    settings: { practice_tasks: 0, qualification_tasks: 2, lease_seconds: 1 },
+  });
   const worker = await server.worker();
   const { tasks, reason } = await worker.post("tasks/claim", { count: 3 });
   assert.deepEqual([purposes(tasks), reason], [["qualification", "qualification"], "qualifying"]);
-  await until(async () => (await worker.send("GET", `tasks/${tasks[1].id}/color`)).status !== 200 && Date.now() > tasks[1].expires_at + 150);
+  await until(
+    async () =>
+      (await worker.send("GET", `tasks/${tasks[1].id}/color`)).status !== 200 &&
+      Date.now() > tasks[1].expires_at + 150,
+  );
   const again = (await worker.post("tasks/claim", { count: 3 })).tasks;
   assert.deepEqual(again.map(({ id }) => id).sort(), tasks.map(({ id }) => id).sort());
 });
 
 test("hidden gold looks like work, pauses a spammer and sends their HITs back out", async (t) => {
-  const server = await startCampaign(t, { images: 30, gold: 12, settings: { ...NO_ROUNDS, gold_percent: 25, task_cents: 1, workers_per_hit: 2 } });
+  const server = await startCampaign(t, {
+    images: 30,
+    gold: 12,
+    settings: { ...NO_ROUNDS, gold_percent: 25, task_cents: 1, workers_per_hit: 2 },
+  });
   const { maintainer } = server;
   const [honest, spammer] = await server.workers(2);
   const tasks = await work(honest);
@@ -56,8 +83,13 @@ test("hidden gold looks like work, pauses a spammer and sends their HITs back ou
   assert.equal((await spammer.get("me/progress")).earned_cents, spam.length);
   const progress = await maintainer.get("progress");
   assert.equal(progress.answers_left, 30);
-  assert.deepEqual((await maintainer.get("workers?only=stopped")).workers.map(({ id }) => id), [spammer.id]);
-  assert.ok((await maintainer.get("log")).entries.some(({ action, by }) => action === "pauseWorker" && by === null));
+  assert.deepEqual(
+    (await maintainer.get("workers?only=stopped")).workers.map(({ id }) => id),
+    [spammer.id],
+  );
+  assert.ok(
+    (await maintainer.get("log")).entries.some(({ action, by }) => action === "pauseWorker" && by === null),
+  );
 });
 
 test("a paused worker appeals, and their answers count again if it is granted", async (t) => {
@@ -76,7 +108,10 @@ test("a paused worker appeals, and their answers count again if it is granted", 
   assert.deepEqual([await done(), (await hitsOf(server, server.images[2]))[0].counted], [0, 0]);
   await first.post("me/appeal", { message: "<b>My screen is small.</b>" });
   await maintainer.refused("PUT", `workers/${first.id}/standing`, { revision, paused: false }, 409);
-  assert.equal((await maintainer.get("workers?only=appeals")).workers[0].appeal, "<b>My screen is small.</b>");
+  assert.equal(
+    (await maintainer.get("workers?only=appeals")).workers[0].appeal,
+    "<b>My screen is small.</b>",
+  );
 
   await setPaused(server, first, true, "No.");
   assert.deepEqual((await first.get("me/progress")).appeal, { state: "refused", reply: "No." });
@@ -96,7 +131,10 @@ test("near-identical answers are flagged, and merged ids are one voter", async (
   await work(lucky, Infinity, () => (turn++ % 3 ? [[1, 13, 8, 43, 38]] : [[1, 9.2, 10.8, 39.2, 39.2]]));
   await work(other, Infinity, [[1, 7, 13, 37, 43]]);
   const { lookalikes } = await maintainer.get("quality");
-  assert.deepEqual(lookalikes.map(({ first, second, alike }) => [first, second, alike]), [[original.id, copy.id, 8]]);
+  assert.deepEqual(
+    lookalikes.map(({ first, second, alike }) => [first, second, alike]),
+    [[original.id, copy.id, 8]],
+  );
 
   await maintainer.post(`workers/${copy.id}/merge`, { into: original.id });
   await maintainer.post(`workers/${original.id}/merge`, { into: copy.id });
@@ -112,7 +150,8 @@ test("the first round sends out only the sets that someone saw", async (t) => {
   const server = await startCampaign(t, { images: 1, classes, settings });
   const made = await makeLink(server, "prolific", { bundle_size: 2 });
   const [one, two, three] = [await enter(server, made, "p1"), await server.worker(), await server.worker()];
-  const states = async () => (await hitsOf(server, server.images[0])).filter(({ kind }) => kind === "boxes").map(({ state }) => state);
+  const states = async () =>
+    (await hitsOf(server, server.images[0])).filter(({ kind }) => kind === "boxes").map(({ state }) => state);
   const say = async (worker, ...places) => {
     const task = await worker.claim();
     assert.deepEqual([task.kind, task.sets.map((set) => set.classes.length)], ["presence", [8, 8, 1]]);

@@ -15,20 +15,26 @@ export async function startCampaign(t, { images = 10, gold = 0, ...options } = {
   const classes = (await server.maintainer.get("classes")).classes.map(({ id }) => id);
   const [id, x_min, y_min, x_max, y_max] = OBJECT;
   for (const image of server.images.splice(0, gold)) {
-    const { revision } = await server.maintainer.get(`images/${image}`);
+    const { revision } = (await server.maintainer.get(`images/${image}`)).image;
     const boxes = [{ class: id, x_min, y_min, x_max, y_max }];
     await server.maintainer.put(`images/${image}/correction`, { revision, classes, boxes, gold: true });
   }
   return server;
 }
 
-export const makeLink = (server, kind, terms) => server.maintainer.post("links", { kind, name: `${kind} study`, ...terms });
+export const makeLink = (server, kind, terms) =>
+  server.maintainer.post("links", { kind, name: `${kind} study`, ...terms });
 
 const QUERIES = {
   personal: () => ({}),
   prolific: (id, submission) => ({ PROLIFIC_PID: id, STUDY_ID: "study1", SESSION_ID: submission }),
   connect: (id, submission) => ({ participantId: id, assignmentId: submission }),
-  external: (id, submission) => ({ workerId: id, assignmentId: submission, hitId: "H1", turkSubmitTo: "https://www.mturk.com/" }),
+  external: (id, submission) => ({
+    workerId: id,
+    assignmentId: submission,
+    hitId: "H1",
+    turkSubmitTo: "https://www.mturk.com/",
+  }),
 };
 
 /** The body of a visit from a new browser. */
@@ -63,6 +69,8 @@ export async function payOut(server, made) {
   const payout = await server.maintainer.post("payouts", made ? { link: made.link.id } : {});
   const files = {};
   for (const name of payout.files)
-    files[name] = String(await server.maintainer.get(`payouts/${payout.id}/files/${name}`)).trimEnd().split(/\r?\n/);
+    files[name] = String(await server.maintainer.get(`payouts/${payout.id}/files/${name}`))
+      .trimEnd()
+      .split(/\r?\n/);
   return { ...payout, files };
 }
