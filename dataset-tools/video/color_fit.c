@@ -4,7 +4,9 @@
 
 enum { FRAMES = 16, SIDE = 220, SURROUND = 6, EDGES_PER_FRAME = 1500, COARSE_STEP = 8, MIN_EDGES = 2000 };
 static const double MIN_GAIN = 1.15;
-static const double MIN_MOVE = 0.008; /* of the image's width: less is within the raggedness of depth edges */
+/* Colour is exposed a little apart from depth, so a steady pan shifts it too, and may zoom it slightly. Two
+ * cameras differ by more: in zoom, or in shift as a share of the picture's width. */
+static const double MIN_ZOOM = 0.05, MIN_SHIFT = 0.04;
 static const float TYPICAL_NEARNESS =
     0.6f; /* 1/metres; parallax is measured from here, to part it from shift */
 
@@ -170,8 +172,8 @@ static bool is_clearly_better(const Fit *fit, const Mapping *mapping)
     Mapping unchanged = {{1, 0, 0, 0}, 0};
     score_mapping(fit, 1, &unchanged);
     const float *v = mapping->v;
-    double move = fabs(v[ZOOM] - 1.0) / 2 + hypotf(v[SHIFT_X], v[SHIFT_Y]) / (double)fit->small.width;
-    return mapping->score > MIN_GAIN * unchanged.score && move > MIN_MOVE;
+    bool differs = fabs(v[ZOOM] - 1.0) > MIN_ZOOM || hypotf(v[SHIFT_X], v[SHIFT_Y]) > MIN_SHIFT * fit->small.width;
+    return differs && mapping->score > MIN_GAIN * unchanged.score;
 }
 
 static void adopt(DcVideo *video, const Mapping *mapping, int factor)
