@@ -63,6 +63,7 @@
  * @property {{version: number, text: string, crowd: string, publication: string, licence: string}} terms
  * @property {{version: number, crowd: boolean, publication: boolean} | null} consent
  * @property {{class: string, count: number, wanted: number}[]} [lacking]
+ * @property {{cents_per_upload: number, earned_cents: number, paid_cents: number, currency: string}} [rewards]
  * @property {import("./work/types.js").Progress} progress a worker's
  */
 /**

@@ -10,17 +10,20 @@ import { box, startServer, tinyDataset } from "../support/server.mjs";
 const SIZE = { width: 64, height: 48 };
 const MARKUP = '<img src=x alt="x">';
 
-const go = (page, view) => page.getByRole("navigation", { name: "Views" }).getByRole("link", { name: view }).click();
+const go = (page, view) =>
+  page.getByRole("navigation", { name: "Views" }).getByRole("link", { name: view }).click();
 const confirm = async (page, name) => {
   await page.getByRole("dialog").locator("footer").getByRole("button", { name, exact: true }).last().click();
 };
 const imageOf = async (server, id) => (await server.maintainer.get(`images/${id}`)).image;
-const tiles = (page, count) => until(async () => (await page.locator(".tile").count()) === count, `${count} tiles`, 30);
+const tiles = (page, count) =>
+  until(async () => (await page.locator(".tile").count()) === count, `${count} tiles`, 30);
 
 test("uploads are decided in bulk, blacked out, reported and withdrawn", async (t) => {
   const server = await startServer(t);
   const volunteer = await server.volunteer(MARKUP);
-  for (let seed = 1; seed <= 5; seed++) await volunteer.upload(seed, { meta: { calibration: seed === 5 ? "nominal" : "factory" } });
+  for (let seed = 1; seed <= 5; seed++)
+    await volunteer.upload(seed, { meta: { calibration: seed === 5 ? "nominal" : "factory" } });
   const page = await openPage(t, server.maintainer.link);
   await page.getByRole("link", { name: "Review 5 uploads" }).click();
   await tiles(page, 5);
@@ -46,7 +49,13 @@ test("uploads are decided in bulk, blacked out, reported and withdrawn", async (
   await page.getByText("Nominal calibration").waitFor();
   await press(page, "Refuse");
   await page.getByText("Refused", { exact: true }).waitFor();
-  assert.deepEqual((await server.maintainer.get("progress")).images, { pending: 0, accepted: 4, refused: 1, reported: 0, withdrawn: 0 });
+  assert.deepEqual((await server.maintainer.get("progress")).images, {
+    pending: 0,
+    accepted: 4,
+    refused: 1,
+    reported: 0,
+    withdrawn: 0,
+  });
 
   const worker = await server.worker();
   await worker.put(`tasks/${(await worker.claim()).id}/report`, { reason: "private", note: MARKUP });
@@ -68,7 +77,10 @@ test("uploads are decided in bulk, blacked out, reported and withdrawn", async (
 test("a stalled HIT is closed, explained, corrected and made gold", async (t) => {
   const server = await startServer(t, { dataset: tinyDataset(2) });
   for (const [i, worker] of (await server.workers(3)).entries())
-    await worker.answer(await worker.claim(), [[3, 10 + i, 10, 30 + i, 30], ...(i ? [] : [[1, 40, 5, 60, 25]])]);
+    await worker.answer(await worker.claim(), [
+      [3, 10 + i, 10, 30 + i, 30],
+      ...(i ? [] : [[1, 40, 5, 60, 25]]),
+    ]);
   const page = await openPage(t, server.maintainer.link, { allow: /status of 409/ });
   await go(page, "Stalled HITs");
   await press(page, "Close 1 HIT");
@@ -80,6 +92,7 @@ test("a stalled HIT is closed, explained, corrected and made gold", async (t) =>
   await page.getByLabel("Class").selectOption("cup");
   await tiles(page, 1);
   await page.locator(".tile").click();
+  await page.getByText("3 of 3").click();
   await page.getByText("By worker 1, worker 2, worker 3").waitFor();
   await page.getByText("1 dropped").click();
   await look(page, "image-desktop");
@@ -92,7 +105,7 @@ test("a stalled HIT is closed, explained, corrected and made gold", async (t) =>
   await confirm(page, "Stay");
   await page.getByLabel("Gold").check();
   await press(page, "Save");
-  await page.getByText("Set by").waitFor();
+  await page.getByText("gold", { exact: true }).waitFor();
   const { image, answers } = await server.maintainer.get("images/1");
   assert.deepEqual([image.gold, image.boxes.length, answers.length], [true, 1, 3]);
   assertNear(image.boxes[0].y_max, 40, 0.3);
@@ -108,10 +121,14 @@ test("a stalled HIT is closed, explained, corrected and made gold", async (t) =>
 });
 
 test("an added class is priced, gets instructions, and its doubles are settled", async (t) => {
-  const server = await startServer(t, { dataset: tinyDataset(1), settings: { workers_per_hit: 2, task_cents: 10, gold_percent: 0 } });
+  const server = await startServer(t, {
+    dataset: tinyDataset(1),
+    settings: { workers_per_hit: 2, task_cents: 10, gold_percent: 0 },
+  });
   const workers = await server.workers(2);
   const allDraw = async (id) => {
-    for (const worker of workers) await worker.answer(await until(() => worker.claim()), [[id, 10, 10, 30, 30]]);
+    for (const worker of workers)
+      await worker.answer(await until(() => worker.claim()), [[id, 10, 10, 30, 30]]);
   };
   await allDraw(3);
   const page = await openPage(t, server.maintainer.link);
@@ -132,7 +149,10 @@ test("an added class is priced, gets instructions, and its doubles are settled",
   await page.locator(".tile").click();
   await press(page, "Keep mug");
   await page.getByRole("heading", { name: "1 box" }).waitFor();
-  assert.deepEqual((await imageOf(server, 1)).boxes.map((kept) => kept.class), [9]);
+  assert.deepEqual(
+    (await imageOf(server, 1)).boxes.map((kept) => kept.class),
+    [9],
+  );
 
   await press(page, "Make an example");
   await drawBox(page, SIZE, box([0, 5, 5, 40, 40]));
@@ -157,7 +177,7 @@ test("an added class is priced, gets instructions, and its doubles are settled",
 });
 
 test("settings, maintainers, personal data and export", async (t) => {
-  const server = await startServer(t, { dataset: tinyDataset(1) });
+  const server = await startServer(t, { dataset: tinyDataset(3) });
   const [second, volunteer] = [await server.invite("maintainer", "second"), await server.volunteer()];
   const page = await openPage(t, server.maintainer.link);
   const downloaded = async (name) => {
@@ -172,6 +192,16 @@ test("settings, maintainers, personal data and export", async (t) => {
   await page.getByText("Saved.", { exact: true }).waitFor();
   const { settings } = await server.maintainer.get("settings");
   assert.deepEqual([settings.task_cents, settings.workers_per_hit], [29, 3]);
+
+  await go(page, "Scenes");
+  for (const room of ["room 0", "room 1"]) await page.getByLabel(room).check();
+  await press(page, "Same room");
+  await confirm(page, "Merge");
+  await page.getByText("They now count as one room").waitFor();
+  assert.equal(
+    new Set((await server.maintainer.get("scenes")).scenes.map((scene) => scene.pseudonym)).size,
+    1,
+  );
 
   await go(page, "Invitations");
   assert.equal(JSON.parse(await downloaded("Data")).account.id, volunteer.id);

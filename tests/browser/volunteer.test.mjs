@@ -53,14 +53,20 @@ test("files are reviewed, blacked out and sent, and then withdrawn", async (t) =
   const { uploads } = await volunteer.get("uploads");
   assert.deepEqual([uploads[0].scene, uploads[0].crowd, uploads[0].publication], ["kitchen", true, false]);
   const stored = decodePng(await volunteer.get(`images/${uploads[0].image}/depth`));
-  assert.deepEqual([9, 10, 29, 30].map((x) => stored.at(x, 20)), [2004, 0, 0, 2015]);
+  assert.deepEqual(
+    [9, 10, 29, 30].map((x) => stored.at(x, 20)),
+    [2004, 0, 0, 2015],
+  );
   const color = await volunteer.get(`images/${uploads[0].image}/color`);
   assert.ok(!color.includes("High Street"));
-  const reds = await page.evaluate(async (bytes) => {
-    const context = new OffscreenCanvas(64, 48).getContext("2d");
-    context.drawImage(await createImageBitmap(new Blob([Uint8Array.from(bytes)])), 0, 0);
-    return [9, 10, 29, 30].map((x) => context.getImageData(x, 20, 1, 1).data[0]);
-  }, [...color]);
+  const reds = await page.evaluate(
+    async (bytes) => {
+      const context = new OffscreenCanvas(64, 48).getContext("2d");
+      context.drawImage(await createImageBitmap(new Blob([Uint8Array.from(bytes)])), 0, 0);
+      return [9, 10, 29, 30].map((x) => context.getImageData(x, 20, 1, 1).data[0]);
+    },
+    [...color],
+  );
   assert.deepEqual(reds, [200, 0, 0, 200]);
 
   const phone = await openPage(t, volunteer.link, PHONE);
@@ -79,15 +85,23 @@ test("files are reviewed, blacked out and sent, and then withdrawn", async (t) =
 test("the page reads files as other tools write them", async (t) => {
   const server = await startServer(t);
   const page = await openPage(t, (await server.volunteer()).link);
-  const [color, depth] = [colorPng(1), encodePng(64, 48, (x, y) => 1000 + 100 * y + x)].map((file) => [...file]);
+  const [color, depth] = [colorPng(1), encodePng(64, 48, (x, y) => 1000 + 100 * y + x)].map((file) => [
+    ...file,
+  ]);
 
   await t.test("by drag and drop", async () => {
     await page.getByText("Drop a folder").waitFor();
-    const dataTransfer = await page.evaluateHandle((files) => {
-      const transfer = new DataTransfer();
-      for (const [name, bytes] of files) transfer.items.add(new File([Uint8Array.from(bytes)], name));
-      return transfer;
-    }, [["holiday.png", color], ["scan.png", depth]]);
+    const dataTransfer = await page.evaluateHandle(
+      (files) => {
+        const transfer = new DataTransfer();
+        for (const [name, bytes] of files) transfer.items.add(new File([Uint8Array.from(bytes)], name));
+        return transfer;
+      },
+      [
+        ["holiday.png", color],
+        ["scan.png", depth],
+      ],
+    );
     await page.dispatchEvent(".drop-zone", "drop", { dataTransfer });
     await page.getByRole("button", { name: "Send 1 picture" }).waitFor();
   });
@@ -95,8 +109,20 @@ test("the page reads files as other tools write them", async (t) => {
   await t.test("paired by name or time", async () => {
     // Each line: a colour file, its depth file, and files beside them that must not be taken for either.
     const layouts = [
-      ["b3do/KinectColor/img_0001.png", "*b3do/RegisteredDepthData/img_0001_abs.png", "*b3do/RegisteredDepthData/img_0001_abs_smooth.png", "*b3do/RawDepthData/img_0001.png"],
-      ["set/color/a.JPG", "*set/depth/a.PNG", "*set/depth-raw/a.png", "*set/depth-smooth/a.png", "set/masks/a.png", "set/color/._a.JPG"],
+      [
+        "b3do/KinectColor/img_0001.png",
+        "*b3do/RegisteredDepthData/img_0001_abs.png",
+        "*b3do/RegisteredDepthData/img_0001_abs_smooth.png",
+        "*b3do/RawDepthData/img_0001.png",
+      ],
+      [
+        "set/color/a.JPG",
+        "*set/depth/a.PNG",
+        "*set/depth-raw/a.png",
+        "*set/depth-smooth/a.png",
+        "set/masks/a.png",
+        "set/color/._a.JPG",
+      ],
       ["scan/frame_00012.jpg", "*scan/depth_00012.png", "scan/conf_00012.png"],
       ["keyframes/images/77.jpg", "*keyframes/depth/77.png", "keyframes/confidence/77.png"],
       ["rs_Color_1625142131412.50.png", "*rs_Depth_1625142131409.25.png"],
@@ -104,48 +130,104 @@ test("the page reads files as other tools write them", async (t) => {
       ["frame-000003.color.jpg", "*frame-000003.depth.png"],
       ["depth camera/7.jpg", "*depth camera/7.png"],
     ];
-    const found = await page.evaluate(async ([module, names, files]) => {
-      const entries = names.map((name) => {
-        const plain = name.replace("*", "");
-        return { path: plain, file: new File([Uint8Array.from(files[Number(name[0] === "*")])], plain.split("/").at(-1)) };
-      });
-      const { pairs, leftovers } = await (await import(module)).pairFiles(entries);
-      return { pairs: pairs.map((pair) => [pair.color.path, `*${pair.depth.path}`]), leftovers };
-    }, [`${FILES}/pairing.js`, [...layouts.flat(), "shot_Depth.png"], [color, depth]]);
+    const found = await page.evaluate(
+      async ([module, names, files]) => {
+        const entries = names.map((name) => {
+          const plain = name.replace("*", "");
+          return {
+            path: plain,
+            file: new File([Uint8Array.from(files[Number(name[0] === "*")])], plain.split("/").at(-1)),
+          };
+        });
+        const { pairs, leftovers } = await (await import(module)).pairFiles(entries);
+        return { pairs: pairs.map((pair) => [pair.color.path, `*${pair.depth.path}`]), leftovers };
+      },
+      [`${FILES}/pairing.js`, [...layouts.flat(), "shot_Depth.png"], [color, depth]],
+    );
     assert.deepEqual(found.pairs.sort(), layouts.map((layout) => layout.slice(0, 2)).sort());
-    assert.deepEqual(found.leftovers.map((leftover) => leftover.path), ["shot_Depth.png"]);
+    assert.deepEqual(
+      found.leftovers.map((leftover) => leftover.path),
+      ["shot_Depth.png"],
+    );
     assert.match(found.leftovers[0].reason, /picture of depth/);
   });
 
   await t.test("with depth turned as EXIF turns the colour", async () => {
     const corner = [...encodePng(64, 48, (x, y) => (x < 16 && y < 8 ? 500 : 2000))];
-    const results = await page.evaluate(async ([module, bytes]) => {
-      const { develop, encode } = await import(module);
-      const canvas = new OffscreenCanvas(64, 48);
-      Object.assign(canvas.getContext("2d"), { fillStyle: "#fff" }).fillRect(0, 0, 16, 8);
-      const jpeg = await canvas.convertToBlob({ type: "image/jpeg", quality: 1 });
-      const outcomes = [];
-      for (let orientation = 1; orientation <= 8; orientation++) {
-        const tiff = [77, 77, 0, 42, 0, 0, 0, 8, 0, 1, 1, 18, 0, 3, 0, 0, 0, 1, 0, orientation, 0, 0, 0, 0, 0, 0];
-        const file = new Blob([jpeg.slice(0, 2), Uint8Array.of(255, 225, 0, 34), "Exif\0\0", Uint8Array.from(tiff), jpeg.slice(2)]);
-        const shot = { color: { path: "a.jpg", file }, depth: { file: new Blob([Uint8Array.from(bytes)]) }, regions: [] };
-        const upright = await develop(shot);
-        const { width, height, samples } = upright.depth;
-        const pixels = upright.color.getContext("2d").getImageData(0, 0, width, height).data;
-        const apart = samples.filter((sample, i) => (sample === 500) !== pixels[4 * i] > 128).length;
-        outcomes.push([width, apart, (await (await encode(shot, 1000)).color.text()).includes("Exif")]);
-      }
-      return outcomes;
-    }, [`${FILES}/shot.js`, corner]);
-    assert.deepEqual(results, [64, 64, 64, 64, 48, 48, 48, 48].map((width) => [width, 0, false]));
+    const results = await page.evaluate(
+      async ([module, bytes]) => {
+        const { develop, encode } = await import(module);
+        const canvas = new OffscreenCanvas(64, 48);
+        Object.assign(canvas.getContext("2d"), { fillStyle: "#fff" }).fillRect(0, 0, 16, 8);
+        const jpeg = await canvas.convertToBlob({ type: "image/jpeg", quality: 1 });
+        const outcomes = [];
+        for (let orientation = 1; orientation <= 8; orientation++) {
+          const tiff = [
+            77,
+            77,
+            0,
+            42,
+            0,
+            0,
+            0,
+            8,
+            0,
+            1,
+            1,
+            18,
+            0,
+            3,
+            0,
+            0,
+            0,
+            1,
+            0,
+            orientation,
+            0,
+            0,
+            0,
+            0,
+            0,
+            0,
+          ];
+          const file = new Blob([
+            jpeg.slice(0, 2),
+            Uint8Array.of(255, 225, 0, 34),
+            "Exif\0\0",
+            Uint8Array.from(tiff),
+            jpeg.slice(2),
+          ]);
+          const shot = {
+            color: { path: "a.jpg", file },
+            depth: { file: new Blob([Uint8Array.from(bytes)]) },
+            regions: [],
+          };
+          const upright = await develop(shot);
+          const { width, height, samples } = upright.depth;
+          const pixels = upright.color.getContext("2d").getImageData(0, 0, width, height).data;
+          const apart = samples.filter((sample, i) => (sample === 500) !== pixels[4 * i] > 128).length;
+          outcomes.push([width, apart, (await (await encode(shot, 1000)).color.text()).includes("Exif")]);
+        }
+        return outcomes;
+      },
+      [`${FILES}/shot.js`, corner],
+    );
+    assert.deepEqual(
+      results,
+      [64, 64, 64, 64, 48, 48, 48, 48].map((width) => [width, 0, false]),
+    );
   });
 
   await t.test("with every millimetre of a real depth file", needsData, async () => {
     const file = fs.readFileSync(data("scenes/depth", fs.readdirSync(data("scenes/depth")).sort()[0]));
     const again = await page.evaluate(async (base64) => {
       const { decodeDepthPng, encodeDepthPng } = await import("/static/lib/web/depth-png.js");
-      const blob = await encodeDepthPng(await decodeDepthPng(new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))])));
-      return btoa(Array.from(new Uint8Array(await blob.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""));
+      const blob = await encodeDepthPng(
+        await decodeDepthPng(new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))])),
+      );
+      return btoa(
+        Array.from(new Uint8Array(await blob.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""),
+      );
     }, file.toString("base64"));
     assert.ok(decodePng(Buffer.from(again, "base64")).bytes.equals(decodePng(file).bytes));
   });

@@ -7,7 +7,6 @@ import { box, startServer, tinyDataset } from "../support/server.mjs";
 
 const SIZE = { width: 160, height: 120 };
 const [CHAIR, MONITOR, CUP] = [1, 2, 3];
-const CONNECTION_ERRORS = /ERR_(CONNECTION|INTERNET|EMPTY)/;
 
 async function project(t, images, settings, classes) {
   const dataset = tinyDataset(images, {}, SIZE);
@@ -25,9 +24,13 @@ const answersOf = async (server, image) => (await server.maintainer.get(`images/
 
 async function assertAnswer(server, image, expected, tolerance = 0.3) {
   const { boxes } = await until(async () => (await answersOf(server, image))[0], "the answer", 30);
-  assert.deepEqual(boxes.map((drawn) => drawn.class), expected.map(([id]) => id));
+  assert.deepEqual(
+    boxes.map((drawn) => drawn.class),
+    expected.map(([id]) => id),
+  );
   for (const [i, wanted] of expected.map(box).entries())
-    for (const edge of ["x_min", "y_min", "x_max", "y_max"]) assertNear(boxes[i][edge], wanted[edge], tolerance, `${edge} of box ${i}`);
+    for (const edge of ["x_min", "y_min", "x_max", "y_max"])
+      assertNear(boxes[i][edge], wanted[edge], tolerance, `${edge} of box ${i}`);
 }
 
 async function keys(page, text) {
@@ -40,7 +43,12 @@ async function shownColour(page, point) {
     await new Promise(requestAnimationFrame);
     const canvas = document.querySelector("canvas");
     const frame = canvas.getBoundingClientRect();
-    return [...canvas.getContext("2d").getImageData(x - frame.x, y - frame.y, 1, 1).data.slice(0, 3)];
+    return [
+      ...canvas
+        .getContext("2d")
+        .getImageData(x - frame.x, y - frame.y, 1, 1)
+        .data.slice(0, 3),
+    ];
   }, point);
 }
 
@@ -67,12 +75,24 @@ test("a new worker consents and draws with the mouse", async (t) => {
   await drawBox(page, SIZE, box([0, 20, 20, 50, 50]), 2);
   await drag(page, at(50, 50), at(60, 55));
   await keys(page, "3");
-  for (const point of [[120, 30], [140, 45], [125, 60], [100, 40]]) await page.mouse.click(...at(...point));
+  for (const point of [
+    [120, 30],
+    [140, 45],
+    [125, 60],
+    [100, 40],
+  ])
+    await page.mouse.click(...at(...point));
   await drawBox(page, SIZE, box([0, 100, 80, 130, 110]));
   await keys(page, "Delete Control+z Control+z Control+y");
   await page.mouse.click(...at(110, 100));
   await drag(page, at(110, 100), at(115, 102));
-  await keys(page, "1");
+  await keys(page, "1 2");
+  // With a class just chosen, a click inside another box begins a new one, unless it is repeated.
+  await page.mouse.click(...at(10, 70));
+  await page.getByText("3 to go").waitFor();
+  await page.mouse.click(...at(10, 70));
+  await page.getByText("Drag the box or its handles").waitFor();
+  await keys(page, "Escape 1");
   await look(page, "worker-desktop");
   await press(page, "Submit");
   await assertAnswer(server, 1, [
@@ -126,7 +146,10 @@ test("touch is enough", async (t) => {
   const at = await pictureToPage(page, SIZE);
   const screen = await page.context().newCDPSession(page);
   const touch = (type, ...fingers) =>
-    screen.send("Input.dispatchTouchEvent", { type, touchPoints: fingers.map(([x, y], id) => ({ x, y, id })) });
+    screen.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: fingers.map(([x, y], id) => ({ x, y, id })),
+    });
   const swipe = async (from, to) => {
     await touch("touchStart", ...from);
     await touch("touchMove", ...to);
@@ -135,10 +158,24 @@ test("touch is enough", async (t) => {
 
   await page.getByRole("button", { name: "cup" }).tap();
   await swipe([at(10, 10)], [at(50, 40)]);
-  for (const point of [[120, 70], [140, 85], [125, 100], [100, 80]]) await page.touchscreen.tap(...at(...point));
+  for (const point of [
+    [120, 70],
+    [140, 85],
+    [125, 100],
+    [100, 80],
+  ])
+    await page.touchscreen.tap(...at(...point));
   await look(page, "worker-phone");
   await page.getByRole("button", { name: "Submit" }).tap();
-  await assertAnswer(server, 1, [[CUP, 10, 10, 50, 40], [CUP, 100, 70, 140, 100]], 0.6);
+  await assertAnswer(
+    server,
+    1,
+    [
+      [CUP, 10, 10, 50, 40],
+      [CUP, 100, 70, 140, 100],
+    ],
+    0.6,
+  );
 
   // A pinch to twice the size draws nothing, and halves what the same drag covers.
   await freshTask(page);
@@ -150,11 +187,15 @@ test("touch is enough", async (t) => {
 
 test("a reload, edited classes, an outage and a restart lose no box", async (t) => {
   const { server, worker } = await project(t, 4);
-  const page = await openTask(t, worker, { allow: CONNECTION_ERRORS });
+  const page = await openTask(t, worker, { allow: /ERR_INTERNET_DISCONNECTED/ });
   page.on("dialog", (question) => question.accept());
   await drawBox(page, SIZE, box([0, 10, 10, 50, 50]), 3);
   const cup = (await server.maintainer.get("classes")).classes[2];
-  await server.maintainer.patch(`classes/${CUP}`, { revision: cup.revision, name: "<b>mug</b>", asked: false });
+  await server.maintainer.patch(`classes/${CUP}`, {
+    revision: cup.revision,
+    name: "<b>mug</b>",
+    asked: false,
+  });
   await page.reload();
   await page.getByRole("button", { name: "<b>mug</b> 1" }).waitFor();
   await page.waitForLoadState("networkidle");
@@ -195,11 +236,24 @@ test("boxes on a task that went to others meanwhile are still sent and paid", as
 });
 
 test("practice shows each mistake, and a failed test can be appealed", async (t) => {
-  const { server, worker } = await project(t, 4, { practice_tasks: 1, qualification_tasks: 1 }, ["chair", "monitor", "cup"]);
-  const truth = [[CHAIR, 10, 10, 40, 40], [CUP, 60, 10, 90, 40], [CUP, 110, 10, 140, 40]].map(box);
+  const { server, worker } = await project(t, 4, { practice_tasks: 1, qualification_tasks: 1 }, [
+    "chair",
+    "monitor",
+    "cup",
+  ]);
+  const truth = [
+    [CHAIR, 10, 10, 40, 40],
+    [CUP, 60, 10, 90, 40],
+    [CUP, 110, 10, 140, 40],
+  ].map(box);
   for (const id of [1, 2, 3]) {
     const { revision } = (await server.maintainer.get(`images/${id}`)).image;
-    await server.maintainer.put(`images/${id}/correction`, { revision, classes: [1, 2, 3], boxes: truth, gold: true });
+    await server.maintainer.put(`images/${id}/correction`, {
+      revision,
+      classes: [1, 2, 3],
+      boxes: truth,
+      gold: true,
+    });
   }
   const page = await openTask(t, worker);
   await page.getByText("Practice", { exact: true }).waitFor();

@@ -17,6 +17,9 @@ export const PHONE = {
   deviceScaleFactor: 2,
 };
 
+// A test's server may stop before its page closes.
+const SERVER_GONE = /net::ERR_(CONNECTION|EMPTY_RESPONSE)/;
+
 /** @type {Promise<import("playwright-core").Browser> | undefined} */
 let launched;
 after(async () => (await launched)?.close());
@@ -35,7 +38,7 @@ function launch() {
  * @param {import("node:test").TestContext} t
  * @param {string | null} url null opens a blank page
  * @param {import("playwright-core").BrowserContextOptions & {allow?: RegExp}} [options] DESKTOP by default. `allow`
- *   matches the console errors that the test provokes, such as /status of 409/ or /ERR_CONNECTION/.
+ *   matches the console errors that the test provokes, such as /status of 409/ .
  * @returns {Promise<Page>}
  */
 export async function openPage(t, url, { allow, ...options } = {}) {
@@ -47,7 +50,7 @@ export async function openPage(t, url, { allow, ...options } = {}) {
   context.on("weberror", (error) => problems.push(error.error().stack ?? error.error().message));
   context.on("console", (message) => {
     const text = `${message.text()} (${message.location().url})`;
-    if (message.type() === "error" && !allow?.test(text)) problems.push(text);
+    if (message.type() === "error" && !allow?.test(text) && !SERVER_GONE.test(text)) problems.push(text);
   });
   t.after(async () => {
     await context.close();

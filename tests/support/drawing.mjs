@@ -34,7 +34,8 @@ export async function drawBox(page, size, { x_min, y_min, x_max, y_max }, key) {
   await drag(page, at(x_min, y_min), at(x_max, y_max));
 }
 
-export const press = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" }).click();
+export const press = (page, name) =>
+  page.getByRole("button", { name, exact: typeof name === "string" }).click();
 
 /** Resolves once a task is shown that nothing has been drawn on. */
 export const freshTask = (page) => page.locator("button:enabled", { hasText: "None of these" }).waitFor();

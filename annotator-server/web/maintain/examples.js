@@ -4,7 +4,7 @@ import { dialog, toast } from "../../../lib/web/dialog.js";
 import { h } from "../../../lib/web/dom.js";
 import { BoxEditor } from "../../../lib/web/editor/editor.js";
 import { around, clamp } from "../../../lib/web/editor/geometry.js";
-import { paintBox } from "../../../lib/web/editor/paint.js";
+import { paintBoxes } from "../../../lib/web/editor/paint.js";
 import { field, select } from "../../../lib/web/widgets.js";
 
 /** @typedef {import("../../../lib/web/editor/geometry.js").Rect} Rect */
@@ -51,7 +51,7 @@ function crop(picture, boxes, good) {
       x_max: box.x_max * scale + x,
       y_max: box.y_max * scale + y,
     };
-    paintBox(context, rect, look, SIZE);
+    paintBoxes(context, [{ ...rect, ...look }], SIZE);
   }
   return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.9));
 }

@@ -4,6 +4,7 @@ import { h } from "../../../lib/web/dom.js";
 import { overlap } from "../../../lib/web/editor/geometry.js";
 import { swatch } from "../../../lib/web/editor/pens.js";
 import { plural, when } from "../../../lib/web/format.js";
+import { icon } from "../../../lib/web/icons.js";
 import { badge, button, card, checkbox, notice } from "../../../lib/web/widgets.js";
 import { className, classPen } from "./parts.js";
 
@@ -93,39 +94,43 @@ function doubleNotice(context, { image, corrections }, pair) {
 function boxLines(context, { image, answers, corrections }, explained, spotlight) {
   const nameOf = (/** @type {number} */ id) =>
     answers.find((answer) => answer.worker === id)?.worker_name ?? `No. ${id}`;
-  /** @type {(box: Box, reason: string, supporters?: number[]) => HTMLElement} */
-  const line = (box, reason, supporters = []) => {
+  /** @type {(box: Box, brief: string, reason: string) => HTMLElement} */
+  const line = (box, brief, reason) => {
     const votes = () => answers.flatMap((answer) => answer.boxes).filter((vote) => overlap(vote, box) >= 0.3);
-    return h(
-      "li",
-      spotlight(() => [...votes().map((vote) => thinMark(context, vote)), boldMark(context, box)]),
-      h(
-        "div",
-        { class: "row" },
-        swatch(classPen(context, box.class)),
-        h("b", null, className(context, box.class)),
-      ),
-      h(
-        "small",
-        null,
-        reason,
-        supporters.length > 0 &&
-          h("span", { class: "supporters" }, ` By ${supporters.map(nameOf).join(", ")}.`),
-      ),
+    const marks = () => [...votes().map((vote) => thinMark(context, vote)), boldMark(context, box)];
+    const name = h("span", { class: "grow clipped" }, className(context, box.class));
+    const summary = h(
+      "summary",
+      { ...spotlight(marks), class: "row line" },
+      swatch(classPen(context, box.class)),
+      name,
+      h("small", null, brief),
+      icon("forward"),
     );
+    return h("li", null, h("details", null, summary, h("small", null, reason)));
+  };
+  /** @param {Explained} entry */
+  const explainedLine = (entry) => {
+    const { supporters, absent, reason } = entry;
+    const names = (/** @type {number[]} */ ids) => ids.map(nameOf).join(", ");
+    const who = `By ${names(supporters)}${absent.length ? `; not by ${names(absent)}` : ""}.`;
+    return line(entry, `${supporters.length} of ${supporters.length + absent.length}`, `${reason} ${who}`);
   };
   const kept = image.boxes.map((box) => {
     const correction = corrections.find((entry) => entry.class === box.class);
-    if (correction?.imported) return line(box, "Imported.");
-    if (correction) return line(box, `Set by ${correction.by ?? "a maintainer"}, ${when(correction.at)}.`);
+    if (correction?.imported) return line(box, "imported", "It came with the dataset.");
+    if (correction)
+      return line(
+        box,
+        correction.gold ? "gold" : "corrected",
+        `Set by ${correction.by ?? "a maintainer"}, ${when(correction.at)}.`,
+      );
     const match = explained.find(
       (entry) => entry.kept && entry.class === box.class && overlap(entry, box) > 0.95,
     );
-    return line(box, match?.reason ?? `Drawn by ${plural(box.support ?? 0, "worker")}.`, match?.supporters);
+    return match ? explainedLine(match) : line(box, "", `Drawn by ${plural(box.support ?? 0, "worker")}.`);
   });
-  const dropped = explained
-    .filter((entry) => !entry.kept)
-    .map((entry) => line(entry, entry.reason, entry.supporters));
+  const dropped = explained.filter((entry) => !entry.kept).map(explainedLine);
   return [
     kept.length > 0 && h("ul", { class: "lines" }, kept),
     dropped.length > 0 &&
@@ -152,7 +157,7 @@ function workerLines(context, { image, answers, hits }, spotlight) {
     const behind = () => image.boxes.map((box) => ({ ...box, color: "#fff", width: 0.8 }));
     return h(
       "li",
-      { ...spotlight(() => [...behind(), ...boxes.map((box) => boldMark(context, box))]), class: "row" },
+      { ...spotlight(() => [...behind(), ...boxes.map((box) => boldMark(context, box))]), class: "row line" },
       h("span", { class: "grow clipped" }, own[0].worker_name),
       uncounted,
       h("small", null, boxes.length ? plural(boxes.length, "box", "boxes") : "found none"),

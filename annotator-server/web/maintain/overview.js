@@ -14,8 +14,13 @@ const REFRESH_MS = 10_000;
 /**
  * @param {any} progress
  * @param {any} costs
+ * @param {any} quality
  */
-function nextSteps({ images, hits, stalled, doubled, gold, answers, active_workers }, costs) {
+function nextSteps(
+  { images, hits, stalled, doubled, gold, answers, active_workers },
+  costs,
+  { appeals, lookalikes },
+) {
   const spent =
     costs.budget_cents !== null &&
     costs.earned_cents + costs.fees_cents + costs.reserved_cents >= costs.budget_cents;
@@ -23,6 +28,13 @@ function nextSteps({ images, hits, stalled, doubled, gold, answers, active_worke
   const steps = [
     [images.reported, "flag", "reports", `Decide on ${plural(images.reported, "reported image")}`],
     [images.pending, "upload", "uploads", `Review ${plural(images.pending, "upload")}`],
+    [appeals, "people", "workers", `Answer ${plural(appeals, "appeal")}`],
+    [
+      lookalikes.length,
+      "people",
+      "workers",
+      `Look at ${plural(lookalikes.length, "pair")} of workers with near-identical answers`,
+    ],
     [spent, "coin", "settings", "The budget is used up: raise it to go on"],
     [stalled, "clock", "stalled", `${plural(stalled, "HIT")} stalled for want of other workers`],
     [
@@ -80,7 +92,7 @@ function boxesByClass(context) {
  * @param {any} progress
  */
 async function figures(context, progress) {
-  const costs = await context.api.get("costs");
+  const [costs, quality] = await Promise.all([context.api.get("costs"), context.api.get("quality")]);
   const { hits, images, answers, answers_left } = progress;
   const cash = (/** @type {number} */ cents) => money(cents, costs.currency);
   const allHits = hits.held + hits.open + hits.done;
@@ -114,7 +126,7 @@ async function figures(context, progress) {
   return [
     labelling,
     stats,
-    h("div", { class: "columns top" }, nextSteps(progress, costs), boxesByClass(context)),
+    h("div", { class: "columns top" }, nextSteps(progress, costs, quality), boxesByClass(context)),
   ];
 }
 

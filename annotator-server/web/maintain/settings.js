@@ -92,6 +92,7 @@ export async function render(root, context) {
       ...control(name, schema, settings[name], context.currency),
     }),
   );
+  entries.sort((a, b) => Number(b.name === "name") - Number(a.name === "name"));
   const changes = () =>
     entries
       .map(({ name, read }) => [name, read()])

@@ -22,6 +22,7 @@ export const VIEWS = [
     waiting: (p) => p.images.pending,
   },
   { name: "gallery", title: "Gallery", module: "./gallery.js", group: "Images", icon: "grid" },
+  { name: "scenes", title: "Scenes", module: "./scenes.js", group: "Images", icon: "image" },
   {
     name: "reports",
     title: "Reports",

@@ -2,14 +2,27 @@
 
 import { Api } from "../../../lib/web/api.js";
 import { fill, h } from "../../../lib/web/dom.js";
+import { money } from "../../../lib/web/format.js";
 import { takeToken } from "../../../lib/web/storage.js";
-import { brand, card, pageHeader } from "../../../lib/web/widgets.js";
+import { brand, card, notice, pageHeader } from "../../../lib/web/widgets.js";
 import { personalDataButtons, requireRole, showDeadEnd } from "../shared.js";
 import { consentCard } from "./consent.js";
 import { senderCard } from "./sender.js";
 import { sentCard } from "./sent.js";
 
 const api = new Api(takeToken("volunteer"));
+
+/** @param {import("../types.js").Me} me */
+function rewardNotice({ rewards }) {
+  if (!rewards?.cents_per_upload && !rewards?.earned_cents) return null;
+  const [each, earned, paid] = [rewards.cents_per_upload, rewards.earned_cents, rewards.paid_cents].map(
+    (cents) => money(cents, rewards.currency),
+  );
+  return notice(
+    "info",
+    `Each accepted picture earns ${each}. You have earned ${earned}, of which ${paid} is paid.`,
+  );
+}
 
 try {
   const me = await requireRole(api, "volunteer");
@@ -28,6 +41,7 @@ try {
       "main",
       { class: "page stack" },
       pageHeader(`Hello, ${me.account.name}`, lead),
+      rewardNotice(me),
       consent.element,
       sender,
       sent.element,

@@ -6,7 +6,7 @@ import { classPicker, nextStepHint, toolbar } from "../../../lib/web/editor/cont
 import { BoxEditor } from "../../../lib/web/editor/editor.js";
 import { icon } from "../../../lib/web/icons.js";
 import { button, checkbox, field, iconButton } from "../../../lib/web/widgets.js";
-import { feedbackMarks, feedbackPanel } from "./feedback.js";
+import { showFeedback } from "./feedback.js";
 import { classGuide } from "./instructions.js";
 import { Stopwatch } from "./stopwatch.js";
 
@@ -227,12 +227,9 @@ export class Bench {
    */
   review(feedback) {
     const { editor } = this;
-    const marks = feedbackMarks(feedback, editor);
-    editor.edit(editor.classes, [], true);
-    editor.setMarks(marks);
-    editor.zoomBy(0);
+
     this.#report.hidden = true;
-    fill(this.#panel, feedbackPanel(feedback));
+    fill(this.#panel, showFeedback(feedback, editor));
     return new Promise((resolve) => {
       const next = () => {
         this.#keys = {};

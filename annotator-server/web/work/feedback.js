@@ -5,56 +5,73 @@ import { swatch } from "../../../lib/web/editor/pens.js";
 import { plural } from "../../../lib/web/format.js";
 import { notice } from "../../../lib/web/widgets.js";
 
-/** @typedef {import("./types.js").Feedback} Feedback */
+/** @typedef {import("../../../lib/web/editor/editor.js").Mark} Mark */
 
 const RIGHT = { color: "#5be88f", dash: [] };
-const YOURS = { color: "#f4f6fb", dash: [3, 3] };
 const WRONG = { color: "#ff8d9b", dash: [8, 4] };
-const LABELS = { missed: "Missed", extra: "Not needed", wrong_class: "Wrong class", loose: "Not tight" };
+const TITLES = { missed: "Missed", extra: "Not needed", wrong_class: "Wrong class", loose: "Not tight" };
 
 /**
- * @param {Feedback} feedback
- * @param {import("../../../lib/web/editor/editor.js").BoxEditor} editor still holding the answer
- * @returns {import("../../../lib/web/editor/editor.js").Mark[]}
+ * Puts the feedback on the editor's picture, in place of the answer, and gives the words that go beside it.
+ * @param {import("./types.js").Feedback} feedback
+ * @param {import("../../../lib/web/editor/editor.js").BoxEditor} editor
  */
-export function feedbackMarks({ truth, mistakes }, editor) {
-  const faults = mistakes.flatMap(({ kind, box, truth: right }, index) => {
-    const rect = box ?? right;
-    return rect ? [{ ...rect, ...WRONG, label: `${index + 1}. ${LABELS[kind]}`, labelBelow: true }] : [];
+export function showFeedback({ truth, mistakes }, editor) {
+  const faults = mistakes.map(({ kind, box, truth: right, message }, index) => {
+    const number = String(index + 1);
+    const name = editor.nameOf((right ?? box)?.class ?? "");
+    /** @type {(rightLabel: string, wrongLabel: string) => Mark[]} */
+    const marks = (rightLabel, wrongLabel) => [
+      ...(right ? [{ ...right, ...RIGHT, label: rightLabel }] : []),
+      ...(box ? [{ ...box, ...WRONG, label: wrongLabel, labelBelow: true }] : []),
+    ];
+    const close = marks(name, box ? `your ${editor.nameOf(box.class)}` : "");
+    return { kind, message, title: `${number}. ${name}`, brief: marks(box ? "" : number, number), close };
   });
-  return [
-    ...editor.boxes.map((box) => ({ ...box, ...YOURS, width: 1.5 })),
-    ...truth.map((box) => ({ ...box, ...RIGHT, label: editor.nameOf(box.class) })),
-    ...faults,
-  ];
-}
+  const showAll = () =>
+    editor.setMarks([
+      ...truth.map((box) => ({ ...box, ...RIGHT })),
+      ...faults.flatMap((fault) => fault.brief),
+    ]);
+  editor.edit(editor.classes, [], true);
+  editor.zoomBy(0);
+  showAll();
 
-/** @param {Feedback} feedback */
-export function feedbackPanel({ truth, mistakes }) {
+  /** @param {(typeof faults)[number]} fault */
+  const chip = ({ title, close }) => {
+    const show = () => editor.setMarks(close);
+    const pointing = {
+      onmouseenter: show,
+      onfocus: show,
+      onclick: show,
+      onmouseleave: showAll,
+      onblur: showAll,
+    };
+    return h("button", { type: "button", class: "small", ...pointing }, title);
+  };
+  const groups = Object.entries(TITLES).map(([kind, title]) => {
+    const members = faults.filter((fault) => fault.kind === kind);
+    if (!members.length) return null;
+    const advice = [...new Set(members.map((fault) => fault.message))].join(" ");
+    return h(
+      "div",
+      { class: "stack tight" },
+      h("h3", null, title),
+      h("div", { class: "row chips" }, members.map(chip)),
+      h("small", null, advice),
+    );
+  });
   const praise = truth.length
     ? "You found everything, and your boxes are tight."
     : "There was nothing to box.";
-  /** @type {(sample: {color: string, dash: number[]}, text: string) => HTMLElement} */
-  const key = (sample, text) => h("small", null, swatch(sample), ` ${text}`);
+  const legend = [
+    h("small", null, swatch(RIGHT), " the right box"),
+    h("small", null, swatch(WRONG), " your mistake"),
+  ];
+  if (!faults.length) return [h("h1", null, "All correct"), notice("good", praise)];
   return [
-    h(
-      "h1",
-      { role: "status" },
-      mistakes.length ? `${plural(mistakes.length, "thing")} to do better` : "All correct",
-    ),
-    mistakes.length
-      ? h(
-          "ol",
-          { class: "mistakes" },
-          mistakes.map(({ message }) => h("li", null, message)),
-        )
-      : notice("good", praise),
-    h(
-      "div",
-      { class: "row legend" },
-      key(RIGHT, "right"),
-      key(YOURS, "yours"),
-      mistakes.length > 0 && key(WRONG, "mistake"),
-    ),
+    h("h1", null, `${plural(faults.length, "thing")} to do better`),
+    h("div", { class: "row legend" }, legend),
+    ...groups,
   ];
 }

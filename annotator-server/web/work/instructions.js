@@ -59,7 +59,7 @@ export function classGuide(api, { name, instructions, examples }) {
  */
 function lessons(api, { instructions, classes }) {
   return [
-    prose(instructions),
+    instructions ? prose(instructions) : null,
     goodAndBadBoxes(),
     ...classes.filter((entry) => entry.asked).map((entry) => classGuide(api, entry)),
   ];

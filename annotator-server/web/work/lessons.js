@@ -43,7 +43,7 @@ export function waysToDraw() {
   const arrow = svg("path", { class: "arrow", d: "M46 21l45 39M82 59l9 1-2-9" });
   return h(
     "div",
-    { class: "examples" },
+    { class: "examples ways" },
     example(
       drawing(mug(47, 22), box(46, 21, 48, 42), arrow, dot(46, 21)),
       null,

@@ -34,6 +34,8 @@ export class Session {
   #drafts;
   /** Leaves the task in hand, when the worker stops. */
   #interrupt = () => {};
+  /** Of the task last shown. */
+  #purpose = "";
 
   /**
    * @param {import("../../../lib/web/api.js").Api} api
@@ -81,7 +83,6 @@ export class Session {
   }
 
   async #help() {
-    if (!this.#me.consent) return toast("The instructions come right after this page.");
     await showInstructions(this.#api, this.#guide);
     this.#bench.editor.focus();
   }
@@ -89,8 +90,7 @@ export class Session {
   /** @param {Progress | undefined} progress */
   #setProgress(progress) {
     if (!progress) return;
-    if (this.#progress.stage === "practice" && progress.stage === "qualification")
-      toast("Next is a short test, without hints.");
+
     if (this.#progress.stage === "qualification" && progress.stage === "work")
       toast("You passed the test.", "good");
     this.#progress = progress;
@@ -157,6 +157,9 @@ export class Session {
     const picture = await this.#waitingFor(arriving);
     if (!picture) return false;
 
+    if (task.purpose === "qualification" && this.#purpose !== task.purpose)
+      toast("Now a short test, without hints.");
+    this.#purpose = task.purpose;
     const bench = this.#bench;
     this.#frame.show(bench.element, true);
     const sets = (task.sets ?? []).map(({ id, classes }) => ({
@@ -245,8 +248,9 @@ export class Session {
     await this.#queue.settled();
     const exit = await this.#api.post("me/finish", {}, PATIENT);
     this.#setProgress(await this.#api.get("me/progress", PATIENT));
+    const closed = this.#progress.exit !== null || exit.outcome === "paused";
     await new Promise((resolve) =>
-      this.#frame.show(exitScreen(exit, this.#progress.exit ? null : () => resolve(undefined))),
+      this.#frame.show(exitScreen(exit, closed ? null : () => resolve(undefined))),
     );
     await this.#queue.refill();
   }

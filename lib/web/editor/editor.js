@@ -5,7 +5,7 @@ import { h, isTyping } from "../dom.js";
 import { BoxDocument } from "./document.js";
 import { around, inside, isDrawable } from "./geometry.js";
 import { handleKey } from "./keyboard.js";
-import { paintBox, paintCrosshair, paintDots, paintHandles, paintLabel, paintLoupe } from "./paint.js";
+import { paintBoxes, paintCrosshair, paintDots, paintHandles, paintLabel, paintLoupe } from "./paint.js";
 import { pen } from "./pens.js";
 import { PointerInput } from "./pointer.js";
 import { Tones } from "./tones.js";
@@ -47,6 +47,8 @@ export class BoxEditor extends EventTarget {
   boxesHidden = false;
   /** Whether the selected box was chosen on purpose, rather than just drawn. Only then do class keys change it. */
   picked = false;
+  /** Whether a class was just chosen for the next box. A click inside another box then begins it. */
+  armed = false;
   /** @type {Point[]} the extreme points marked so far */
   points = [];
   /** @type {Rect | null} the box being dragged out */
@@ -98,7 +100,7 @@ export class BoxEditor extends EventTarget {
     this.classes = classes;
     if (this.positionOf(this.currentClass) < 0) this.currentClass = classes[0]?.id ?? "";
     this.readOnly = readOnly;
-    this.boxesHidden = false;
+    this.boxesHidden = this.armed = false;
     this.points = [];
     this.document.reset(boxes);
   }
@@ -141,6 +143,7 @@ export class BoxEditor extends EventTarget {
   chooseClass(id) {
     this.currentClass = id;
     this.#spoken.textContent = this.nameOf(id);
+    this.armed = !this.picked;
     if (this.picked) this.document.update({ class: id });
     // Letting go means that the next class key is for the next box.
     this.document.select(-1);
@@ -151,6 +154,7 @@ export class BoxEditor extends EventTarget {
     if (this.readOnly) return;
     const box = this.boxes[index];
     this.picked = box !== undefined;
+    this.armed = false;
     this.points = [];
     this.#spoken.textContent = box
       ? `Selected ${this.nameOf(box.class)}, box ${index + 1} of ${this.boxes.length}`
@@ -161,7 +165,7 @@ export class BoxEditor extends EventTarget {
   /** @param {Rect} rect ignored if it is a mere slip */
   addBox(rect) {
     this.points = [];
-    this.picked = false;
+    this.picked = this.armed = false;
     if (!isDrawable(rect)) return this.#stateChanged();
     this.#spoken.textContent = `Added ${this.nameOf(this.currentClass)}, box ${this.boxes.length + 1}`;
     this.document.add({ class: this.currentClass, ...rect });
@@ -295,7 +299,7 @@ export class BoxEditor extends EventTarget {
       if (labels && !this.#solid)
         paintLabel(context, name, { x: at.x + 14, y: at.y + 14 }, look.color, view.stage);
     }
-    if (sketch) paintBox(context, view.rectToScreen(sketch), { ...look, width: 1.5 }, view.stage);
+    if (sketch) paintBoxes(context, [{ ...view.rectToScreen(sketch), ...look, width: 1.5 }], view.stage);
     paintDots(
       context,
       this.points.map((point) => view.toScreen(point)),
@@ -310,13 +314,16 @@ export class BoxEditor extends EventTarget {
   #paintBoxes(context, labels) {
     const { view } = this;
     const { selectedBox } = this.document;
-    for (const box of this.boxes) {
+    const own = this.boxes.map((box) => {
       const look = pen(this.positionOf(box.class));
       const fill = this.#solid ? "#000" : box === selectedBox && this.picked ? `${look.color}30` : "";
-      const label = labels && !this.#solid ? this.nameOf(box.class) : "";
-      paintBox(context, view.rectToScreen(box), { ...look, fill, label }, view.stage);
-    }
-    for (const mark of this.#marks) paintBox(context, view.rectToScreen(mark), mark, view.stage);
+      return { ...box, ...look, fill, label: labels && !this.#solid ? this.nameOf(box.class) : "" };
+    });
+    paintBoxes(
+      context,
+      [...this.#marks, ...own].map((mark) => ({ ...mark, ...view.rectToScreen(mark) })),
+      view.stage,
+    );
     if (selectedBox) paintHandles(context, view.rectToScreen(selectedBox));
   }
 }

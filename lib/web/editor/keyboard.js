@@ -132,7 +132,7 @@ export function controlsHelp(more = []) {
     ["Four clicks", "Mark an object's top, bottom, left and right, in any order"],
     ["Click a box", "Select it, to move it or to change its class"],
     ["Drag a handle", "Resize the selected box"],
-    ["Shift and click", "Begin four clicks inside another box"],
+    ["Inside another box", "Choose the class first, or hold Shift, to begin four clicks there"],
     ["Wheel or pinch", "Zoom"],
     ["Right button, or two fingers", "Drag to pan"],
   ];

@@ -17,7 +17,7 @@ import { INK } from "./pens.js";
  * @property {boolean} [labelBelow]
  */
 
-const OUTLINE = "rgb(8 9 13 / 70%)";
+const OUTLINE = "rgb(8 9 13 / 50%)";
 const LABEL_HEIGHT = 17;
 const LOUPE_RADIUS = 52;
 const LOUPE_POWER = 2.5;
@@ -28,10 +28,10 @@ const LOUPE_POWER = 2.5;
  * @param {Path2D} path
  * @param {Look} look
  */
-function stroke(context, path, { color, dash = [], width = 2 }) {
+function stroke(context, path, { color, dash = [], width = 2.25 }) {
   context.setLineDash([]);
   context.strokeStyle = OUTLINE;
-  context.lineWidth = width + 1.5;
+  context.lineWidth = width * 1.7;
   context.stroke(path);
   context.setLineDash(dash);
   context.strokeStyle = color;
@@ -61,21 +61,26 @@ export function paintLabel(context, text, corner, color, stage) {
 
 /**
  * @param {Context} context
- * @param {Rect} rect
- * @param {Look} look
+ * @param {(Rect & Look)[]} boxes
  * @param {Size} stage
  */
-export function paintBox(context, rect, look, stage) {
-  if (rect.x_max < 0 || rect.y_max < 0 || rect.x_min > stage.width || rect.y_min > stage.height) return;
-  const path = new Path2D();
-  path.rect(rect.x_min, rect.y_min, rect.x_max - rect.x_min, rect.y_max - rect.y_min);
-  if (look.fill) {
-    context.fillStyle = look.fill;
-    context.fill(path);
+export function paintBoxes(context, boxes, stage) {
+  const shown = boxes.filter(
+    (box) => box.x_max >= 0 && box.y_max >= 0 && box.x_min <= stage.width && box.y_min <= stage.height,
+  );
+  for (const box of shown) {
+    const path = new Path2D();
+    path.rect(box.x_min, box.y_min, box.x_max - box.x_min, box.y_max - box.y_min);
+    if (box.fill) {
+      context.fillStyle = box.fill;
+      context.fill(path);
+    }
+    stroke(context, path, box);
   }
-  stroke(context, path, look);
-  const y = look.labelBelow ? rect.y_max + 5 : rect.y_min - LABEL_HEIGHT - 5;
-  if (look.label) paintLabel(context, look.label, { x: rect.x_min - 1, y }, look.color, stage);
+  for (const { label, labelBelow, color, x_min, y_min, y_max } of shown) {
+    const y = labelBelow ? y_max + 4 : y_min - LABEL_HEIGHT - 4;
+    if (label) paintLabel(context, label, { x: x_min - 1, y }, color, stage);
+  }
 }
 
 /**

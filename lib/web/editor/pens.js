@@ -8,12 +8,12 @@ import { svg } from "../dom.js";
 const PENS = [
   { color: "#ffd23f", dash: [] },
   { color: "#4cc9ff", dash: [10, 4] },
-  { color: "#ff7eb6", dash: [2, 3] },
+  { color: "#ff7eb6", dash: [3, 2] },
   { color: "#5be88f", dash: [12, 3, 2, 3] },
-  { color: "#ff9a4d", dash: [5, 5] },
+  { color: "#ff9a4d", dash: [6, 4] },
   { color: "#b9a0ff", dash: [20, 4] },
-  { color: "#f4f6fb", dash: [8, 3, 2, 3, 2, 3] },
-  { color: "#3fe0d0", dash: [2, 7] },
+  { color: "#f4f6fb", dash: [8, 2, 2, 2, 2, 2] },
+  { color: "#3fe0d0", dash: [3, 2, 3, 7] },
 ];
 
 export const INK = "#10121a";
@@ -30,14 +30,14 @@ export function pen(position) {
 export function swatch({ color, dash }) {
   const line = {
     d: "M3 7h28",
-    stroke: color,
-    "stroke-width": 2.5,
+    stroke: INK,
+    "stroke-width": 2,
     "stroke-dasharray": dash.join(" ") || null,
   };
   return svg(
     "svg",
     { class: "swatch", viewBox: "0 0 34 14", "aria-hidden": true },
-    svg("rect", { width: 34, height: 14, rx: 4, fill: INK }),
+    svg("rect", { width: 34, height: 14, rx: 4, fill: color, stroke: "#0003" }),
     svg("path", line),
   );
 }

@@ -188,7 +188,7 @@ export class PointerInput {
   }
 
   /**
-   * A click on a box selects it. Anywhere else, with Shift, or once begun, it marks an extreme point.
+   * A click marks an extreme point or selects a box. If it was taken for a point, a second click on the spot selects.
    * @param {Point} point
    * @param {boolean} shift
    */
@@ -197,7 +197,10 @@ export class PointerInput {
     const { boxes, selected } = editor.document;
     const reach = REACH[this.#grain] / 2 / editor.view.scale;
     const [hit] = boxes.filter((box) => contains(box, point, reach)).sort((a, b) => area(a) - area(b));
-    if (shift || editor.points.length) editor.addPoint(point);
+    const again = editor.points.length === 1 && distance(editor.points[0], point) < reach;
+    const wellInside = hit && contains(hit, point, -4 * reach);
+    if (again && hit) editor.pick(boxes.indexOf(hit));
+    else if (shift || editor.points.length || (editor.armed && wellInside)) editor.addPoint(point);
     else if (hit) editor.pick(boxes.indexOf(hit));
     else if (editor.picked && selected >= 0) editor.pick(-1);
     else editor.addPoint(point);
