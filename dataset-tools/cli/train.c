@@ -113,7 +113,7 @@ static bool run(const DcCall *call, GError **error)
         !dc_dataset_check_output(dataset, options.output, error))
         return false;
 
-    size_t budget = options.memory < 0 ? dc_frame_cache_default_budget() : (size_t)(MIN(options.memory, 1e6) * 1e9);
+    size_t budget = dc_frame_cache_budget(options.memory);
     g_autoptr(DcFrameCache) cache = dc_frame_cache_new(dc_dataset_frames(dataset, true), how.features, budget);
     g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)dc_model_free);
     for (guint i = 0; i < classes->len; i++) {

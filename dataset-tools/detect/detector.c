@@ -47,7 +47,7 @@ static int compare_found(const void *a, const void *b, void *unused G_GNUC_UNUSE
  * weighing more, which places it more finely than a cell. */
 static int suppress(DcFound *boxes, size_t count, DcFound found[DC_MAX_FOUND])
 {
-    double overlap = knob("NMS", 0.3), cover = knob("COVER", 0.7), agree = knob("AGREE", 0.5), sharp = knob("SHARP", 5);
+    double overlap = knob("NMS", 0.4), cover = knob("COVER", 1), agree = knob("AGREE", 0.5), sharp = knob("SHARP", 10);
     int kept = 0;
     for (; count && kept < DC_MAX_FOUND; kept++) {
         DcFound best = boxes[0];

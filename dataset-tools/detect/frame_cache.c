@@ -29,8 +29,10 @@ DcPyramid *dc_frame_source_pyramid(const DcFrameSource *source, int index, DcFea
     return pyramid;
 }
 
-size_t dc_frame_cache_default_budget(void)
+size_t dc_frame_cache_budget(double gigabytes)
 {
+    if (gigabytes >= 0)
+        return (size_t)(MIN(gigabytes, 1e6) * 1e9);
     guint64 bytes = (guint64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), limit;
     g_autofree char *text = NULL;
     if (g_file_get_contents("/sys/fs/cgroup/memory.max", &text, NULL, NULL) &&

@@ -17,8 +17,8 @@ DcPyramid *dc_frame_source_pyramid(const DcFrameSource *source, int index, DcFea
 
 typedef struct DcFrameCache DcFrameCache;
 
-/* Half of the memory that this process may use. */
-size_t dc_frame_cache_default_budget(void);
+/* In bytes; a negative number gives half of the memory that this process may use. */
+size_t dc_frame_cache_budget(double gigabytes);
 
 /* Pyramids past `budget` bytes are computed again whenever they are needed, with the same result. */
 DcFrameCache *dc_frame_cache_new(DcFrameSource source, DcFeatures features, size_t budget);

@@ -85,10 +85,9 @@ static bool mine_frame(size_t index, int worker G_GNUC_UNUSED, void *data, GErro
         if (!fresh || g_hash_table_contains(learner->keys, GSIZE_TO_POINTER(key)))
             continue;
         taken[window->component][(*count)++] = box;
-        DcExample example = {.target = -1, .cost = knob("CN", 0.1), .key = key, .scene = frame->scene, .object = -1};
+        DcExample example = {.target = -1, .cost = knob("CN", 0.1), .key = key, .scene = frame->scene};
         example.values = dc_window_example(model, pyramid, window, true);
         example.norm = dc_svm_norm(learner->svm, example.values);
-        example.size = (float)dc_pyramid_metric_size(pyramid, box);
         g_array_append_val(found, ((Negative){example, window->component}));
     }
     dc_progress_advance(trainer->progress, trainer->scanner != NULL);

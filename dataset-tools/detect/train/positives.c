@@ -129,6 +129,37 @@ bool dc_trainer_locate(DcTrainer *trainer, GError **error)
     return true;
 }
 
+static void keep_gated(DcTrainer *trainer, int index, const DcPyramid *pyramid, void *cut)
+{
+    for (int i = 0; i < trainer->model->component_count; i++) {
+        GArray *places = trainer->objects[index].places[i];
+        for (guint place = places->len; place-- > 0;) {
+            DcWindow pair[2] = {g_array_index(places, DcWindow, place), g_array_index(places, DcWindow, place)};
+            pair[1].mirrored = true;
+            dc_scanner_score(trainer->scanner, pyramid, pair, 2);
+            if (MAX(pair[0].score, pair[1].score) < *(const double *)cut)
+                g_array_remove_index(places, place);
+        }
+    }
+}
+
+bool dc_trainer_keep_gated_places(DcTrainer *trainer, GError **error)
+{
+    double cuts[15];
+    int count = MIN(trainer->background_count, (int)G_N_ELEMENTS(cuts));
+    for (int i = 0; i < count; i++) {
+        g_autoptr(DcPyramid) pyramid = dc_frame_cache_get(trainer->cache, trainer->backgrounds[i]->frame, error);
+        if (!pyramid)
+            return false;
+        DcScanOptions options = {knob("MINEK", 300), -1.3f, trainer->model->within_reach};
+        g_autoptr(GArray) windows = dc_scan(trainer->scanner, pyramid, options);
+        bool full = (int)windows->len == options.windows;
+        cuts[i] = full ? g_array_index(windows, DcWindow, windows->len - 1).score : options.floor;
+    }
+    qsort(cuts, count, sizeof *cuts, compare_doubles);
+    return dc_trainer_each_object(trainer, keep_gated, &cuts[count / 2], error);
+}
+
 /* An object's positives for one component: each place in its better orientation, then in the other. */
 typedef struct {
     int count;
@@ -162,8 +193,7 @@ static void take_positives(DcTrainer *trainer, int index, const DcPyramid *pyram
         double cost = knob("CP", 0.01) * pow(100.0 / MAX(learner->objects, 1), knob("CPPOW", 0.5)), flipped = knob("FLIP", 0.25);
         for (; positives->count < 2 * count; positives->count++) {
             int second = positives->count % 2;
-            DcExample example = {.target = 1, .scene = object->frame->scene, .size = (float)object->size};
-            example.object = positives->count ? -1 : index;
+            DcExample example = {.target = 1, .scene = object->frame->scene};
             example.cost = (float)(cost / count * (second ? flipped : 1 - flipped));
             example.values = dc_window_example(trainer->model, pyramid, &chosen[positives->count / 2][second], true);
             example.norm = dc_svm_norm(learner->svm, example.values);

@@ -2,9 +2,7 @@
 
 #include "dataset-tools/detect/kernels/kernels.h"
 
-#include "dataset-tools/detect/knobs.h"
 enum { MAX_EPOCHS = 60 };
-static bool l2;
 
 DcSvm *dc_svm_new(size_t length, const float *metric, const float *prior)
 {
@@ -72,18 +70,12 @@ static float visit(DcSvm *svm, DcExample *example, bool *settled)
         alpha = example->alpha + residual / (example->norm + 1 / example->cost);
         gap = example->cost * residual * residual / 2;
         *settled = false;
-    } else if (l2) {
+    } else {
         float violation = example->target * residual, old = example->target * example->alpha;
         float next = MAX(old + (violation - old / example->cost) / (example->norm + 1 / example->cost), 0);
         alpha = example->target * next;
         gap = example->cost * MAX(violation, 0) * MAX(violation, 0) / 2 + old * old / example->cost / 2 - old * violation;
         *settled = next == old && violation < -0.05f;
-    } else {
-        float violation = example->target * residual, old = example->target * example->alpha;
-        float next = CLAMP(old + violation / example->norm, 0, example->cost);
-        alpha = example->target * next;
-        gap = example->cost * MAX(violation, 0) - old * violation;
-        *settled = next == old && fabsf(violation) > 0.1f;
     }
     move_weights(svm, example, alpha - example->alpha);
     example->alpha = alpha;
@@ -92,7 +84,6 @@ static float visit(DcSvm *svm, DcExample *example, bool *settled)
 
 void dc_svm_solve(DcSvm *svm, double tolerance)
 {
-    l2 = knob("L2", 1);
     guint count = svm->examples->len, active = count;
     g_autofree guint *order = g_new(guint, count + 1);
     for (guint i = 0; i < count; i++)

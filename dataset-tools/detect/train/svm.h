@@ -20,8 +20,7 @@ typedef struct {
 
     /* For the caller. */
     uint64_t key;
-    int scene, object;
-    float size;
+    int scene;
 } DcExample;
 
 typedef struct {

@@ -55,8 +55,8 @@ static void start_learner(DcTrainer *trainer, int index)
     for (int i = DC_HEAD_OCTAVES; i < DC_HEAD_SHIFTS; i++)
         metric[i] = knob("OCT", 2) / (DC_INTERVAL * DC_INTERVAL);
     fill_metric(trainer, metric + DC_HEAD_LENGTH, area, component->gate ? gain * knob("ROOTGAIN", 0.5) : gain);
-    for (size_t i = DC_HEAD_LENGTH; component->gate && i < dc_rigid_length(component, trainer->groups); i++)
-        prior[i] = component->gate[i] * knob("BETA", 0.3);
+    for (size_t i = 0; component->gate && i < dc_rigid_length(component, trainer->groups); i++)
+        prior[i] += (component->gate[i] - prior[i]) * knob("BETA", 1);
     for (int part = 0; part < component->part_count; part++) {
         fill_metric(trainer, metric + dc_part_start(component, trainer->groups, part),
                     component->part_side * component->part_side, gain * knob("PARTGAIN", 0.25));
@@ -120,6 +120,8 @@ static bool mine_all(DcTrainer *trainer, int batch, GError **error)
 /* A small set needs more rounds to supply as many negatives. */
 static int count_rounds(const DcTrainer *trainer)
 {
+    if (trainer->model->components[0].gate)
+        return knob("PROUNDS", 1);
     return knob("ROUNDS", trainer->background_count < 100 ? 3 : 2);
 }
 
@@ -150,6 +152,8 @@ static bool train_roots(DcTrainer *trainer, GError **error)
 
 static bool train_parts(DcTrainer *trainer, GError **error)
 {
+    if (!dc_trainer_keep_gated_places(trainer, error))
+        return false;
     for (int i = 0; i < trainer->model->component_count; i++) {
         dc_trainer_add_parts(trainer, &trainer->model->components[i]);
         start_learner(trainer, i);
@@ -201,10 +205,8 @@ static bool train(DcTrainer *trainer, GError **error)
                        "every box of \"%s\" is too small or too thin to learn from; boxes should be at least "
                        "about %.0f pixels a side",
                        name, MAX(trainer->options->min_size, 16));
-    if (!train_roots(trainer, error) || (with_parts && !train_parts(trainer, error)))
-        return false;
-    dc_trainer_calibrate(trainer);
-    return true;
+    return train_roots(trainer, error) && (!with_parts || train_parts(trainer, error)) &&
+           (!knob("CAL", 1) || dc_trainer_calibrate(trainer, error));
 }
 
 DcModel *dc_train(const char *class_name, DcFrameCache *cache, const DcTrainingFrame *frames, int frame_count,

@@ -58,6 +58,9 @@ void dc_trainer_windows_on(const DcTrainer *trainer, const DcPyramid *pyramid, i
                            double least, GArray *windows);
 /* Finds each object's places and sizes, and the model's size priors. */
 bool dc_trainer_locate(DcTrainer *trainer, GError **error);
+/* Keeps the places that a rigid model ranks high enough to pass as a gate. The negatives of a part model all do,
+ * so from the other places it would learn that a poor gate score means an object. */
+bool dc_trainer_keep_gated_places(DcTrainer *trainer, GError **error);
 /* Replaces all positives by the best-scoring places; without a scanner, by the best-fitting ones. */
 bool dc_trainer_relabel(DcTrainer *trainer, GError **error);
 
@@ -72,4 +75,4 @@ bool dc_trainer_fit_boxes(DcTrainer *trainer, GError **error);
 
 /* held_out.c */
 /* Learns alpha and the confident scores from refits that each leave a third of the scenes out. */
-void dc_trainer_calibrate(DcTrainer *trainer);
+bool dc_trainer_calibrate(DcTrainer *trainer, GError **error);

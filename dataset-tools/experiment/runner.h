@@ -1,0 +1,21 @@
+/* Running the cells of an experiment that are not done yet, here or on a Slurm cluster. */
+#pragma once
+#include "dataset-tools/experiment/cell.h"
+
+enum { DC_ALL_TASKS = -1 };
+
+/* Runs them on all cores. Cells share pyramids, of as many variants at a time as fit in `budget` bytes. */
+bool dc_experiment_run(const DcResults *results, int task, size_t budget, GError **error);
+
+/* About what the pyramids of a split's images take; a `split` of -1 is all of the plan's. */
+size_t dc_experiment_bytes(const DcPlan *plan, int split, DcFeatures features);
+
+typedef struct {
+    int tasks;
+    guint64 array_job, merge_job; /* the first is 0 if no task was left */
+} DcSubmission;
+
+/* Submits a job array of the unfinished tasks, and a job that merges the results when it has ended. Each task keeps
+ * at most `budget` bytes of pyramids. `sbatch_options` is NULL or NULL-ended. */
+bool dc_experiment_submit(const DcResults *results, size_t budget, char **sbatch_options, DcSubmission *submission,
+                          GError **error);

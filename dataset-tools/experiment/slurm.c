@@ -1,0 +1,76 @@
+/* The jobs run this same program on the same paths, so the nodes must share the file system. */
+#include "dataset-tools/experiment/runner.h"
+#include "lib/core/file.h"
+
+/* What a task needs besides its pyramids: examples, mostly. */
+enum { WORKING_MEGABYTES = 2000 };
+
+/* The start of a shell command that reaches this experiment from any folder. */
+static char *own_command(const DcPlan *plan, GError **error)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+    if (!program)
+        return NULL;
+    g_autofree char *dataset = g_canonicalize_filename(plan->dataset->source, NULL);
+    g_autofree char *quoted_program = g_shell_quote(program), *quoted_dataset = g_shell_quote(dataset);
+    return g_strdup_printf("exec %s experiment %s -o . --threads \"${SLURM_CPUS_PER_TASK:-1}\"", quoted_program,
+                           quoted_dataset);
+}
+
+/* The user's options come last, so that they win. */
+static bool sbatch(const DcPlan *plan, const char *const *ours, char **theirs, const char *command, guint64 *job,
+                   GError **error)
+{
+    g_autofree char *folder = g_canonicalize_filename(plan->folder, NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "sbatch", "--parsable", "--chdir", folder, "--wrap", command, NULL);
+    g_strv_builder_addv(builder, (const char **)ours);
+    if (theirs)
+        g_strv_builder_addv(builder, (const char **)theirs);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_autofree char *output = NULL, *complaint = NULL;
+    int status;
+    g_autoptr(GError) cause = NULL;
+    if (!g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &complaint, &status, &cause))
+        return dc_fail(error, DC_ERROR_NOT_FOUND, "cannot run sbatch (%s); use --slurm on a cluster's login node",
+                       cause->message);
+    *job = g_ascii_strtoull(output, NULL, 10);
+    return (status == 0 && *job > 0) ||
+           dc_fail(error, DC_ERROR_FAILED, "Slurm refused the job; pass what it needs with --sbatch:\n%s",
+                   g_strchomp(complaint));
+}
+
+bool dc_experiment_submit(const DcResults *results, size_t budget, char **sbatch_options, DcSubmission *submission,
+                          GError **error)
+{
+    const DcPlan *plan = results->plan;
+    g_autoptr(GString) array = g_string_new("--array=");
+    size_t largest = 0;
+    *submission = (DcSubmission){0};
+    for (int i = 0, last = -1; i < results->count; i++) {
+        int task = i / (int)plan->classes->len;
+        if (results->cells[i].done || task == last)
+            continue;
+        g_string_append_printf(array, "%s%d", submission->tasks++ ? "," : "", last = task);
+        DcCell cell = dc_plan_cell(plan, i);
+        size_t bytes = dc_experiment_bytes(plan, cell.split, dc_plan_variant(plan, cell.variant).features);
+        largest = MAX(largest, MIN(bytes, budget));
+    }
+    g_autofree char *logs = g_build_filename(plan->folder, "logs", NULL);
+    g_autofree char *command = dc_folder_make(logs, error) ? own_command(plan, error) : NULL;
+    if (!command)
+        return false;
+
+    size_t megabytes = largest / 1000000 + 1;
+    g_autofree char *memory = g_strdup_printf("--mem=%zuM", megabytes + WORKING_MEGABYTES);
+    g_autofree char *task = g_strdup_printf("%s --memory %zue-3 --task \"$SLURM_ARRAY_TASK_ID\"", command, megabytes);
+    const char *for_tasks[] = {"--job-name=depthcrowd", "--output=logs/task-%a.log", array->str, memory, NULL};
+    if (submission->tasks && !sbatch(plan, for_tasks, sbatch_options, task, &submission->array_job, error))
+        return false;
+
+    g_autofree char *merge = g_strconcat(command, " --merge", NULL);
+    g_autofree char *after = g_strdup_printf("--dependency=afterany:%" G_GUINT64_FORMAT, submission->array_job);
+    const char *for_merge[] = {"--job-name=depthcrowd-merge", "--output=logs/merge.log", "--mem=1000M",
+                               submission->tasks ? after : NULL, NULL};
+    return sbatch(plan, for_merge, sbatch_options, merge, &submission->merge_job, error);
+}
