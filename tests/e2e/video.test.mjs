@@ -15,6 +15,7 @@ import {
   scratch,
 } from "../support/harness.mjs";
 import { decodePng, encodePng } from "../support/png.mjs";
+import { startServer } from "../support/server.mjs";
 import {
   boxesOf,
   boxScore,
@@ -264,6 +265,23 @@ test("key frames' boxes are lifted and projected into one scene; a lone false bo
   assert.equal(Math.floor(mask.bytes.indexOf(Number(box.mask)) / WIDTH), Number(box.y_min));
 
   refused("depthcrowd", ["lift", scene, recut([null, null])], /another picture/);
+});
+
+test("a key frame goes through the ordinary tasks, and the export labels the video", async (t) => {
+  const [scene, keys, dataset] = [copyOf(reconstructed), fresh("keys"), fresh("dataset")];
+  const { frames } = runJson("depthcrowd", ["key-frames", scene, "-o", keys]);
+  const monitor = readCsv(walk, "boxes.csv").find(
+    (box) => box.image === frames[0] && box.class === "monitor",
+  );
+  const server = await startServer(t, { dataset: keys, classes: ["monitor", "cat"] });
+  for (const offset of [-1, -0.5, 0, 0.5, 1]) {
+    const worker = await server.worker();
+    const sides = ["x_min", "y_min", "x_max", "y_max"].map((side) => Number(monitor[side]) + offset);
+    await worker.answer(await worker.claim(), [[1, ...sides]]);
+  }
+  assert.equal(runJson("depthcrowd", ["lift", scene, await server.export()]).objects, 1);
+  assert.equal(runJson("depthcrowd", ["project-labels", scene, "-o", dataset]).boxes, FRAMES);
+  assert.equal(readCsv(dataset, "labelled.csv").length, 2 * FRAMES);
 });
 
 test("edits are saved, checked, undone, and outlive a lift", async (t) => {

@@ -2,12 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { data, readCsv, readText, scratch, start } from "./harness.mjs";
-import { decodePng } from "./png.mjs";
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const mean = (values) => sum(values) / values.length;
 const rms = (values) => Math.sqrt(mean(values.map((value) => value ** 2)));
-const minus = (a, b) => a.map((value, i) => value - b[i]);
+export const minus = (a, b) => a.map((value, i) => value - b[i]);
 const conjugate = ([x, y, z, w]) => [-x, -y, -z, w];
 const multiply = ([a, b, c, d], [x, y, z, w]) => [
   d * x + a * w + b * z - c * y,
@@ -15,7 +14,7 @@ const multiply = ([a, b, c, d], [x, y, z, w]) => [
   d * z + c * w + a * y - b * x,
   d * w - a * x - b * y - c * z,
 ];
-const turn = (q, v) => multiply(multiply(q, [...v, 0]), conjugate(q)).slice(0, 3);
+export const turn = (q, v) => multiply(multiply(q, [...v, 0]), conjugate(q)).slice(0, 3);
 
 /** The poses of a text file whose lines end in "time tx ty tz qx qy qz qw". */
 export function readPoses(...parts) {
@@ -128,30 +127,6 @@ export async function openLabeller(t, folder) {
   return { program, url, get, post };
 }
 
-/** Clicks once on each object of a rendered walk, in the frame where it shows best, and names it. */
-export async function clickEveryObject({ get, post }, scene, walk) {
-  const floats = new Float32Array(await (await get("surfels")).arrayBuffer());
-  const poses = readCsv(scene, "frames.csv");
-  const size = (box) => box.visible * (box.x_max - box.x_min) * (box.y_max - box.y_min);
-  const boxes = readCsv(walk, "boxes.csv").filter((box) => box.difficult !== "1");
-  const best = new Map(boxes.sort((a, b) => size(a) - size(b)).map((box) => [box.instance, box]));
-  for (const box of best.values()) {
-    const { tx, ty, tz, qx, qy, qz, qw } = poses[Number(box.image)];
-    const point = minus(
-      turn([qx, qy, qz, qw].map(Number), box.click.replace("'", "").split(" ").map(Number)),
-      [-tx, -ty, -tz],
-    );
-    const distance = (i) =>
-      (floats[8 * i] - point[0]) ** 2 +
-      (floats[8 * i + 1] - point[1]) ** 2 +
-      (floats[8 * i + 2] - point[2]) ** 2;
-    let surfel = 0;
-    for (let i = 1; i < floats.length / 8; i++) if (distance(i) < distance(surfel)) surfel = i;
-    const { changed } = await post({ action: "grow", surfel, reach: 1.2 });
-    await post({ action: "name", object: changed, class: box.class, instance: box.instance });
-  }
-}
-
 /** A dataset folder with only the tables of these images of another. */
 export function boxesOf(dataset, images) {
   const rows = (name) =>
@@ -161,50 +136,4 @@ export function boxesOf(dataset, images) {
   return scratch(
     Object.fromEntries(["images.csv", "boxes.csv"].map((name) => [name, `${rows(name).join("\n")}\n`])),
   );
-}
-
-/** Gives each surfel to the object that the true masks of a rendered walk mostly show at its place. */
-export async function selectTrueSurfels({ get, post }, scene, walk) {
-  const floats = new Float32Array(await (await get("surfels")).arrayBuffer());
-  const votes = Array.from({ length: floats.length / 8 }, () => []);
-  const [{ fx, fy, cx, cy }] = readCsv(walk, "images.csv");
-  for (const { image, tx, ty, tz, qx, qy, qz, qw } of readCsv(scene, "frames.csv").filter(
-    (_, i) => i % 8 === 0,
-  )) {
-    const [mask, depth] = ["masks", "depth"].map((kind) =>
-      decodePng(fs.readFileSync(path.join(walk, kind, `${image}.png`))),
-    );
-    const axes = [
-      [1, 0, 0],
-      [0, 1, 0],
-      [0, 0, 1],
-    ].map((axis) => turn([qx, qy, qz, qw].map(Number), axis));
-    const eye = [tx, ty, tz].map(Number);
-    for (const [i, list] of votes.entries()) {
-      const [x, y, z] = axes.map(
-        (a) =>
-          a[0] * (floats[8 * i] - eye[0]) +
-          a[1] * (floats[8 * i + 1] - eye[1]) +
-          a[2] * (floats[8 * i + 2] - eye[2]),
-      );
-      const [u, v] = [Math.round((fx * x) / z + Number(cx)), Math.round((fy * y) / z + Number(cy))];
-      if (
-        u >= 0 &&
-        v >= 0 &&
-        u < mask.width &&
-        v < mask.height &&
-        Math.abs(depth.at(u, v) / 1000 - z) < 0.02 * z
-      )
-        list.push(mask.bytes[v * mask.width + u]);
-    }
-  }
-  const owners = votes.map((list) => list.sort((a, b) => a - b)[list.length >> 1]);
-  for (const box of new Map(readCsv(walk, "boxes.csv").map((box) => [box.mask, box])).values()) {
-    const surfels = range(0, owners.length).filter((i) => owners[i] === Number(box.mask));
-    const { changed } = await post({
-      action: "paint",
-      runs: surfels.flatMap((at, i) => [at - (surfels[i - 1] ?? -1) - 1, 1]),
-    });
-    await post({ action: "name", object: changed, class: box.class, instance: box.instance });
-  }
 }

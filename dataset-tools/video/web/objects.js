@@ -12,7 +12,7 @@ const USUAL_CLASSES = ["bottle", "bowl", "chair", "cup", "keyboard", "monitor", 
 function namingForm(labels) {
   const known = h("datalist", { id: "classes" });
   const className = h("input", { list: "classes", maxlength: 90, autocomplete: "off" });
-  const instance = h("input", { maxlength: 100, autocomplete: "off", placeholder: "from the class" });
+  const instance = h("input", { maxlength: 100, autocomplete: "off", placeholder: "automatic" });
   const remove = iconButton("trash", "Delete this object", () =>
     labels.edit({ action: "delete", object: shown }),
   );

@@ -1,0 +1,99 @@
+import assert from "node:assert/strict";
+import path from "node:path";
+import { test } from "node:test";
+import { look, openPage } from "../support/browser.mjs";
+import {
+  assertSchema,
+  needsData,
+  readCsv,
+  readJson,
+  run,
+  runJson,
+  scratch,
+  until,
+} from "../support/harness.mjs";
+import { excerpt, iou, openLabeller, range } from "../support/video.mjs";
+
+// In the first frame of the kitchen: metres from the camera, and a model-labelled box.
+const MUG = { point: [0.227, -0.17, 1.645], box: { x_min: 363, y_min: 164, x_max: 401, y_max: 202 } };
+const BOOK = { point: [0.56, 0.16, 1.2] };
+
+/** Where the page shows a point, before its view is moved. */
+function spotOf(page, point) {
+  return page.evaluate(async (point) => {
+    const { Camera, dot, step } = await import("/static/dataset-tools/video/web/camera.js");
+    const scene = await (await fetch("api/scene")).json();
+    const { x, y, width, height } = document.querySelector("canvas").getBoundingClientRect();
+    const camera = Object.assign(new Camera(scene.up), { width, height });
+    camera.place(scene.frames[0].camera.eye, scene.frames[0].camera.forward);
+    const along = (axis) => (camera.focal * dot(step(point, -1, camera.eye), axis)) / camera.depthOf(point);
+    return [x + width / 2 + along(camera.right), y + height / 2 + along(camera.down)];
+  }, point);
+}
+
+async function drag(page, spots) {
+  await page.mouse.move(...spots[0]);
+  await page.mouse.down();
+  for (const spot of spots.slice(1)) await page.mouse.move(...spot);
+  await page.mouse.up();
+}
+
+const square = ([x, y], half) => [
+  [x - half, y - half],
+  [x + half, y - half],
+  [x + half, y + half],
+  [x - half, y + half],
+];
+
+test("a mug is labelled in the kitchen, and its boxes are released", needsData, async (t) => {
+  const [scene, dataset, release] = ["scene", "dataset", "release"].map((name) => path.join(scratch(), name));
+  run("depthcrowd", ["reconstruct", excerpt("kitchen", range(0, 6)), "-o", scene]);
+  const { program, url } = await openLabeller(t, scene);
+  const page = await openPage(t, url, { viewport: { width: 1000, height: 620 } });
+  const objects = page.getByRole("list", { name: "Objects" }).getByRole("listitem");
+  const saved = () => readJson(scene, "labels.json").objects;
+  const sizeOf = (object) => object.runs.reduce((sum, count, i) => sum + (i % 2) * count, 0);
+  await page.getByText("Frame 1 of 6").waitFor();
+
+  await page.mouse.click(...(await spotOf(page, MUG.point)));
+  await page.getByLabel("Class").fill("cup");
+  await page.keyboard.press("Enter");
+  await objects.getByText("cup_1").waitFor();
+  await page.getByLabel("Instance").fill("<b>white</b> mug");
+  await page.keyboard.press("Enter");
+  await page.locator(".film").getByText("<b>white</b> mug").waitFor();
+
+  // A lasso makes a second object, a part is taken away again, and all of that is undone.
+  const book = await spotOf(page, BOOK.point);
+  await page.getByRole("button", { name: "Lasso" }).click();
+  await drag(page, square(book, 30));
+  await objects.getByText("needs a class").waitFor();
+  const whole = sizeOf(saved()[1]);
+  await page.getByRole("button", { name: "Remove" }).click();
+  await drag(page, square(book, 12));
+  await until(() => sizeOf(saved()[1]) < whole, "the smaller selection");
+  await page.getByText("Saved", { exact: true }).waitFor();
+  await look(page, "label");
+  await page.keyboard.press("Control+z");
+  await until(() => sizeOf(saved()[1]) === whole, "the undone removal");
+  await page.getByRole("button", { name: "Undo" }).click();
+  await objects.nth(1).waitFor({ state: "detached" });
+
+  await page.keyboard.press("c");
+  const before = await page.locator("canvas").screenshot();
+  await drag(page, [book, [book[0] - 90, book[1] + 20]]);
+  await until(async () => !before.equals(await page.locator("canvas").screenshot()), "the view to turn");
+  await page.getByLabel("Frame", { exact: true }).fill("5");
+  await page.getByText("Frame 6 of 6").waitFor();
+  assert.equal(await page.locator(".film rect").count(), 1);
+
+  await program.stop("SIGKILL");
+  assertSchema("video-labels", readJson(scene, "labels.json"));
+  assert.equal(runJson("depthcrowd", ["project-labels", scene, "-o", dataset]).boxes, 6);
+  const [first] = readCsv(dataset, "boxes.csv");
+  assert.deepEqual([first.class, first.instance], ["cup", "<b>white</b> mug"]);
+  assert.ok(iou(first, MUG.box) > 0.6, JSON.stringify(first));
+  assert.equal(runJson("depthcrowd", ["check", dataset]).boxes, 6);
+  run("depthcrowd", ["release", dataset, "--version", "1.0", "-o", release]);
+  run("depthcrowd", ["verify", release]);
+});

@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import path from "node:path";
+import { test } from "node:test";
+import { data, needsData, readCsv, runJson, scratch } from "../support/harness.mjs";
+import { excerpt, range, readPoses, trajectoryError } from "../support/video.mjs";
+import { renderedWalk } from "../support/video-labelling.mjs";
+
+const fresh = (name) => path.join(scratch(), name);
+
+function track(t, name) {
+  const scene = fresh("scene");
+  const summary = runJson("depthcrowd", ["reconstruct", data("video", name), "-o", scene]);
+  assert.deepEqual(summary.lost, []);
+  const error = trajectoryError(
+    readPoses(scene, "trajectory.txt"),
+    readPoses(data("video", name, "poses.txt")),
+  );
+  t.diagnostic(`${error.metres.toFixed(3)} m, ${error.degrees.toFixed(2)} degrees`);
+  return { ...summary, ...error };
+}
+
+test("the kitchen's path is within 35 mm, and its depth is found to be unregistered", needsData, (t) => {
+  const { metres, was_registered, loop_closures } = track(t, "kitchen");
+  assert.ok(metres <= 0.035, `${metres} m`);
+  assert.equal(was_registered, false);
+  assert.ok(loop_closures > 0);
+});
+
+test("the turn at the desk is within 2 degrees", needsData, (t) => {
+  const { degrees, was_registered } = track(t, "desk-turn");
+  assert.ok(degrees <= 2, `${degrees} degrees`);
+  assert.equal(was_registered, true);
+});
+
+test("colour that lags in a steady pan is not taken for unregistered", needsData, () => {
+  const pan = excerpt("desk-turn", range(20, 36));
+  assert.equal(runJson("depthcrowd", ["reconstruct", pan, "-o", fresh("scene")]).was_registered, true);
+});
+
+test("a rendered room is labelled once, for all its frames", async (t) => {
+  const room = renderedWalk("--frames", 60);
+
+  await t.test("by simulated workers in one frame of 30", () => {
+    const { meanIou } = room.byCrowd();
+    assert.ok(meanIou >= 0.8, `mean IoU ${meanIou}`);
+  });
+
+  await t.test("by one click on each object; hidden ones get no box", async () => {
+    const { meanIou, scored, phantoms } = await room.byClicks();
+    assert.ok(meanIou >= 0.9, `mean IoU ${meanIou}`);
+    const showings = readCsv(room.walk, "boxes.csv").filter((box) => box.class === "mouse").length;
+    assert.ok(showings < 55, "the post hides the mouse for a while");
+    assert.deepEqual(phantoms, []);
+    const partly = scored.filter((box) => box.found && box.truncated === "0" && box.visible < 0.8);
+    assert.ok(partly.length > 0);
+    for (const box of partly) assert.ok(Math.abs(box.found.visible - box.visible) < 0.2, JSON.stringify(box));
+  });
+});
