@@ -16,8 +16,15 @@ static const char *by_whom(char *text, size_t size, int support, int workers)
     return text;
 }
 
+static bool knows_gold(const DcCrowdModel *model)
+{
+    double offset[4];
+    dc_crowd_model_offset(model, offset);
+    return offset[0] != 0 || offset[1] != 0 || offset[2] != 0 || offset[3] != 0;
+}
+
 /* `dissent` is the number of supporters who chose another class. */
-static json_t *reason(const DcMergedBox *box, int workers, int dissent, bool learned)
+static json_t *reason(const DcMergedBox *box, int workers, int dissent, const DcCrowdModel *model)
 {
     if (box->verdict == DC_VERDICT_ALONE)
         return json_string(workers == 1 ? "Dropped: only one worker has answered, and a box needs two."
@@ -28,14 +35,13 @@ static json_t *reason(const DcMergedBox *box, int workers, int dissent, bool lea
     g_string_append_printf(text, "%s drew it", by_whom(who, sizeof who, box->support, workers));
     if (dissent)
         g_string_append_printf(text, ", %d of them with another class", dissent);
-    if (!learned)
+    if (!model)
         g_string_append(text, box->support == 2 ? ". This is the larger of their boxes."
                                                 : ". This is the box that overlaps the others most.");
     else if (box->verdict == DC_VERDICT_AGREED)
         g_string_append_printf(text,
-                               ". Their edges are blended by each one's precision; the chance that it "
-                               "is right is %.0f%%.",
-                               floor(100 * box->confidence));
+                               ". Their edges are blended by each one's precision%s; the chance that it is right is %.0f%%.",
+ knows_gold(model) ? " and moved towards the gold" : "", floor(100 * box->confidence));
     else
         g_string_append_printf(text, ", but %s; the chance that it is right is only %.0f%%.",
                                box->verdict == DC_VERDICT_UNLIKELY
@@ -64,7 +70,7 @@ static void seat_workers(const DcCrowdHit *hit, Link *links, json_t *named, DcCr
     }
 }
 
-json_t *dc_explain_boxes(const DcCrowdHit *hit, const DcMerged *merged, bool learned, DcCrowdNames names)
+json_t *dc_explain_boxes(const DcCrowdHit *hit, const DcMerged *merged, const DcCrowdModel *model, DcCrowdNames names)
 {
     g_autofree Link *links = g_new(Link, hit->count);
     g_autoptr(json_t) workers = json_array();
@@ -96,7 +102,7 @@ json_t *dc_explain_boxes(const DcCrowdHit *hit, const DcMerged *merged, bool lea
                                         "y_min", box->box.y_min, "x_max", box->box.x_max, "y_max",
                                         box->box.y_max, "kept", b < merged->kept, "confidence",
                                         dc_json_rounded(box->confidence), "supporters", supporters, "absent",
-                                        absent, "reason", reason(box, merged->workers, dissent, learned)));
+                                        absent, "reason", reason(box, merged->workers, dissent, model)));
     }
     return boxes;
 }

@@ -7,6 +7,8 @@
 #include "annotator-server/storage/settings.h"
 #include "annotator-server/storage/tasks.h"
 
+#include <math.h>
+
 int dc_merge_first_quota(DcDb *db)
 {
     return (int)dc_setting_int(db, "workers_per_hit");
@@ -55,10 +57,14 @@ static int wanted_quota(DcDb *db, const DcHit *hit, const DcCrowdHit *answers)
     return hit->quota + dc_merge_is_in_doubt(db, hit, answers, model);
 }
 
-static void store(DcDb *db, const DcHit *hit, const DcCrowdHit *answers, const DcCrowdModel *model)
+static void store(DcDb *db, const DcHit *hit, const DcCrowdHit *answers, const DcCrowdModel *model, bool again)
 {
     g_autoptr(DcMerged) merged = dc_consensus_merge(answers, model);
-    dc_boxes_set_consensus(db, hit, merged);
+    /* Each new gold image shifts all edges a little, which must not make the next correction stale. */
+    if (again && dc_boxes_match_consensus(db, hit, merged, INFINITY))
+        dc_boxes_shift_consensus(db, hit, merged);
+    else
+        dc_boxes_set_consensus(db, hit, merged);
     if (model)
         dc_boxes_set_any_learned(db, true);
 }
@@ -75,7 +81,7 @@ bool dc_merge_hit(DcDb *db, DcHit *hit, bool last)
         return false;
     }
     g_autoptr(DcCrowdModel) model = dc_merge_model(db);
-    store(db, hit, &answers, model);
+    store(db, hit, &answers, model, false);
     dc_refit_note_answers(db, hit->counted);
     return true;
 }
@@ -93,6 +99,6 @@ void dc_merge_again(DcDb *db, gint64 id, const DcCrowdModel *model, bool may_reo
         dc_hit_raise_quota(db, &hit, hit.quota + 1);
         dc_hit_settle(db, &hit, true);
     } else {
-        store(db, &hit, &answers, model);
+        store(db, &hit, &answers, model, true);
     }
 }

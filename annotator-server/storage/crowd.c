@@ -175,6 +175,13 @@ bool dc_boxes_match_consensus(DcDb *db, const DcHit *hit, const DcMerged *merged
     return !dc_rows_next(stored);
 }
 
+void dc_boxes_shift_consensus(DcDb *db, const DcHit *hit, const DcMerged *merged)
+{
+    gint64 revision = dc_db_int(db, "SELECT revision FROM image WHERE id = ?1", hit->image);
+    dc_boxes_set_consensus(db, hit, merged);
+    dc_db_run(db, "UPDATE image SET revision = ?2 WHERE id = ?1", hit->image, revision);
+}
+
 int dc_hit_cap(DcDb *db, gint64 hit)
 {
     return (int)dc_db_int(db, "SELECT workers FROM hit_cap WHERE hit_id = ?1", hit);

@@ -38,6 +38,9 @@ DcCrowdHit dc_hit_answers(DcDb *db, const DcHit *hit, GArray **votes);
  * `slack` pixels off and no score more than a tenth of that. */
 bool dc_boxes_match_consensus(DcDb *db, const DcHit *hit, const DcMerged *merged, double slack);
 
+/* As dc_boxes_set_consensus, but the image keeps its revision. */
+void dc_boxes_shift_consensus(DcDb *db, const DcHit *hit, const DcMerged *merged);
+
 /* The most workers for a HIT that stops when sure; 0 for any other. */
 int dc_hit_cap(DcDb *db, gint64 hit);
 void dc_hit_set_cap(DcDb *db, gint64 hit, int workers);

@@ -47,9 +47,12 @@ test("changing the method merges again, and gold teaches the offset", async (t) 
   assert.equal(agreement.workers[0].worker, workers[2].id);
   assert.deepEqual(agreement.classes[1].confused_with, { class: BOWL, boxes: 4 });
 
+  const revision = async () => (await server.maintainer.get("images/12")).image.revision;
+  const before = await revision();
   for (let image = 1; image <= 8; image++) await makeGold(server, image, [box(TRUE_BOX)]);
   assert.ok((await settled(server)).offset[0] < -4);
   assertNear((await boxesOf(server, 12))[0].x_min, 10, 1);
+  assert.equal(await revision(), before, "edges that shift make no edit stale");
   const comparison = await server.maintainer.get("consensus/comparison");
   assertFits("comparison", comparison);
   assert.deepEqual(comparison.methods.map((method) => method.iou_75.f1), [0, 0, 1]);

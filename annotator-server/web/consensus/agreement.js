@@ -24,7 +24,7 @@ import { className, leaveTrail } from "../maintain/parts.js";
 /** @typedef {import("../../../lib/web/widgets.js").Column<Row>} Column */
 
 const ROWS = 500;
-const IMAGES = 20;
+const IMAGES = 10;
 const HITS = 5000;
 const TIGHT_OVERLAP = 0.8;
 
