@@ -6,6 +6,7 @@
 enum { WINDOW_VOTES = 200000, GOLD_HITS = 500, GOLD_ANSWERS = 30 };
 /* Reads are short so that the log can be checkpointed, and writes so that workers never notice them. */
 enum { HITS_PER_READ = 512, HITS_PER_WRITE = 8 };
+enum { REST_FACTOR = 3, MAX_REST_MICROSECONDS = 50000 };
 /* Every fit moves every learned box a little. Less than this many pixels is not worth a write. */
 static const double LEARNED_SLACK = 0.1;
 
@@ -57,9 +58,23 @@ static bool rewrite(DcDb *db, void *data, GError **error G_GNUC_UNUSED)
     return true;
 }
 
+/* While others write too, it rests for longer than it took, so that most requests find the writer free. */
+static bool write_politely(DcWriter *writer, Rewrite *job, guint64 *commits, GError **error)
+{
+    gint64 began = g_get_monotonic_time();
+    if (!dc_writer_call(writer, rewrite, job, error))
+        return false;
+    guint64 expected = *commits + 1;
+    *commits = dc_writer_commits(writer);
+    if (*commits > expected)
+        g_usleep(MIN(REST_FACTOR * (g_get_monotonic_time() - began), MAX_REST_MICROSECONDS));
+    return true;
+}
+
 static bool update_window(const DcSweep *sweep, const DcSample *sample, const DcCrowdModel *model,
                           GError **error)
 {
+    guint64 commits = dc_writer_commits(sweep->writer);
     for (guint start = 0; start < sample->rows->len; start += HITS_PER_READ) {
         gint64 outdated[HITS_PER_READ];
         guint count = 0;
@@ -73,7 +88,7 @@ static bool update_window(const DcSweep *sweep, const DcSample *sample, const Dc
             return false;
         for (guint done = 0; done < count; done += HITS_PER_WRITE) {
             Rewrite job = {model, sweep->may_reopen, outdated + done, MIN(HITS_PER_WRITE, count - done)};
-            if (!dc_writer_call(sweep->writer, rewrite, &job, error))
+            if (!write_politely(sweep->writer, &job, &commits, error))
                 return false;
         }
     }

@@ -48,6 +48,9 @@ async function measure(name, server, enough) {
 
 const server = await startServer(null, { classes: CLASSES, dataset: makeDataset() });
 try {
+  // Memory and connections as they are after a start, not after an import.
+  await server.stop();
+  await server.start();
   console.log(`\nA worker's claim and answer, beside ${(15 * FINISHED).toLocaleString("en")} votes`);
   console.log("state                  seconds  tasks median ms    p99 ms   most ms");
   for (const method of ["learned", "agreement"]) {
@@ -55,13 +58,7 @@ try {
     await server.set({ consensus_method: method });
     await measure(`changing to ${method}`, server, async () => !(await server.maintainer.get("consensus")).updating);
     await settled(server);
-    for (const page of ["agreement", "comparison"]) {
-      const start = performance.now();
-      await server.maintainer.get(`consensus/${page}`);
-      if (process.env.PAGES) console.log(page, performance.now() - start);
-    }
   }
-  if (process.env.PAGES) console.log(fs.readFileSync(`/proc/${server.process.child.pid}/status`, "utf8").match(/VmHWM.*/)[0]);
 } finally {
   await server.stop();
 }
