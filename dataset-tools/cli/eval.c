@@ -144,7 +144,7 @@ static void remark_on_run(DcDataset *dataset, const DcEvalRun *run, const GArray
     g_autofree bool *selected = g_new0(bool, dataset->image_count + 1);
     for (guint i = 0; i < images->len; i++)
         selected[g_array_index(images, int, i)] = true;
-    size_t outside = 0, unknown = 0, undetected = 0;
+    size_t outside = 0, unknown = 0, undetected = 0, boxless = 0;
     for (guint i = 0; i < run->detections->len; i++) {
         const DcDetection *found = &g_array_index(run->detections, DcDetection, i);
         outside += !selected[found->image];
@@ -153,9 +153,11 @@ static void remark_on_run(DcDataset *dataset, const DcEvalRun *run, const GArray
     for (int i = 0; i < run->evaluation->class_count; i++) {
         const DcClassScore *score = &run->evaluation->classes[i];
         undetected += score->truths && !score->true_positives && !score->false_positives;
+        boxless += score->truths ? 0 : score->false_positives;
     }
     dc_dataset_remark(dataset, outside, "detections ignored for lying outside the split's part");
     dc_dataset_remark(dataset, unknown, "detections ignored because their class is unknown in their image");
+    dc_dataset_remark(dataset, boxless, "detections of classes with no box to find, which stay out of the mean");
     dc_dataset_remark(dataset, undetected, "classes without detections, which count as 0 unless --classes leaves them out");
 }
 

@@ -53,7 +53,7 @@ static bool cut(const DcCall *call, DcDataset *dataset, const DcRelease *source,
     g_autoptr(GPtrArray) siblings = dc_releases_in(parent);
     bool afresh = g_strcmp0(previous_path, "none") == 0;
     g_autoptr(DcRelease) named = previous_path && !afresh ? dc_release_open(previous_path, true, error) : NULL;
-    if (previous_path && !afresh && !named)
+    if ((previous_path && !afresh && !named) || !dc_release_inherit_withdrawals(siblings, dataset, about, error))
         return false;
     const DcRelease *previous = previous_path ? named : source ? source : dc_release_find_previous(siblings, dataset, about);
     if (previous && dc_version_compare(dc_manifest_text(previous->manifest, "release"), about.version) >= 0)

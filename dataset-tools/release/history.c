@@ -1,6 +1,7 @@
 /* What earlier releases hold. */
 #include "dataset-tools/release/release.h"
 #include "lib/dataset/folder.h"
+#include "lib/dataset/reading.h"
 
 DcDataset *dc_release_tables(const DcRelease *release, GError **error)
 {
@@ -31,16 +32,32 @@ static bool shares_an_image(const DcRelease *release, const DcDataset *dataset)
     return false;
 }
 
+static bool is_of_dataset(const DcRelease *release, const DcDataset *dataset, DcAbout about)
+{
+    return about.name ? g_str_equal(about.name, dc_manifest_text(release->manifest, "name"))
+                      : shares_an_image(release, dataset);
+}
+
 const DcRelease *dc_release_find_previous(const GPtrArray *releases, const DcDataset *dataset, DcAbout about)
 {
     for (guint i = releases->len; i-- > 0;) {
         const DcRelease *release = releases->pdata[i];
         if (dc_version_compare(dc_manifest_text(release->manifest, "release"), about.version) < 0 &&
-            (about.name ? g_str_equal(about.name, dc_manifest_text(release->manifest, "name"))
-                        : shares_an_image(release, dataset)))
+            is_of_dataset(release, dataset, about))
             return release;
     }
     return NULL;
+}
+
+bool dc_release_inherit_withdrawals(const GPtrArray *releases, DcDataset *dataset, DcAbout about, GError **error)
+{
+    for (guint i = 0; i < releases->len; i++) {
+        const DcRelease *release = releases->pdata[i];
+        if (dc_folder_has(release->folder, "withdrawn.csv") && is_of_dataset(release, dataset, about) &&
+            !dc_dataset_withdraw(dataset, release->folder, error))
+            return false;
+    }
+    return true;
 }
 
 GPtrArray *dc_release_withdrawn_images(const DcRelease *release, const DcNames *withdrawn, GError **error)

@@ -8,6 +8,8 @@ DcDataset *dc_release_tables(const DcRelease *release, GError **error);
 
 /* The latest release in `releases` that is of the same dataset and older than `about`; NULL if none. */
 const DcRelease *dc_release_find_previous(const GPtrArray *releases, const DcDataset *dataset, DcAbout about);
+/* Drops the images that any release of the same dataset lists as withdrawn. */
+bool dc_release_inherit_withdrawals(const GPtrArray *releases, DcDataset *dataset, DcAbout about, GError **error);
 
 /* The ids of the release's images that `withdrawn` lists. They belong to `withdrawn`. */
 GPtrArray *dc_release_withdrawn_images(const DcRelease *release, const DcNames *withdrawn, GError **error);

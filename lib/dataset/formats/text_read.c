@@ -68,7 +68,8 @@ static bool read_file(const Reading *reading, const char *folder, const char *na
     g_autofree char *text = dc_file_read_text(path, DC_MAX_LIST_BYTES, NULL, error);
     if (!text)
         return false;
-    int image = dc_dataset_add_picture(reading->dataset, name);
+    g_autofree char *picture = g_strdup_printf("%.*s.jpg", (int)dc_stem_length(name), name);
+    int image = dc_dataset_add_picture(reading->dataset, picture);
     uint32_t number = 1;
     for (char *rest = text, *line; (line = dc_next_line(&rest)); number++) {
         const char *fault = *line && *line != '#' ? read_line(reading, image, line, number) : NULL;

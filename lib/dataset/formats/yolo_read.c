@@ -41,7 +41,8 @@ static int add_image(Reading *reading, const char *name)
     int image = GPOINTER_TO_INT(g_hash_table_lookup(reading->images, key)) - 1;
     if (image >= 0)
         return image;
-    image = dc_dataset_add_picture(reading->dataset, key);
+    g_autofree char *picture = g_strconcat(key, dc_is_picture_name(name) ? strrchr(name, '.') : ".jpg", NULL);
+    image = dc_dataset_add_picture(reading->dataset, picture);
     reading->dataset->images[image].in_fractions = true;
     g_autofree char *parent = g_path_get_dirname(key);
     dc_add_to_default_split(reading->dataset, dc_part_named(parent), image);
