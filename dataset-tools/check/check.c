@@ -9,8 +9,8 @@ static void check_coverage(const DcDataset *dataset, const DcSplit *split, DcFin
     for (DcPart part = 0; part < DC_PART_COUNT; part++)
         listed += split->parts[part]->len;
     if (dc_split_is_numbered(split->name) && listed < (size_t)dataset->image_count)
-        dc_findings_add(findings, DC_FINDING_OUTSIDE_SPLIT, "split %s lists %zu of %d images", split->name, listed,
-                        dataset->image_count);
+        dc_findings_add(findings, DC_FINDING_OUTSIDE_SPLIT, "split %s lists %zu of %d images", split->name,
+                        listed, dataset->image_count);
 }
 
 static void check_splits(const DcDataset *dataset, DcCheckDepth depth, DcFindings *findings)

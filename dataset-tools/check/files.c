@@ -35,8 +35,9 @@ static bool check_header(DcDatasetImage *image, DcMedia kind, const char *path, 
         return false;
     bool is_depth = kind != DC_MEDIA_COLOR && kind != DC_MEDIA_MASK;
     if (is_depth && (info.format != DC_IMAGE_PNG || info.bits != 16 || info.channels != 1))
-        return dc_fail(error, DC_ERROR_FORMAT, "%s: has %d-bit samples in %d channels; depth must be a 16-bit grey PNG",
-                       path, info.bits, info.channels);
+        return dc_fail(error, DC_ERROR_FORMAT,
+                       "%s: has %d-bit samples in %d channels; depth must be a 16-bit grey PNG", path,
+                       info.bits, info.channels);
     if (kind == DC_MEDIA_DEPTH_RAW)
         return true;
     if (!image->width || !image->height) {
@@ -44,8 +45,8 @@ static bool check_header(DcDatasetImage *image, DcMedia kind, const char *path, 
         image->height = info.height;
     }
     return (info.width == image->width && info.height == image->height) ||
-           dc_fail(error, DC_ERROR_FORMAT, "%s: is %dx%d, but image \"%s\" is %dx%d", path, info.width, info.height,
-                   image->id, image->width, image->height);
+           dc_fail(error, DC_ERROR_FORMAT, "%s: is %dx%d, but image \"%s\" is %dx%d", path, info.width,
+                   info.height, image->id, image->width, image->height);
 }
 
 static bool check_depth(const Job *job, int image, DcMedia kind, const char *path, GError **error)
@@ -61,7 +62,8 @@ static bool check_depth(const Job *job, int image, DcMedia kind, const char *pat
     if (count == 0)
         add_note(job, image, DC_FINDING_NO_DEPTH, g_strdup_printf("%s has no reading", path));
     else if (sum / count < NEAREST_MEAN_MM || sum / count > FARTHEST_MEAN_MM)
-        add_note(job, image, DC_FINDING_ODD_DEPTH, g_strdup_printf("%s: the mean is %g m", path, (double)sum / (double)count / 1000));
+        add_note(job, image, DC_FINDING_ODD_DEPTH,
+                 g_strdup_printf("%s: the mean is %g m", path, (double)sum / (double)count / 1000));
     return true;
 }
 
@@ -92,7 +94,8 @@ static void note_missing(const Job *job, int image, DcMedia kind)
         add_note(job, image, DC_FINDING_NO_DEPTH, g_strdup(row->id));
     } else if (dataset->root) {
         g_autofree char *path = dc_media_path(dataset->root, kind, row->id, NULL);
-        add_note(job, image, DC_FINDING_MISSING_FILE, g_strconcat(path, kind == DC_MEDIA_COLOR ? " (or .jpg)" : "", NULL));
+        add_note(job, image, DC_FINDING_MISSING_FILE,
+                 g_strconcat(path, kind == DC_MEDIA_COLOR ? " (or .jpg)" : "", NULL));
     } else {
         add_note(job, image, DC_FINDING_NO_PICTURE, g_strdup(row->id));
     }

@@ -72,8 +72,8 @@ json_t *dc_findings_json(const DcFindings *findings)
         json_t *examples = json_array();
         for (size_t i = 0; i < MIN(findings->counts[kind], DC_FINDING_EXAMPLES); i++)
             json_array_append_new(examples, json_string(findings->examples[kind][i]));
-        json_array_append_new(list, json_pack("{ss ss ss sI so}", "kind", kinds[kind].name, "severity", severity(kind),
-                                              "summary", kinds[kind].summary, "count",
+        json_array_append_new(list, json_pack("{ss ss ss sI so}", "kind", kinds[kind].name, "severity",
+                                              severity(kind), "summary", kinds[kind].summary, "count",
                                               (json_int_t)findings->counts[kind], "examples", examples));
     }
     return list;
@@ -84,7 +84,8 @@ void dc_findings_print(const DcFindings *findings)
     enum { WARNING_EXAMPLES = 3 };
     for (DcFindingKind kind = 0; kind < DC_FINDING_KINDS; kind++) {
         size_t count = findings->counts[kind];
-        size_t shown = MIN(count, kind < DC_FINDING_FIRST_WARNING ? (size_t)DC_FINDING_EXAMPLES : WARNING_EXAMPLES);
+        size_t shown =
+            MIN(count, kind < DC_FINDING_FIRST_WARNING ? (size_t)DC_FINDING_EXAMPLES : WARNING_EXAMPLES);
         if (count > 0)
             dc_note("%s: %s", severity(kind), kinds[kind].summary);
         for (size_t i = 0; i < shown; i++)

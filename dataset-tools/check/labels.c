@@ -20,9 +20,11 @@ static void add_box_finding(DcFindings *findings, DcFindingKind kind, const DcDa
     const DcDatasetImage *image = &dataset->images[row->image];
     g_autofree char *place = is_folder ? g_strdup_printf("%s/boxes.csv:%u", dataset->source, row->line)
                                        : g_strdup_printf("%s, line %u", dataset->source, row->line);
-    g_autofree char *size = image->width ? g_strdup_printf(" (%dx%d)", image->width, image->height) : g_strdup("");
-    dc_findings_add(findings, kind, "%s: %s (%g, %g, %g, %g) in %s%s%s%s", place, dataset->classes[row->class_index].name,
-                    row->box.x_min, row->box.y_min, row->box.x_max, row->box.y_max, image->id, size, *what ? " " : "", what);
+    g_autofree char *size =
+        image->width ? g_strdup_printf(" (%dx%d)", image->width, image->height) : g_strdup("");
+    dc_findings_add(findings, kind, "%s: %s (%g, %g, %g, %g) in %s%s%s%s", place,
+                    dataset->classes[row->class_index].name, row->box.x_min, row->box.y_min, row->box.x_max,
+                    row->box.y_max, image->id, size, *what ? " " : "", what);
 }
 
 static double overhang(double low, double high, int side)
@@ -32,7 +34,8 @@ static double overhang(double low, double high, int side)
 
 static bool is_far_outside(double low, double high, int side)
 {
-    return overhang(low, high, side) > MAX(ROUNDING_PIXELS, MIN(WRONG_SHARE_OF_IMAGE * side, WRONG_SHARE_OF_BOX * (high - low)));
+    return overhang(low, high, side) >
+           MAX(ROUNDING_PIXELS, MIN(WRONG_SHARE_OF_IMAGE * side, WRONG_SHARE_OF_BOX * (high - low)));
 }
 
 static void check_box(const DcDataset *dataset, const DcDatasetBox *row, DcFindings *findings)
@@ -42,9 +45,11 @@ static void check_box(const DcDataset *dataset, const DcDatasetBox *row, DcFindi
     const char *fault = dc_box_fault(box, image);
     if (fault)
         add_box_finding(findings, DC_FINDING_BAD_BOX, dataset, row, fault);
-    else if (is_far_outside(box.x_min, box.x_max, image->width) || is_far_outside(box.y_min, box.y_max, image->height))
+    else if (is_far_outside(box.x_min, box.x_max, image->width) ||
+             is_far_outside(box.y_min, box.y_max, image->height))
         add_box_finding(findings, DC_FINDING_BAD_BOX, dataset, row, "reaches far outside its image");
-    else if (MAX(overhang(box.x_min, box.x_max, image->width), overhang(box.y_min, box.y_max, image->height)) > ROUNDING_PIXELS)
+    else if (MAX(overhang(box.x_min, box.x_max, image->width),
+                 overhang(box.y_min, box.y_max, image->height)) > ROUNDING_PIXELS)
         add_box_finding(findings, DC_FINDING_OVERHANG, dataset, row, "");
     else if (!image->in_fractions && MIN(box.x_max - box.x_min, box.y_max - box.y_min) <= 1)
         add_box_finding(findings, DC_FINDING_TINY_BOX, dataset, row, "");
@@ -92,11 +97,13 @@ static void check_votes(const DcDataset *dataset, DcFindings *findings)
 {
     for (size_t i = 0; i < dataset->vote_count; i++) {
         const DcVote *vote = &dataset->votes[i];
-        const char *fault = vote->class_index < 0 ? NULL : dc_box_fault(vote->box, &dataset->images[vote->image]);
+        const char *fault =
+            vote->class_index < 0 ? NULL : dc_box_fault(vote->box, &dataset->images[vote->image]);
         if (fault)
-            dc_findings_add(findings, DC_FINDING_BAD_BOX, "%s: the vote (%g, %g, %g, %g) of %s in %s %s", dataset->source,
-                            vote->box.x_min, vote->box.y_min, vote->box.x_max, vote->box.y_max,
-                            dataset->workers.names[vote->worker], dataset->images[vote->image].id, fault);
+            dc_findings_add(findings, DC_FINDING_BAD_BOX, "%s: the vote (%g, %g, %g, %g) of %s in %s %s",
+                            dataset->source, vote->box.x_min, vote->box.y_min, vote->box.x_max,
+                            vote->box.y_max, dataset->workers.names[vote->worker],
+                            dataset->images[vote->image].id, fault);
     }
 }
 

@@ -15,7 +15,8 @@ static json_t *count_splits(const DcDataset *dataset)
     for (int i = 0; i < dataset->split_count; i++) {
         json_t *parts = json_object();
         for (DcPart part = 0; part < DC_PART_COUNT; part++)
-            json_object_set_new(parts, dc_part_names[part], json_integer(dataset->splits[i].parts[part]->len));
+            json_object_set_new(parts, dc_part_names[part],
+                                json_integer(dataset->splits[i].parts[part]->len));
         json_object_set_new(splits, dataset->splits[i].name, parts);
     }
     return splits;

@@ -24,8 +24,8 @@ static bool run(const DcCall *call, GError **error)
     } else {
         printf("%-18s %s\n", "format", dataset->format);
         dc_counts_print(counts);
-        printf("%s: %zu error%s, %zu warning%s\n", errors ? "FAILED" : "ok", errors, errors == 1 ? "" : "s", warnings,
-               warnings == 1 ? "" : "s");
+        printf("%s: %zu error%s, %zu warning%s\n", errors ? "FAILED" : "ok", errors, errors == 1 ? "" : "s",
+               warnings, warnings == 1 ? "" : "s");
     }
     return errors == 0;
 }
@@ -42,7 +42,8 @@ static const DcCommand check = {
     .examples = "depthcrowd check my-dataset\ndepthcrowd check instances_val.json --json",
     .min_operands = 1,
     .max_operands = 1,
-    .options = (const GOptionEntry[]){{"quick", 0, 0, G_OPTION_ARG_NONE, &quick, "Read only the headers of pictures", NULL},
+    .options = (const GOptionEntry[]){{"quick", 0, 0, G_OPTION_ARG_NONE, &quick,
+                                       "Read only the headers of pictures", NULL},
                                       DC_READING_OPTIONS,
                                       G_OPTION_ENTRY_NULL},
     .has_json = true,

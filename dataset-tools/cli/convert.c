@@ -27,7 +27,8 @@ static bool keep_split(DcDataset *dataset, GError **error)
     dc_dataset_clear_splits(dataset);
     for (int part = 0; part < DC_PART_COUNT; part++) {
         if (only < 0)
-            g_array_append_vals(dc_dataset_add_split(dataset, split)->parts[part], parts[part]->data, parts[part]->len);
+            g_array_append_vals(dc_dataset_add_split(dataset, split)->parts[part], parts[part]->data,
+                                parts[part]->len);
         g_array_unref(parts[part]);
     }
     dc_dataset_keep_images(dataset, keep);
@@ -39,7 +40,8 @@ static bool choose(DcDataset *dataset, DcFormat format, GError **error)
     g_auto(GStrv) names = classes ? g_strsplit(classes, ",", 0) : NULL;
     if (format == DC_FORMAT_COCO)
         dc_dataset_pin_coco_ids(dataset);
-    if ((split && !keep_split(dataset, error)) || (names && !dc_dataset_keep_named_classes(dataset, names, error)))
+    if ((split && !keep_split(dataset, error)) ||
+        (names && !dc_dataset_keep_named_classes(dataset, names, error)))
         return false;
     if (keep_unfinished)
         return true;
@@ -47,33 +49,40 @@ static bool choose(DcDataset *dataset, DcFormat format, GError **error)
     dc_dataset_keep_finished(dataset, format);
     return dataset->image_count > 0 || image_count == 0 ||
            dc_fail(error, DC_ERROR_FORMAT,
-                   "%s: no image is finished, and %s cannot say \"unknown\"; finish the labels or merge them with "
-                   "`depthcrowd consensus`, or give --keep-unfinished", dataset->source, dc_format_names[format]);
+                   "%s: no image is finished, and %s cannot say \"unknown\"; finish the labels or merge them "
+                   "with "
+                   "`depthcrowd consensus`, or give --keep-unfinished",
+                   dataset->source, dc_format_names[format]);
 }
 
 static bool run(const DcCall *call, GError **error)
 {
     int format = 0;
     DcOpenOptions options = {.quiet = true};
-    if (!dc_option_require("--to FORMAT", format_name, error) || !dc_option_require("-o OUT", output, error) ||
+    if (!dc_option_require("--to FORMAT", format_name, error) ||
+        !dc_option_require("-o OUT", output, error) ||
         (part_name && !dc_option_require("--split K, with --part,", split, error)) ||
-        !dc_option_choice("--to", format_name, dc_format_names, &format, error) || !dc_reading_options(&options, error))
+        !dc_option_choice("--to", format_name, dc_format_names, &format, error) ||
+        !dc_reading_options(&options, error))
         return false;
     g_autoptr(DcDataset) dataset = dc_dataset_open(call->operands[0], &options, error);
     if (!dataset || (options.image_sizes && !dc_dataset_fill_sizes(dataset, &options, error)))
         return false;
     if (format != DC_FORMAT_FOLDER && dataset->vote_count && dataset->box_count == 0 && !keep_unfinished)
-        return dc_fail(error, DC_ERROR_FORMAT, "%s has votes but no boxes, and %s cannot hold votes; merge them "
-                       "with `depthcrowd consensus`, or convert --to folder", dataset->source, dc_format_names[format]);
+        return dc_fail(error, DC_ERROR_FORMAT,
+                       "%s has votes but no boxes, and %s cannot hold votes; merge them "
+                       "with `depthcrowd consensus`, or convert --to folder",
+                       dataset->source, dc_format_names[format]);
     if (!choose(dataset, format, error) ||
-        !dc_dataset_export(dataset, format, output, (DcExportOptions){.without_pictures = labels_only}, error))
+        !dc_dataset_export(dataset, format, output, (DcExportOptions){.without_pictures = labels_only},
+                           error))
         return false;
 
     dc_dataset_print_remarks(dataset);
     if (call->json) {
-        g_autoptr(json_t) result =
-            json_pack("{ss ss si sI so}", "read_as", dataset->format, "written_as", dc_format_names[format], "images",
-                      dataset->image_count, "boxes", (json_int_t)dataset->box_count, "notes", dc_remarks_json(dataset));
+        g_autoptr(json_t) result = json_pack(
+            "{ss ss si sI so}", "read_as", dataset->format, "written_as", dc_format_names[format], "images",
+            dataset->image_count, "boxes", (json_int_t)dataset->box_count, "notes", dc_remarks_json(dataset));
         dc_json_print(result);
     } else if (!g_str_equal(output, "-")) {
         printf("Wrote %d images and %zu boxes as %s to %s\n", dataset->image_count, dataset->box_count,
@@ -83,8 +92,10 @@ static bool run(const DcCall *call, GError **error)
 }
 
 static const GOptionEntry options[] = {
-    {"to", 0, 0, G_OPTION_ARG_STRING, &format_name, "folder, voc, coco, yolo, cvat, label-studio or b3do", "FORMAT"},
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "A new folder, or a .json or .xml file for labels alone", "OUT"},
+    {"to", 0, 0, G_OPTION_ARG_STRING, &format_name, "folder, voc, coco, yolo, cvat, label-studio or b3do",
+     "FORMAT"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+     "A new folder, or a .json or .xml file for labels alone", "OUT"},
     {"classes", 0, 0, G_OPTION_ARG_STRING, &classes, "Keep only these classes", "A,B,..."},
     {"split", 0, 0, G_OPTION_ARG_STRING, &split, "Keep only this split and its images", "K"},
     {"part", 0, 0, G_OPTION_ARG_STRING, &part_name, "Keep only this part of that split", "train|val|test"},

@@ -27,7 +27,8 @@ static bool operand_open(Operand *operand, const char *path, bool by_sums, GErro
 {
     DcOpenOptions options = {.skip_votes = true};
     if (!dc_looks_like_release(path))
-        return dc_reading_options(&options, error) && (operand->dataset = dc_dataset_open(path, &options, error));
+        return dc_reading_options(&options, error) &&
+               (operand->dataset = dc_dataset_open(path, &options, error));
     return (operand->release = dc_release_open(path, by_sums, error)) &&
            (operand->dataset = dc_release_tables(operand->release, error)) &&
            (!by_sums || (operand->sums = dc_sums_load(operand->release->folder, error)));
@@ -37,9 +38,11 @@ static bool run(const DcCall *call, GError **error)
 {
     g_auto(Operand) old = {0}, new = {0};
     bool by_sums = dc_looks_like_release(call->operands[0]) && dc_looks_like_release(call->operands[1]);
-    if (!operand_open(&old, call->operands[0], by_sums, error) || !operand_open(&new, call->operands[1], by_sums, error))
+    if (!operand_open(&old, call->operands[0], by_sums, error) ||
+        !operand_open(&new, call->operands[1], by_sums, error))
         return false;
-    g_autoptr(json_t) diff = dc_diff((DcVersion){old.dataset, old.sums}, (DcVersion){new.dataset, new.sums}, error);
+    g_autoptr(json_t) diff =
+        dc_diff((DcVersion){old.dataset, old.sums}, (DcVersion){new.dataset, new.sums}, error);
     if (diff && call->json)
         dc_json_print(diff);
     else if (diff)
@@ -57,7 +60,8 @@ static const DcCommand diff = {
     .examples = "depthcrowd diff releases/1.0 releases/1.1\ndepthcrowd diff releases/1.1 my-dataset --json",
     .min_operands = 2,
     .max_operands = 2,
-    .options = (const GOptionEntry[]){{"all", 0, 0, G_OPTION_ARG_NONE, &list_all, "List every change, not 50 of each kind", NULL},
+    .options = (const GOptionEntry[]){{"all", 0, 0, G_OPTION_ARG_NONE, &list_all,
+                                       "List every change, not 50 of each kind", NULL},
                                       DC_READING_OPTIONS,
                                       G_OPTION_ENTRY_NULL},
     .has_json = true,

@@ -41,16 +41,19 @@ static bool read_options(Session *session, GError **error)
     if (iou <= 0 || iou > 1)
         return dc_fail(error, DC_ERROR_USAGE, "--iou must be above 0 and at most 1");
     if (inclusive && metric == DC_METRIC_COCO)
-        return dc_fail(error, DC_ERROR_USAGE, "--inclusive is a convention of VOC's; COCO's protocol has none");
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "--inclusive is a convention of VOC's; COCO's protocol has none");
     session->part = part;
-    session->results.options = (DcEvalOptions){metric, isnan(iou) ? 0 : iou, .count_difficult = count_difficult};
+    session->results.options =
+        (DcEvalOptions){metric, isnan(iou) ? 0 : iou, .count_difficult = count_difficult};
     return true;
 }
 
 static char **list_splits(const DcDataset *dataset)
 {
     if (!g_str_equal(split_names, "all") || dc_dataset_find_split(dataset, "all"))
-        return dc_dataset_find_split(dataset, split_names) ? g_strsplit(split_names, "\n", 0) : g_strsplit(split_names, ",", 0);
+        return dc_dataset_find_split(dataset, split_names) ? g_strsplit(split_names, "\n", 0)
+                                                           : g_strsplit(split_names, ",", 0);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (int number = 1; number <= DC_MAX_SPLITS; number++) {
         g_autofree char *name = g_strdup_printf("%d", number);
@@ -61,13 +64,15 @@ static char **list_splits(const DcDataset *dataset)
 }
 
 /* Several files are one for each split, or else parts of one list, such as one for each class. */
-static bool read_detections(Session *session, const DcCall *call, const DcOpenOptions *options, GError **error)
+static bool read_detections(Session *session, const DcCall *call, const DcOpenOptions *options,
+                            GError **error)
 {
     DcEvalResults *results = &session->results;
     int file_count = call->count - 1;
     if (results->run_count > 1 && file_count != results->run_count)
-        return dc_fail(error, DC_ERROR_USAGE, "%d splits need %d files of detections, in the same order; got %d",
-                       results->run_count, results->run_count, file_count);
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "%d splits need %d files of detections, in the same order; got %d", results->run_count,
+                       results->run_count, file_count);
     for (int i = 0; i < file_count; i++) {
         g_autoptr(GArray) found = dc_detections_read(session->dataset, call->operands[i + 1], options, error);
         if (!found)
@@ -82,13 +87,16 @@ static bool read_inputs(Session *session, const DcCall *call, GError **error)
 {
     DcEvalResults *results = &session->results;
     bool voc = results->options.metric != DC_METRIC_COCO;
-    DcOpenOptions options = {.skip_votes = true, .ignore_rotation = true, .inclusive_text = voc, .quiet = true};
-    if (!dc_reading_options(&options, error) || !(session->dataset = dc_dataset_open(call->operands[0], &options, error)))
+    DcOpenOptions options = {
+        .skip_votes = true, .ignore_rotation = true, .inclusive_text = voc, .quiet = true};
+    if (!dc_reading_options(&options, error) ||
+        !(session->dataset = dc_dataset_open(call->operands[0], &options, error)))
         return false;
     results->dataset = session->dataset;
     const char *format = session->dataset->format;
     /* Detections in text files are read by the truth's convention. */
-    session->whole_pixels = g_str_equal(format, "voc") || g_str_equal(format, "b3do") || (voc && g_str_equal(format, "text"));
+    session->whole_pixels =
+        g_str_equal(format, "voc") || g_str_equal(format, "b3do") || (voc && g_str_equal(format, "text"));
     options.inclusive_text = session->whole_pixels;
     options.quiet = false;
     results->options.inclusive = inclusive && !session->whole_pixels;
@@ -121,7 +129,7 @@ static bool narrow_classes(Session *session, GError **error)
     for (int group = 0; group < count; group++) {
         bool found = false;
         for (int i = 0; i < dataset->class_count; i++) {
-            const char *name = !options->class_map          ? dataset->classes[i].name
+            const char *name = !options->class_map         ? dataset->classes[i].name
                                : options->class_map[i] < 0 ? NULL
                                                            : options->group_names[options->class_map[i]];
             if (g_strcmp0(name, names[group]) == 0) {
@@ -130,8 +138,9 @@ static bool narrow_classes(Session *session, GError **error)
             }
         }
         if (!found)
-            return dc_fail(error, DC_ERROR_NOT_FOUND, "%s has no class \"%s\"; `depthcrowd check` lists its classes",
-                           dataset->source, names[group]);
+            return dc_fail(error, DC_ERROR_NOT_FOUND,
+                           "%s has no class \"%s\"; `depthcrowd check` lists its classes", dataset->source,
+                           names[group]);
     }
     options->class_map = map;
     options->group_names = (const char *const *)names;
@@ -148,7 +157,8 @@ static void remark_on_run(DcDataset *dataset, const DcEvalRun *run, const GArray
     for (guint i = 0; i < run->detections->len; i++) {
         const DcDetection *found = &g_array_index(run->detections, DcDetection, i);
         outside += !selected[found->image];
-        unknown += selected[found->image] && !dc_dataset_is_labelled(dataset, found->image, found->class_index);
+        unknown +=
+            selected[found->image] && !dc_dataset_is_labelled(dataset, found->image, found->class_index);
     }
     for (int i = 0; i < run->evaluation->class_count; i++) {
         const DcClassScore *score = &run->evaluation->classes[i];
@@ -157,8 +167,10 @@ static void remark_on_run(DcDataset *dataset, const DcEvalRun *run, const GArray
     }
     dc_dataset_remark(dataset, outside, "detections ignored for lying outside the split's part");
     dc_dataset_remark(dataset, unknown, "detections ignored because their class is unknown in their image");
-    dc_dataset_remark(dataset, boxless, "detections of classes with no box to find, which stay out of the mean");
-    dc_dataset_remark(dataset, undetected, "classes without detections, which count as 0 unless --classes leaves them out");
+    dc_dataset_remark(dataset, boxless,
+                      "detections of classes with no box to find, which stay out of the mean");
+    dc_dataset_remark(dataset, undetected,
+                      "classes without detections, which count as 0 unless --classes leaves them out");
 }
 
 static bool score_runs(Session *session, GError **error)
@@ -173,11 +185,13 @@ static bool score_runs(Session *session, GError **error)
         DcEvalOptions options = results->options;
         options.images = images;
         run->images = (int)images->len;
-        run->evaluation = dc_evaluate(session->dataset, (const DcDetection *)run->detections->data, run->detections->len, &options);
+        run->evaluation = dc_evaluate(session->dataset, (const DcDetection *)run->detections->data,
+                                      run->detections->len, &options);
         remark_on_run(session->dataset, run, images);
     }
     return !isnan(dc_eval_spread(results, DC_EVAL_MEAN).mean) ||
-           dc_fail(error, DC_ERROR_FORMAT, "%s has no box to find in the images and classes to be scored", session->dataset->source);
+           dc_fail(error, DC_ERROR_FORMAT, "%s has no box to find in the images and classes to be scored",
+                   session->dataset->source);
 }
 
 static char *describe(const Session *session)
@@ -188,9 +202,11 @@ static char *describe(const Session *session)
     if (!results->options.inclusive)
         g_string_append(text, session->whole_pixels ? ", inclusive pixels" : ", continuous pixels");
     if (results->run_count > 1)
-        g_string_append_printf(text, "; mean over the %s parts of %d splits", dc_part_names[session->part], results->run_count);
+        g_string_append_printf(text, "; mean over the %s parts of %d splits", dc_part_names[session->part],
+                               results->run_count);
     else if (session->splits)
-        g_string_append_printf(text, "; %d %s images of split %s", results->runs[0].images, dc_part_names[session->part], results->runs[0].split);
+        g_string_append_printf(text, "; %d %s images of split %s", results->runs[0].images,
+                               dc_part_names[session->part], results->runs[0].split);
     else
         g_string_append_printf(text, "; all %d images", results->runs[0].images);
     return g_string_free(text, false);
@@ -204,7 +220,8 @@ static bool run(const DcCall *call, GError **error)
         if (!dc_path_check_apart(report, call->operands[i], error))
             return false;
     if (!read_options(&session, error) || !read_inputs(&session, call, error) ||
-        (class_map && !(session.class_map = dc_class_map_load(session.dataset, class_map, &results->options, error))) ||
+        (class_map &&
+         !(session.class_map = dc_class_map_load(session.dataset, class_map, &results->options, error))) ||
         (class_names && !narrow_classes(&session, error)) || !score_runs(&session, error))
         return false;
     results->protocol = describe(&session);
@@ -221,15 +238,22 @@ static bool run(const DcCall *call, GError **error)
 }
 
 static const GOptionEntry options[] = {
-    {"split", 0, 0, G_OPTION_ARG_STRING, &split_names, "Score this split's test images; several, or all, give mean and deviation", "K[,K...]|all"},
+    {"split", 0, 0, G_OPTION_ARG_STRING, &split_names,
+     "Score this split's test images; several, or all, give mean and deviation", "K[,K...]|all"},
     {"part", 0, 0, G_OPTION_ARG_STRING, &part_name, "Score this part of the split instead", "train|val|test"},
-    {"metric", 0, 0, G_OPTION_ARG_STRING, &metric_name, "All-point (default), 11-point, or COCO's twelve figures", "voc|voc07|coco"},
-    {"iou", 0, 0, G_OPTION_ARG_DOUBLE, &iou, "The overlap that makes a hit (0.5; for coco, 0.5 to 0.95)", "X"},
+    {"metric", 0, 0, G_OPTION_ARG_STRING, &metric_name,
+     "All-point (default), 11-point, or COCO's twelve figures", "voc|voc07|coco"},
+    {"iou", 0, 0, G_OPTION_ARG_DOUBLE, &iou, "The overlap that makes a hit (0.5; for coco, 0.5 to 0.95)",
+     "X"},
     {"classes", 0, 0, G_OPTION_ARG_STRING, &class_names, "Score only these classes", "A,B,..."},
-    {"class-map", 0, 0, G_OPTION_ARG_FILENAME, &class_map, "Score coarser classes, from a table of class,group", "FILE"},
-    {"count-difficult", 0, 0, G_OPTION_ARG_NONE, &count_difficult, "Treat difficult boxes as ordinary ones", NULL},
-    {"inclusive", 0, 0, G_OPTION_ARG_NONE, &inclusive, "Add VOC's pixel to each side; VOC and text files have it already", NULL},
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &report, "Write curves and the worst mistakes to one HTML file", "REPORT.html"},
+    {"class-map", 0, 0, G_OPTION_ARG_FILENAME, &class_map,
+     "Score coarser classes, from a table of class,group", "FILE"},
+    {"count-difficult", 0, 0, G_OPTION_ARG_NONE, &count_difficult, "Treat difficult boxes as ordinary ones",
+     NULL},
+    {"inclusive", 0, 0, G_OPTION_ARG_NONE, &inclusive,
+     "Add VOC's pixel to each side; VOC and text files have it already", NULL},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &report, "Write curves and the worst mistakes to one HTML file",
+     "REPORT.html"},
     DC_LABEL_OPTIONS,
     G_OPTION_ENTRY_NULL,
 };

@@ -5,7 +5,8 @@ DcReadingFlags dc_reading_flags;
 bool dc_reading_options(DcOpenOptions *options, GError **error)
 {
     int layout = -1;
-    if (!dc_option_choice("--text-boxes", dc_reading_flags.text_boxes, (const char *[]){"xyxy", "xywh", NULL}, &layout, error))
+    if (!dc_option_choice("--text-boxes", dc_reading_flags.text_boxes, (const char *[]){"xyxy", "xywh", NULL},
+                          &layout, error))
         return false;
     options->text_boxes = DC_TEXT_BOXES_XYXY + layout;
     options->depth_scale = dc_reading_flags.depth_scale;
@@ -20,7 +21,8 @@ json_t *dc_remarks_json(const DcDataset *dataset)
     json_t *list = json_array();
     for (int i = 0; i < dataset->remark_count; i++) {
         g_autofree char *what = g_utf8_make_valid(dataset->remarks[i].what, -1);
-        json_array_append_new(list, json_pack("{ss sI}", "what", what, "count", (json_int_t)dataset->remarks[i].count));
+        json_array_append_new(
+            list, json_pack("{ss sI}", "what", what, "count", (json_int_t)dataset->remarks[i].count));
     }
     return list;
 }

@@ -1,5 +1,5 @@
-#include "dataset-tools/cli/reading.h"
 #include "dataset-tools/release/release.h"
+#include "dataset-tools/cli/reading.h"
 
 static DcAbout about;
 static char *output, *previous_path, *without;
@@ -11,7 +11,8 @@ static DcRelease *open_intact(const char *path, GError **error)
     if (verdict && verdict->changed->len + verdict->missing->len == 0)
         return dc_release_open(path, false, error);
     if (verdict)
-        dc_fail(error, DC_ERROR_FORMAT, "%s has changed since it was released; see `depthcrowd verify %s`", path, path);
+        dc_fail(error, DC_ERROR_FORMAT, "%s has changed since it was released; see `depthcrowd verify %s`",
+                path, path);
     return NULL;
 }
 
@@ -21,7 +22,8 @@ static bool drop_withdrawn(DcDataset *dataset, GError **error)
     if (!dc_dataset_withdraw(dataset, without, error))
         return false;
     return dataset->image_count < image_count ||
-           dc_fail(error, DC_ERROR_NOT_FOUND, "%s holds no image that %s withdraws, so it needs no patch", dataset->source, without);
+           dc_fail(error, DC_ERROR_NOT_FOUND, "%s holds no image that %s withdraws, so it needs no patch",
+                   dataset->source, without);
 }
 
 static void name_affected(const GPtrArray *releases, const DcRelease *patched, const DcDataset *dataset)
@@ -34,15 +36,17 @@ static void name_affected(const GPtrArray *releases, const DcRelease *patched, c
         dc_note("warning: %s (version %s) holds %u withdrawn image%s; stop handing it out", release->path,
                 dc_manifest_text(release->manifest, "release"), ids->len, ids->len == 1 ? "" : "s");
         if (!patched || !json_equal(patched->manifest, release->manifest))
-            dc_note("  to patch it: depthcrowd release %s --without %s -o NEW", release->path, without ? without : dataset->source);
+            dc_note("  to patch it: depthcrowd release %s --without %s -o NEW", release->path,
+                    without ? without : dataset->source);
     }
 }
 
 static void print_result(const json_t *manifest)
 {
     const json_t *counts = json_object_get(manifest, "counts");
-    printf("Released %s %s to %s: %lld images, %lld boxes\nfingerprint %s\n", dc_manifest_text(manifest, "name"),
-           dc_manifest_text(manifest, "release"), output, json_integer_value(json_object_get(counts, "images")),
+    printf("Released %s %s to %s: %lld images, %lld boxes\nfingerprint %s\n",
+           dc_manifest_text(manifest, "name"), dc_manifest_text(manifest, "release"), output,
+           json_integer_value(json_object_get(counts, "images")),
            json_integer_value(json_object_get(counts, "boxes")), dc_manifest_text(manifest, "fingerprint"));
 }
 
@@ -52,15 +56,20 @@ static bool cut(const DcCall *call, DcDataset *dataset, const DcRelease *source,
     g_autofree char *parent = g_path_get_dirname(g_str_has_suffix(output, "/") ? whole : output);
     g_autoptr(GPtrArray) siblings = dc_releases_in(parent);
     bool afresh = g_strcmp0(previous_path, "none") == 0;
-    g_autoptr(DcRelease) named = previous_path && !afresh ? dc_release_open(previous_path, true, error) : NULL;
-    if ((previous_path && !afresh && !named) || !dc_release_inherit_withdrawals(siblings, dataset, about, error))
+    g_autoptr(DcRelease) named =
+        previous_path && !afresh ? dc_release_open(previous_path, true, error) : NULL;
+    if ((previous_path && !afresh && !named) ||
+        !dc_release_inherit_withdrawals(siblings, dataset, about, error))
         return false;
-    const DcRelease *previous = previous_path ? named : source ? source : dc_release_find_previous(siblings, dataset, about);
+    const DcRelease *previous = previous_path ? named
+                                : source      ? source
+                                              : dc_release_find_previous(siblings, dataset, about);
     if (previous && dc_version_compare(dc_manifest_text(previous->manifest, "release"), about.version) >= 0)
-        return dc_fail(error, DC_ERROR_CONFLICT, "%s is version %s, and --version must be a later one", previous->path,
-                       dc_manifest_text(previous->manifest, "release"));
+        return dc_fail(error, DC_ERROR_CONFLICT, "%s is version %s, and --version must be a later one",
+                       previous->path, dc_manifest_text(previous->manifest, "release"));
     if (previous)
-        dc_note("note: ids and sides follow %s (version %s)", previous->path, dc_manifest_text(previous->manifest, "release"));
+        dc_note("note: ids and sides follow %s (version %s)", previous->path,
+                dc_manifest_text(previous->manifest, "release"));
 
     g_autoptr(json_t) manifest = dc_release_cut(dataset, about, previous, output, error);
     if (!manifest)
@@ -87,7 +96,8 @@ static bool run(const DcCall *call, GError **error)
     g_autoptr(DcRelease) source = is_release ? open_intact(path, error) : NULL;
     if (is_release && !source)
         return false;
-    g_autofree char *patch = about.version ? NULL : dc_version_next_patch(dc_manifest_text(source->manifest, "release"));
+    g_autofree char *patch =
+        about.version ? NULL : dc_version_next_patch(dc_manifest_text(source->manifest, "release"));
     about.version = patch ? patch : about.version;
 
     g_autoptr(DcDataset) dataset = dc_dataset_open(source ? source->folder : path, &options, error);
@@ -99,16 +109,20 @@ static bool run(const DcCall *call, GError **error)
 
 static const GOptionEntry options[] = {
     {"version", 0, 0, G_OPTION_ARG_STRING, &about.version, "The release's version, such as 1.0.0", "V"},
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "A new folder, or a new .tar, .tar.gz or .zip file", "DIR"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "A new folder, or a new .tar, .tar.gz or .zip file",
+     "DIR"},
     {"name", 0, 0, G_OPTION_ARG_STRING, &about.name, "The dataset's short name", "NAME"},
-    {"description", 0, 0, G_OPTION_ARG_STRING, &about.description, "Why and how it was made, for the datasheet", "TEXT"},
+    {"description", 0, 0, G_OPTION_ARG_STRING, &about.description,
+     "Why and how it was made, for the datasheet", "TEXT"},
     {"license", 0, 0, G_OPTION_ARG_STRING, &about.license, "Its licence, such as CC-BY-4.0", "LICENCE"},
     {"credit", 0, 0, G_OPTION_ARG_STRING_ARRAY, &about.credits, "Who made it; may be repeated", "TEXT"},
     {"url", 0, 0, G_OPTION_ARG_STRING, &about.url, "Its home page", "URL"},
     {"citation", 0, 0, G_OPTION_ARG_STRING, &about.citation, "How to cite it", "TEXT"},
     {"date", 0, 0, G_OPTION_ARG_STRING, &about.date, "The day of publication", "YYYY-MM-DD"},
-    {"previous", 0, 0, G_OPTION_ARG_FILENAME, &previous_path, "The release to follow (the latest one beside DIR)", "RELEASE|none"},
-    {"without", 0, 0, G_OPTION_ARG_FILENAME, &without, "Leave out what this dataset's withdrawn.csv lists", "DATASET|FILE"},
+    {"previous", 0, 0, G_OPTION_ARG_FILENAME, &previous_path,
+     "The release to follow (the latest one beside DIR)", "RELEASE|none"},
+    {"without", 0, 0, G_OPTION_ARG_FILENAME, &without, "Leave out what this dataset's withdrawn.csv lists",
+     "DATASET|FILE"},
     DC_READING_OPTIONS,
     G_OPTION_ENTRY_NULL,
 };

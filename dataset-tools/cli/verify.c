@@ -17,15 +17,18 @@ static json_t *verify_one(const char *path, const DcDataset *withdrawals, GError
     if (!verdict)
         return NULL;
     g_autoptr(DcRelease) release = withdrawals ? dc_release_open(path, true, error) : NULL;
-    g_autoptr(GPtrArray) withdrawn = release ? dc_release_withdrawn_images(release, &withdrawals->withdrawn, error) : NULL;
+    g_autoptr(GPtrArray) withdrawn =
+        release ? dc_release_withdrawn_images(release, &withdrawals->withdrawn, error) : NULL;
     if (withdrawals && !withdrawn)
         return NULL;
     g_autofree char *shown = g_filename_display_name(path);
-    return json_pack("{sb ss ss? ss? sI ss so so so so}", "ok", dc_verdict_is_intact(verdict) && !(withdrawn && withdrawn->len),
-                     "path", shown, "name", dc_manifest_text(verdict->manifest, "name"), "release",
-                     dc_manifest_text(verdict->manifest, "release"), "files", (json_int_t)verdict->files, "fingerprint",
-                     verdict->fingerprint, "changed", list_json(verdict->changed), "missing", list_json(verdict->missing),
-                     "extra", list_json(verdict->extra), "withdrawn", list_json(withdrawn));
+    return json_pack("{sb ss ss? ss? sI ss so so so so}", "ok",
+                     dc_verdict_is_intact(verdict) && !(withdrawn && withdrawn->len), "path", shown, "name",
+                     dc_manifest_text(verdict->manifest, "name"), "release",
+                     dc_manifest_text(verdict->manifest, "release"), "files", (json_int_t)verdict->files,
+                     "fingerprint", verdict->fingerprint, "changed", list_json(verdict->changed), "missing",
+                     list_json(verdict->missing), "extra", list_json(verdict->extra), "withdrawn",
+                     list_json(withdrawn));
 }
 
 static void print_one(const json_t *result)
@@ -55,7 +58,8 @@ static GPtrArray *list_releases(const DcCall *call, bool *several)
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     *several = call->count > 1;
     for (int i = 0; i < call->count; i++) {
-        g_autoptr(GPtrArray) inside = dc_looks_like_release(call->operands[i]) ? NULL : dc_releases_in(call->operands[i]);
+        g_autoptr(GPtrArray) inside =
+            dc_looks_like_release(call->operands[i]) ? NULL : dc_releases_in(call->operands[i]);
         for (guint r = 0; inside && r < inside->len; r++)
             g_ptr_array_add(paths, g_strdup(((const DcRelease *)inside->pdata[r])->path));
         if (inside && inside->len)
@@ -101,7 +105,8 @@ static const DcCommand verify = {
     .min_operands = 1,
     .max_operands = DC_ANY_NUMBER,
     .options = (const GOptionEntry[]){{"withdrawn", 0, 0, G_OPTION_ARG_FILENAME, &withdrawn_path,
-                                       "Also name the images that this dataset's withdrawn.csv lists", "DATASET|FILE"},
+                                       "Also name the images that this dataset's withdrawn.csv lists",
+                                       "DATASET|FILE"},
                                       G_OPTION_ENTRY_NULL},
     .has_json = true,
     .has_threads = true,

@@ -12,7 +12,8 @@ GPtrArray *dc_class_map_load(DcDataset *dataset, const char *path, DcEvalOptions
         int index = dc_dataset_find_class(dataset, dc_table_text(table, dc_table_column(table, "class")));
         const char *group = dc_dataset_intern(dataset, dc_table_text(table, dc_table_column(table, "group")));
         if (index >= 0 && groups[index] && groups[index] != group) {
-            dc_table_fail(table, error, "class \"%s\" is in two groups; keep one row", dataset->classes[index].name);
+            dc_table_fail(table, error, "class \"%s\" is in two groups; keep one row",
+                          dataset->classes[index].name);
             return NULL;
         }
         dc_dataset_remark(dataset, index < 0, "rows of the class map that name no class of the dataset");

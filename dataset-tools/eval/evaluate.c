@@ -112,8 +112,8 @@ static void trace_curve(const Scoring *scoring, const uint32_t *ranked, size_t c
         size_t at = score->true_positives++;
         double hits = (double)score->true_positives;
         precisions[at] = hits / (hits + (double)score->false_positives);
-        score->curve[at] =
-            (DcCurvePoint){hits / (double)score->truths, precisions[at], scoring->detections[ranked[i]].score};
+        score->curve[at] = (DcCurvePoint){hits / (double)score->truths, precisions[at],
+                                          scoring->detections[ranked[i]].score};
     }
     DcMetric metric = scoring->options->metric;
     score->ap50 = score->ap75 = NAN;
@@ -177,7 +177,8 @@ static void summarize(const Scoring *scoring, const DcRanked *items, size_t coun
     double sum = 0, scored = 0;
     for (int group = 0; group < result->class_count; group++) {
         DcClassScore *score = &result->classes[group];
-        score->name = scoring->members ? scoring->options->group_names[group] : scoring->dataset->classes[group].name;
+        score->name =
+            scoring->members ? scoring->options->group_names[group] : scoring->dataset->classes[group].name;
         result->pooled.truths += score->truths;
         sum += score->truths ? score->ap : 0;
         scored += score->truths > 0;
@@ -186,7 +187,8 @@ static void summarize(const Scoring *scoring, const DcRanked *items, size_t coun
 
     for (int figure = 0; figure < DC_COCO_FIGURE_COUNT; figure++) {
         sum = scored = 0;
-        for (int group = 0; scoring->options->metric == DC_METRIC_COCO && group < result->class_count; group++) {
+        for (int group = 0; scoring->options->metric == DC_METRIC_COCO && group < result->class_count;
+             group++) {
             double value = scoring->figures[group][figure];
             sum += isnan(value) ? 0 : value;
             scored += !isnan(value);
@@ -227,7 +229,12 @@ DcEvaluation *dc_evaluate(const DcDataset *dataset, const DcDetection *detection
 
     g_autofree bool *selected = select_images(dataset, options->images);
     g_autoptr(DcByImage) members = options->class_map ? list_members(dataset, options) : NULL;
-    Scoring scoring = {dataset, detections, options, result, selected, members,
+    Scoring scoring = {dataset,
+                       detections,
+                       options,
+                       result,
+                       selected,
+                       members,
                        .cells = g_new0(DcImageCell *, dc_threads()),
                        .figures = g_malloc_n(result->class_count + 1, sizeof *scoring.figures)};
     g_autofree DcRanked *items = rank_detections(&scoring, &count);
@@ -273,6 +280,7 @@ char *dc_eval_protocol(const DcEvalOptions *options)
         g_string_append(text, ", 100 detections an image and class");
     if (!coco && options->inclusive)
         g_string_append(text, ", inclusive pixels");
-    g_string_append(text, options->count_difficult ? ", difficult boxes counted" : ", difficult boxes ignored");
+    g_string_append(text,
+                    options->count_difficult ? ", difficult boxes counted" : ", difficult boxes ignored");
     return g_string_free(text, false);
 }

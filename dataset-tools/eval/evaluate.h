@@ -49,7 +49,8 @@ typedef struct {
     int class_count;
     DcClassScore *classes; /* by the dataset's class index, or by group */
     double mean_ap;        /* over the classes that have a box to find; NAN if there is none */
-    DcClassScore pooled;   /* all those classes' detections in one ranking (Lai et al.), at the lowest overlap */
+    DcClassScore
+        pooled; /* all those classes' detections in one ranking (Lai et al.), at the lowest overlap */
     double coco[DC_COCO_FIGURE_COUNT]; /* COCO only; NAN where no box has that size */
 
     /* DcOutcome of each detection and each of the dataset's boxes; a box that was missed is FALSE. */

@@ -93,7 +93,8 @@ static Truth *take_best(Matcher *matcher, int candidate_count, int size, int lev
     for (int i = 0; i < candidate_count; i++) {
         Truth *truth = &matcher->truths[matcher->candidates[i].truth];
         unsigned ignored = truth->ignored >> size & 1;
-        if ((truth->crowd || !(truth->taken & bit)) && matcher->candidates[i].overlap >= best_overlap[ignored]) {
+        if ((truth->crowd || !(truth->taken & bit)) &&
+            matcher->candidates[i].overlap >= best_overlap[ignored]) {
             best[ignored] = truth;
             best_overlap[ignored] = matcher->candidates[i].overlap;
         }
@@ -154,7 +155,8 @@ static void summarize(Matcher *matcher, double figures[DC_COCO_FIGURE_COUNT])
         double ap = 0, hits = 0, hits_in_1 = 0, hits_in_10 = 0;
         for (int level = 0; level < matcher->overlap_count; level++) {
             const Tally *tally = &matcher->tallies[size][level];
-            double here = dc_sampled_precision(tally->precisions, tally->hits, matcher->counted[size], RECALL_STEPS);
+            double here =
+                dc_sampled_precision(tally->precisions, tally->hits, matcher->counted[size], RECALL_STEPS);
             ap += here;
             hits += (double)tally->hits;
             hits_in_1 += (double)tally->hits_in_1;
@@ -178,7 +180,8 @@ void dc_match_coco(const DcClassJob *job, double figures[DC_COCO_FIGURE_COUNT])
     g_autofree Candidate *candidates = g_new(Candidate, job->truth_count + 1);
     Matcher matcher = {job, .overlap_count = OVERLAPS, .truths = truths, .candidates = candidates};
     for (int level = 0; level < OVERLAPS; level++)
-        matcher.overlaps[level] = level == OVERLAPS - 1 ? 0.95 : 0.5 + level * ((0.95 - 0.5) / (OVERLAPS - 1));
+        matcher.overlaps[level] =
+            level == OVERLAPS - 1 ? 0.95 : 0.5 + level * ((0.95 - 0.5) / (OVERLAPS - 1));
     if (job->options->iou > 0) {
         matcher.overlaps[0] = MIN(job->options->iou, 1 - 1e-10);
         matcher.overlap_count = 1;
@@ -186,7 +189,7 @@ void dc_match_coco(const DcClassJob *job, double figures[DC_COCO_FIGURE_COUNT])
     prepare_truths(&matcher);
 
     size_t counted = matcher.counted[0] + matcher.counted[1] + matcher.counted[2] + matcher.counted[3];
-    g_autofree double *precisions = g_new(double, counted * OVERLAPS + 1);
+    g_autofree double *precisions = g_new(double, counted *OVERLAPS + 1);
     for (size_t i = 0, used = 0; i < (size_t)SIZES * OVERLAPS; used += matcher.counted[i++ / OVERLAPS])
         matcher.tallies[i / OVERLAPS][i % OVERLAPS].precisions = precisions + used;
 

@@ -7,7 +7,13 @@
 
 #include <math.h>
 
-enum { MOST_PICTURES = 12, FEWEST_PICTURES = 3, PICTURES_IN_ALL = 400, FALSE_COLOR = 0xe5484d, MISS_COLOR = 0xffb224 };
+enum {
+    MOST_PICTURES = 12,
+    FEWEST_PICTURES = 3,
+    PICTURES_IN_ALL = 400,
+    FALSE_COLOR = 0xe5484d,
+    MISS_COLOR = 0xffb224
+};
 
 static int group_of(const DcEvalResults *results, int class_index)
 {
@@ -45,7 +51,8 @@ static void list_mistakes(const DcEvalResults *results, int limit, DcCrops *crop
     const DcDetection *detections = (const DcDetection *)run->detections->data;
     g_autoptr(GArray) mistakes = g_array_new(false, false, sizeof(DcRanked));
     for (guint i = 0; i < run->detections->len; i++) {
-        DcRanked item = {dc_score_key(detections[i].score), i, 2 * group_of(results, detections[i].class_index)};
+        DcRanked item = {dc_score_key(detections[i].score), i,
+                         2 * group_of(results, detections[i].class_index)};
         if (run->evaluation->detection_outcomes[i] == DC_OUTCOME_FALSE)
             g_array_append_val(mistakes, item);
     }
@@ -65,8 +72,9 @@ static void list_mistakes(const DcEvalResults *results, int limit, DcCrops *crop
             continue;
         if (item.group % 2) {
             const DcDatasetBox *box = &dataset->boxes[item.index];
-            dc_crops_add(crops, item.group, box->image, box->box, MISS_COLOR, "%s\n%.0f x %.0f px", dataset->images[box->image].id,
-                         box->box.x_max - box->box.x_min, box->box.y_max - box->box.y_min);
+            dc_crops_add(crops, item.group, box->image, box->box, MISS_COLOR, "%s\n%.0f x %.0f px",
+                         dataset->images[box->image].id, box->box.x_max - box->box.x_min,
+                         box->box.y_max - box->box.y_min);
         } else {
             const DcDetection *found = &detections[item.index];
             g_autofree char *cause = diagnose(results, boxes, found);
@@ -91,8 +99,8 @@ static void add_curves(DcReport *report, const DcEvalResults *results, int class
             values[i] = i ? score->curve[i - 1].recall : 0;
             values[count + i] = score->curve[i ? i - 1 : 0].precision;
         }
-        series[run] = (DcSeries){results->run_count > 1 ? results->runs[run].split : NULL, DC_SERIES_LINE, values,
-                                 values + count, count};
+        series[run] = (DcSeries){results->run_count > 1 ? results->runs[run].split : NULL, DC_SERIES_LINE,
+                                 values, values + count, count};
     }
     g_autofree char *title = g_strdup_printf("%s: AP %.3f", name, dc_eval_spread(results, class_index).mean);
     dc_report_plot(report, (DcAxes){title, "recall", "precision", 0, 1, 0, 1}, series, results->run_count);
@@ -117,7 +125,8 @@ static void add_table(DcReport *report, const DcEvalResults *results)
         DcSpread ap = dc_eval_spread(results, i);
         dc_report_row(report, score->name);
         dc_report_number_cell(report, ap.mean, 3);
-        dc_report_number_cell(report, results->run_count > 1 ? ap.deviation : (double)score->truths, results->run_count > 1 ? 3 : 0);
+        dc_report_number_cell(report, results->run_count > 1 ? ap.deviation : (double)score->truths,
+                              results->run_count > 1 ? 3 : 0);
         if (results->run_count == 1) {
             dc_report_number_cell(report, (double)score->true_positives, 0);
             dc_report_number_cell(report, (double)score->false_positives, 0);
@@ -159,8 +168,9 @@ static void add_mistakes(DcReport *report, const DcEvalResults *results, const D
         for (int missed = 0; missed < 2; missed++) {
             if (counts[missed] == 0)
                 continue;
-            g_autofree char *heading = g_strdup_printf(
-                missed ? "%s: the largest of %zu missed" : "%s: the surest of %zu false", score->name, counts[missed]);
+            g_autofree char *heading =
+                g_strdup_printf(missed ? "%s: the largest of %zu missed" : "%s: the surest of %zu false",
+                                score->name, counts[missed]);
             dc_report_subsection(report, heading);
             dc_crops_show(crops, 2 * i + missed, report);
         }
@@ -191,7 +201,8 @@ bool dc_eval_save_report(const DcEvalResults *results, const char *path, GError 
         return dc_report_save(report, path, error);
     }
     g_autoptr(DcCrops) crops = dc_crops_new(results->dataset);
-    list_mistakes(results, CLAMP(PICTURES_IN_ALL / 2 / MAX(scored, 1), FEWEST_PICTURES, MOST_PICTURES), crops);
+    list_mistakes(results, CLAMP(PICTURES_IN_ALL / 2 / MAX(scored, 1), FEWEST_PICTURES, MOST_PICTURES),
+                  crops);
     if (!dc_crops_cut(crops, error))
         return false;
     add_mistakes(report, results, crops);

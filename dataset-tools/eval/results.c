@@ -77,12 +77,14 @@ static json_t *scores_json(const DcEvalResults *results)
         json_object_set_new(json, "images", json_integer(results->runs[0].images));
         json_object_set_new(json, "true_positives", json_integer((json_int_t)first->pooled.true_positives));
     } else {
-        json_object_set_new(json, "deviation", dc_json_number(dc_eval_spread(results, DC_EVAL_MEAN).deviation));
+        json_object_set_new(json, "deviation",
+                            dc_json_number(dc_eval_spread(results, DC_EVAL_MEAN).deviation));
     }
     if (results->options.metric == DC_METRIC_COCO) {
         json_t *figures = json_object();
         for (int i = 0; i < DC_COCO_FIGURE_COUNT; i++)
-            json_object_set_new(figures, dc_coco_figure_names[i], dc_json_number(dc_eval_coco_mean(results, i)));
+            json_object_set_new(figures, dc_coco_figure_names[i],
+                                dc_json_number(dc_eval_coco_mean(results, i)));
         json_object_set_new(json, "coco", figures);
     }
     json_t *classes = json_object();
@@ -95,7 +97,8 @@ static json_t *scores_json(const DcEvalResults *results)
 
 json_t *dc_eval_json(const DcEvalResults *results)
 {
-    json_t *json = json_pack("{ss ss}", "metric", dc_metric_names[results->options.metric], "protocol", results->protocol);
+    json_t *json = json_pack("{ss ss}", "metric", dc_metric_names[results->options.metric], "protocol",
+                             results->protocol);
     json_object_update_new(json, scores_json(results));
     if (results->run_count == 1)
         return json;

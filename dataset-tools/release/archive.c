@@ -60,7 +60,8 @@ static bool add_file(Archive *archive, const char *path, const char *source, con
     if (archive_format(archive) != ARCHIVE_FORMAT_ZIP)
         archive_entry_set_mtime(entry, FIXED_TIME, 0);
     else
-        (dc_is_picture_name(name) ? archive_write_zip_set_compression_store : archive_write_zip_set_compression_deflate)(archive);
+        (dc_is_picture_name(name) ? archive_write_zip_set_compression_store
+                                  : archive_write_zip_set_compression_deflate)(archive);
     if (archive_write_header(archive, entry) != ARCHIVE_OK)
         return fail_archive(archive, path, error);
     char block[BLOCK_BYTES];
@@ -70,13 +71,15 @@ static bool add_file(Archive *archive, const char *path, const char *source, con
     return !ferror(stream) || dc_fail_errno(error, "%s: cannot read", source);
 }
 
-bool dc_archive_write(const char *path, const char *top, const char *folder, const GPtrArray *files, GError **error)
+bool dc_archive_write(const char *path, const char *top, const char *folder, const GPtrArray *files,
+                      GError **error)
 {
     g_autoptr(DcOutput) output = dc_output_open(path, DC_WRITE_DURABLE, error);
     if (!output)
         return false;
     g_autoptr(Archive) archive = archive_write_new();
-    (g_str_has_suffix(path, ".zip") ? archive_write_set_format_zip : archive_write_set_format_gnutar)(archive);
+    (g_str_has_suffix(path, ".zip") ? archive_write_set_format_zip
+                                    : archive_write_set_format_gnutar)(archive);
     if (is_gzip_name(path)) {
         archive_write_add_filter_gzip(archive);
         /* Most of it is pictures, which no effort makes smaller. */
@@ -101,7 +104,8 @@ bool dc_archive_write(const char *path, const char *top, const char *folder, con
     if (archive_write_close(archive) != ARCHIVE_OK)
         return fail_archive(archive, path, error);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return dc_fail(error, DC_ERROR_CONFLICT, "%s: was made meanwhile, and a release is never overwritten", path);
+        return dc_fail(error, DC_ERROR_CONFLICT, "%s: was made meanwhile, and a release is never overwritten",
+                       path);
     return dc_output_commit(output, error);
 }
 
@@ -124,7 +128,8 @@ static bool visit_entries(const char *path, Visitor *visitor, void *data, GError
         return fail_archive(archive, path, error);
     Visit visit = {archive, .path = path};
     g_autofree char *top = NULL;
-    for (int status; !visit.stop && (status = archive_read_next_header(archive, &visit.entry)) != ARCHIVE_EOF;) {
+    for (int status;
+         !visit.stop && (status = archive_read_next_header(archive, &visit.entry)) != ARCHIVE_EOF;) {
         const char *name = status == ARCHIVE_OK ? archive_entry_pathname(visit.entry) : NULL;
         if (!name)
             return fail_archive(archive, path, error);
@@ -159,10 +164,13 @@ static bool unpack_entry(Visit *visit, void *data, GError **error)
     }
     g_autofree char *padded = g_strconcat("/", visit->name, "/", NULL);
     if (!is_plain_file(visit->entry) || strstr(padded, "/../") || strstr(padded, "//"))
-        return dc_fail(error, DC_ERROR_FORMAT, "%s: entry %s is not a plain file inside the release", visit->path, visit->name);
+        return dc_fail(error, DC_ERROR_FORMAT, "%s: entry %s is not a plain file inside the release",
+                       visit->path, visit->name);
     struct statvfs space;
-    if (statvfs(job->folder, &space) == 0 && (guint64)archive_entry_size(visit->entry) / space.f_frsize >= space.f_bavail)
-        return dc_fail(error, DC_ERROR_NO_SPACE, "%s: no room to unpack %s in %s; set TMPDIR", visit->path, visit->name, job->folder);
+    if (statvfs(job->folder, &space) == 0 &&
+        (guint64)archive_entry_size(visit->entry) / space.f_frsize >= space.f_bavail)
+        return dc_fail(error, DC_ERROR_NO_SPACE, "%s: no room to unpack %s in %s; set TMPDIR", visit->path,
+                       visit->name, job->folder);
     job->has_manifest |= g_str_equal(visit->name, DC_MANIFEST_FILE);
     g_autofree char *path = g_build_filename(job->folder, visit->name, NULL);
     g_autoptr(DcOutput) output = dc_output_open(path, DC_WRITE_DEFAULT, error);
@@ -175,7 +183,8 @@ static bool unpack_entry(Visit *visit, void *data, GError **error)
 
 bool dc_archive_unpack(const char *path, const char *folder, bool tables_only, GError **error)
 {
-    return visit_entries(path, unpack_entry, &(Unpacking){.folder = folder, .tables_only = tables_only}, error);
+    return visit_entries(path, unpack_entry, &(Unpacking){.folder = folder, .tables_only = tables_only},
+                         error);
 }
 
 static bool hash_entry(Visit *visit, void *sums, GError **error)
@@ -213,5 +222,6 @@ static bool look_at_first(Visit *visit, void *is_release, GError **error)
 bool dc_archive_starts_as_release(const char *path)
 {
     bool is_release = false;
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && visit_entries(path, look_at_first, &is_release, NULL) && is_release;
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+           visit_entries(path, look_at_first, &is_release, NULL) && is_release;
 }

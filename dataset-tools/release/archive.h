@@ -6,7 +6,8 @@ bool dc_is_archive_name(const char *path);
 
 /* Writes the listed files of `folder`, tables first, with no times or owners: the same files give the
  * same bytes. */
-bool dc_archive_write(const char *path, const char *top, const char *folder, const GPtrArray *files, GError **error);
+bool dc_archive_write(const char *path, const char *top, const char *folder, const GPtrArray *files,
+                      GError **error);
 
 /* With `tables_only`, stops after the files at the top and under splits/. */
 bool dc_archive_unpack(const char *path, const char *folder, bool tables_only, GError **error);

@@ -28,9 +28,12 @@ static const char *const pictures[][2] = {
 /* NULL for a column that is not ours, and so has no known type. */
 static const char *type_of(const char *column)
 {
-    static const char *const texts[] = {"image", "scene", "household", "time", "class", "worker", "instance", "class_set", NULL};
-    static const char *const integers[] = {"id", "coco_id", "width", "height", "difficult", "truncated", "crowd", NULL};
-    static const char *const reals[] = {"fx", "fy", "cx", "cy", "x_min", "y_min", "x_max", "y_max", "score", "area", NULL};
+    static const char *const texts[] = {"image",  "scene",    "household", "time", "class",
+                                        "worker", "instance", "class_set", NULL};
+    static const char *const integers[] = {"id",        "coco_id",   "width", "height",
+                                           "difficult", "truncated", "crowd", NULL};
+    static const char *const reals[] = {"fx",    "fy",    "cx",    "cy",   "x_min", "y_min",
+                                        "x_max", "y_max", "score", "area", NULL};
     return g_strv_contains(texts, column)      ? "sc:Text"
            : g_strv_contains(integers, column) ? "sc:Integer"
            : g_strv_contains(reals, column)    ? "sc:Float"
@@ -39,14 +42,14 @@ static const char *type_of(const char *column)
 
 static json_t *field_new(const char *set, const char *name, const char *type, json_t *source)
 {
-    return json_pack("{ss so ss ss so}", "@type", "cr:Field", "@id", json_sprintf("%s/%s", set, name), "name", name,
-                     "dataType", type, "source", source);
+    return json_pack("{ss so ss ss so}", "@type", "cr:Field", "@id", json_sprintf("%s/%s", set, name), "name",
+                     name, "dataType", type, "source", source);
 }
 
 static json_t *record_set_new(const char *name, const char *description, json_t *fields)
 {
-    return json_pack("{ss ss ss ss so}", "@type", "cr:RecordSet", "@id", name, "name", name, "description", description,
-                     "field", fields);
+    return json_pack("{ss ss ss ss so}", "@type", "cr:RecordSet", "@id", name, "name", name, "description",
+                     description, "field", fields);
 }
 
 static bool add_table(json_t *document, const Table *table, const char *folder, GError **error)
@@ -56,22 +59,25 @@ static bool add_table(json_t *document, const Table *table, const char *folder, 
     if (!dc_folder_has(folder, file))
         return true;
     char hash[DC_SHA256_HEX_SIZE];
-    g_autoptr(DcTable) header = dc_table_open(path, (const char *[]){table->key ? table->key : "image", NULL}, error);
+    g_autoptr(DcTable) header =
+        dc_table_open(path, (const char *[]){table->key ? table->key : "image", NULL}, error);
     if (!header || !dc_sha256_file(path, hash, error))
         return false;
     json_array_append_new(json_object_get(document, "distribution"),
-                          json_pack("{ss ss ss ss ss ss}", "@type", "cr:FileObject", "@id", file, "name", file,
-                                    "contentUrl", file, "encodingFormat", "text/csv", "sha256", hash));
+                          json_pack("{ss ss ss ss ss ss}", "@type", "cr:FileObject", "@id", file, "name",
+                                    file, "contentUrl", file, "encodingFormat", "text/csv", "sha256", hash));
     json_t *fields = json_array();
     for (int i = 0; i < dc_table_column_count(header); i++) {
         const char *column = dc_table_column_name(header, i), *type = type_of(column);
         if (type)
             json_array_append_new(fields, field_new(table->name, column, type,
-                                                    json_pack("{s{ss} s{ss}}", "fileObject", "@id", file, "extract", "column", column)));
+                                                    json_pack("{s{ss} s{ss}}", "fileObject", "@id", file,
+                                                              "extract", "column", column)));
     }
     json_t *set = record_set_new(table->name, table->description, fields);
     if (table->key)
-        json_object_set_new(set, "key", json_pack("{so}", "@id", json_sprintf("%s/%s", table->name, table->key)));
+        json_object_set_new(set, "key",
+                            json_pack("{so}", "@id", json_sprintf("%s/%s", table->name, table->key)));
     json_array_append_new(json_object_get(document, "recordSet"), set);
     return true;
 }
@@ -80,25 +86,29 @@ static void add_pictures(json_t *document, const char *name, const char *descrip
 {
     g_autofree char *files = g_strconcat(name, "-files", NULL);
     json_array_append_new(json_object_get(document, "distribution"),
-                          json_pack("{ss ss ss ss so}", "@type", "cr:FileSet", "@id", files, "name", files, "encodingFormat",
-                                    g_str_equal(name, "color") ? "image/jpeg" : "image/png", "includes", json_sprintf("%s/*", name)));
+                          json_pack("{ss ss ss ss so}", "@type", "cr:FileSet", "@id", files, "name", files,
+                                    "encodingFormat", g_str_equal(name, "color") ? "image/jpeg" : "image/png",
+                                    "includes", json_sprintf("%s/*", name)));
     json_t *id = field_new(name, "image", "sc:Text",
-                           json_pack("{s{ss} s{ss} s{ss}}", "fileSet", "@id", files, "extract", "fileProperty", "filename",
-                                     "transform", "regex", "^(.*)\\.[a-z]+$"));
-    json_t *content = field_new(name, "content", "sc:ImageObject",
-                                json_pack("{s{ss} s{ss}}", "fileSet", "@id", files, "extract", "fileProperty", "content"));
-    json_array_append_new(json_object_get(document, "recordSet"), record_set_new(name, description, json_pack("[oo]", id, content)));
+                           json_pack("{s{ss} s{ss} s{ss}}", "fileSet", "@id", files, "extract",
+                                     "fileProperty", "filename", "transform", "regex", "^(.*)\\.[a-z]+$"));
+    json_t *content =
+        field_new(name, "content", "sc:ImageObject",
+                  json_pack("{s{ss} s{ss}}", "fileSet", "@id", files, "extract", "fileProperty", "content"));
+    json_array_append_new(json_object_get(document, "recordSet"),
+                          record_set_new(name, description, json_pack("[oo]", id, content)));
 }
 
 bool dc_release_write_croissant(const json_t *manifest, const char *folder, GError **error)
 {
     const DcAsset *context = dc_asset_find("dataset-tools/release/assets/croissant-context.json");
     g_autoptr(json_t) document = json_pack(
-        "{so ss ss ss}", "@context", dc_json_parse(context->path, context->data, context->size, NULL), "@type", "sc:Dataset",
-        "conformsTo", "http://mlcommons.org/croissant/1.0", "description", "Colour and depth images with object boxes.");
-    const char *const copied[][2] = {{"name", "name"},       {"release", "version"}, {"description", "description"},
-                                     {"license", "license"}, {"url", "url"},         {"citation", "citeAs"},
-                                     {"date", "datePublished"}};
+        "{so ss ss ss}", "@context", dc_json_parse(context->path, context->data, context->size, NULL),
+        "@type", "sc:Dataset", "conformsTo", "http://mlcommons.org/croissant/1.0", "description",
+        "Colour and depth images with object boxes.");
+    const char *const copied[][2] = {
+        {"name", "name"}, {"release", "version"}, {"description", "description"}, {"license", "license"},
+        {"url", "url"},   {"citation", "citeAs"}, {"date", "datePublished"}};
     for (size_t i = 0; i < G_N_ELEMENTS(copied); i++)
         if (dc_manifest_text(manifest, copied[i][0]))
             json_object_set(document, copied[i][1], json_object_get(manifest, copied[i][0]));
@@ -106,7 +116,8 @@ bool dc_release_write_croissant(const json_t *manifest, const char *folder, GErr
     size_t index;
     json_array_foreach (json_object_get(manifest, "credits"), index, credit)
         json_array_append_new(creators, json_pack("{ss sO}", "@type", "sc:Organization", "name", credit));
-    json_object_update_new(document, json_pack("{so s[] s[]}", "creator", creators, "distribution", "recordSet"));
+    json_object_update_new(document,
+                           json_pack("{so s[] s[]}", "creator", creators, "distribution", "recordSet"));
 
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         if (!add_table(document, &tables[i], folder, error))

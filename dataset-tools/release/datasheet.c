@@ -32,8 +32,11 @@ static void put_heading(GString *page, const json_t *manifest)
         put_text(page, "", dc_manifest_text(manifest, "description"), "\n\n");
     g_string_append(page, "## Licence and credits\n\n");
     const char *license = dc_manifest_text(manifest, "license");
-    put_text(page, "- Licence: ", license ? license : "none is stated, so ask the maintainer before any use", "\n");
-    const char *const facts[][2] = {{"url", "- Home: "}, {"citation", "- Cite as: "}, {"date", "- Published: "},
+    put_text(page, "- Licence: ", license ? license : "none is stated, so ask the maintainer before any use",
+             "\n");
+    const char *const facts[][2] = {{"url", "- Home: "},
+                                    {"citation", "- Cite as: "},
+                                    {"date", "- Published: "},
                                     {"previous", "- Follows version "}};
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
         if (dc_manifest_text(manifest, facts[i][0]))
@@ -47,29 +50,38 @@ static void put_heading(GString *page, const json_t *manifest)
 static void put_composition(GString *page, const json_t *manifest)
 {
     json_t *counts = json_object_get(manifest, "counts"), *value;
-    g_string_append_printf(page, "\n## Composition\n\n| Images | Scenes | Boxes | Images with an unknown class | Withdrawn |\n"
-                           "|--:|--:|--:|--:|--:|\n| %lld | %lld | %lld | %lld | %lld |\n\n", count_of(counts, "images"),
-                           count_of(counts, "scenes"), count_of(counts, "boxes"), count_of(counts, "unfinished_images"),
-                           count_of(counts, "withdrawn"));
+    g_string_append_printf(
+        page,
+        "\n## Composition\n\n| Images | Scenes | Boxes | Images with an unknown class | Withdrawn |\n"
+        "|--:|--:|--:|--:|--:|\n| %lld | %lld | %lld | %lld | %lld |\n\n",
+        count_of(counts, "images"), count_of(counts, "scenes"), count_of(counts, "boxes"),
+        count_of(counts, "unfinished_images"), count_of(counts, "withdrawn"));
     if (count_of(counts, "workers"))
-        g_string_append_printf(page, "%lld workers drew %lld boxes and said %lld times that there were none. They appear "
-                               "under pseudonyms.\n\n", count_of(counts, "workers"), count_of(counts, "votes"),
-                               count_of(counts, "empty_answers"));
+        g_string_append_printf(
+            page,
+            "%lld workers drew %lld boxes and said %lld times that there were none. They appear "
+            "under pseudonyms.\n\n",
+            count_of(counts, "workers"), count_of(counts, "votes"), count_of(counts, "empty_answers"));
     const char *name;
-    g_string_append(page, json_object_size(json_object_get(counts, "classes")) ? "| Class | Id | Boxes |\n|---|--:|--:|\n" : "");
+    g_string_append(page, json_object_size(json_object_get(counts, "classes"))
+                              ? "| Class | Id | Boxes |\n|---|--:|--:|\n"
+                              : "");
     json_object_foreach (json_object_get(counts, "classes"), name, value) {
         put_text(page, "| ", name, "");
-        g_string_append_printf(page, " | %lld | %lld |\n", count_of(json_object_get(manifest, "class_ids"), name),
+        g_string_append_printf(page, " | %lld | %lld |\n",
+                               count_of(json_object_get(manifest, "class_ids"), name),
                                json_integer_value(value));
     }
     if (json_object_size(json_object_get(counts, "splits")) == 0)
         return;
-    g_string_append(page, "\nNo recorded scene or household, and no pair of near-duplicate pictures, is in two parts of a "
-                    "split.\n\n| Split | Training | Validation | Test |\n|---|--:|--:|--:|\n");
+    g_string_append(
+        page,
+        "\nNo recorded scene or household, and no pair of near-duplicate pictures, is in two parts of a "
+        "split.\n\n| Split | Training | Validation | Test |\n|---|--:|--:|--:|\n");
     json_object_foreach (json_object_get(counts, "splits"), name, value) {
         put_text(page, "| ", name, "");
-        g_string_append_printf(page, " | %lld | %lld | %lld |\n", count_of(value, "train"), count_of(value, "val"),
-                               count_of(value, "test"));
+        g_string_append_printf(page, " | %lld | %lld | %lld |\n", count_of(value, "train"),
+                               count_of(value, "val"), count_of(value, "test"));
     }
 }
 
@@ -103,7 +115,8 @@ static void put_other_formats(GString *page, const json_t *manifest)
     if (json_array_size(json_object_get(labels, "formats")) == 0)
         return;
     g_string_append(page, dc_asset_find("dataset-tools/release/assets/datasheet-labels.md")->data);
-    g_string_append_printf(page, "\nThey hold %lld images and %lld boxes.\n\n", count_of(labels, "images"), count_of(labels, "boxes"));
+    g_string_append_printf(page, "\nThey hold %lld images and %lld boxes.\n\n", count_of(labels, "images"),
+                           count_of(labels, "boxes"));
     const char *format;
     json_object_foreach (json_object_get(labels, "left_out"), format, sentences) {
         for (size_t i = 0; i < json_array_size(sentences); i++) {

@@ -10,9 +10,9 @@
 
 typedef struct {
     DcVersion old, new;
-    unsigned kinds;     /* of files that both have */
-    unsigned *changed;  /* by new image: a bit for each kind of file */
-    int *old_image;     /* by new image; -1 for none */
+    unsigned kinds;    /* of files that both have */
+    unsigned *changed; /* by new image: a bit for each kind of file */
+    int *old_image;    /* by new image; -1 for none */
     DcProgress *progress;
 } Comparison;
 
@@ -61,7 +61,8 @@ static bool compare_files(size_t index, int worker, void *data, GError **error)
             continue;
         if (!hash_of(job->old, old, kind, before, error) || !hash_of(job->new, new, kind, after, error))
             return false;
-        if (strcmp(before, after) != 0 && ((job->old.sums && job->new.sums) || !has_same_pixels(job, old, new, kind)))
+        if (strcmp(before, after) != 0 &&
+            ((job->old.sums && job->new.sums) || !has_same_pixels(job, old, new, kind)))
             job->changed[new] |= 1U << kind;
     }
     dc_progress_advance(job->progress, 1);
@@ -74,10 +75,12 @@ static bool is_same_number(double a, double b)
 }
 
 /* `old_class` gives, for each new class, the old one of its name or -1. */
-static bool is_labelled_alike(const DcDataset *old, int old_image, const DcDataset *new, int new_image, const int *old_class)
+static bool is_labelled_alike(const DcDataset *old, int old_image, const DcDataset *new, int new_image,
+                              const int *old_class)
 {
     for (int c = 0; (old->has_labelled || new->has_labelled) && c < new->class_count; c++)
-        if (old_class[c] >= 0 && dc_dataset_is_labelled(old, old_image, old_class[c]) != dc_dataset_is_labelled(new, new_image, c))
+        if (old_class[c] >= 0 &&
+            dc_dataset_is_labelled(old, old_image, old_class[c]) != dc_dataset_is_labelled(new, new_image, c))
             return false;
     return true;
 }
@@ -85,7 +88,8 @@ static bool is_labelled_alike(const DcDataset *old, int old_image, const DcDatas
 /* Appends to `changed` if anything but the boxes differs. */
 static void compare_image(const Comparison *job, int image, const int *old_class, json_t *changed)
 {
-    const DcDatasetImage *a = &job->old.dataset->images[job->old_image[image]], *b = &job->new.dataset->images[image];
+    const DcDatasetImage *a = &job->old.dataset->images[job->old_image[image]],
+                         *b = &job->new.dataset->images[image];
     const struct {
         const char *name;
         bool same;
@@ -96,7 +100,8 @@ static void compare_image(const Comparison *job, int image, const int *old_class
         {"size", !a->width || !b->width || (a->width == b->width && a->height == b->height)},
         {"intrinsics", a->intrinsics.fx == b->intrinsics.fx && a->intrinsics.fy == b->intrinsics.fy &&
                            a->intrinsics.cx == b->intrinsics.cx && a->intrinsics.cy == b->intrinsics.cy},
-        {"labelled", is_labelled_alike(job->old.dataset, job->old_image[image], job->new.dataset, image, old_class)},
+        {"labelled",
+         is_labelled_alike(job->old.dataset, job->old_image[image], job->new.dataset, image, old_class)},
     };
     g_autoptr(json_t) what = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
@@ -128,17 +133,20 @@ static void compare_rows(const Comparison *job, json_t *images, json_t *boxes)
             json_array_append_new(json_object_get(images, "added"), json_string(new->images[image].id));
         else
             compare_image(job, image, old_class, json_object_get(images, "changed"));
-        size_t first = earlier < 0 ? 0 : before->start[earlier], end = earlier < 0 ? 0 : before->start[earlier + 1];
+        size_t first = earlier < 0 ? 0 : before->start[earlier],
+               end = earlier < 0 ? 0 : before->start[earlier + 1];
         dc_diff_boxes(old, before->rows + first, end - first, new, after->rows + after->start[image],
                       after->start[image + 1] - after->start[image], boxes);
     }
     for (int image = 0; image < old->image_count; image++) {
-        const char *id = old->images[image].id, *list = dc_names_find(&new->withdrawn, id) < 0 ? "removed" : "withdrawn";
+        const char *id = old->images[image].id,
+                   *list = dc_names_find(&new->withdrawn, id) < 0 ? "removed" : "withdrawn";
         if (dc_dataset_find_image(new, id) >= 0)
             continue;
         json_array_append_new(json_object_get(images, list), json_string(id));
         for (size_t i = before->start[image]; i < before->start[image + 1]; i++)
-            json_array_append_new(json_object_get(boxes, list), dc_diff_box_json(old, &old->boxes[before->rows[i]]));
+            json_array_append_new(json_object_get(boxes, list),
+                                  dc_diff_box_json(old, &old->boxes[before->rows[i]]));
     }
 }
 
@@ -147,9 +155,11 @@ static json_t *compare_classes(const DcDataset *old, const DcDataset *new)
     json_t *classes = json_pack("{s[] s[] s[]}", "added", "changed", "removed");
     for (int c = 0; c < new->class_count; c++) {
         int earlier = dc_dataset_find_class(old, new->classes[c].name);
-        bool renumbered = earlier >= 0 && old->has_class_ids && new->has_class_ids && old->classes[earlier].id != new->classes[c].id;
+        bool renumbered = earlier >= 0 && old->has_class_ids && new->has_class_ids &&
+                          old->classes[earlier].id != new->classes[c].id;
         if (earlier < 0 || renumbered)
-            json_array_append_new(json_object_get(classes, renumbered ? "changed" : "added"), json_string(new->classes[c].name));
+            json_array_append_new(json_object_get(classes, renumbered ? "changed" : "added"),
+                                  json_string(new->classes[c].name));
     }
     for (int c = 0; c < old->class_count; c++)
         if (dc_dataset_find_class(new, old->classes[c].name) < 0)
@@ -171,8 +181,10 @@ static json_t *find_side_changes(const Comparison *job)
             for (guint i = 0; i < after->parts[part]->len; i++) {
                 int image = g_array_index(after->parts[part], int, i), earlier = job->old_image[image];
                 if (earlier >= 0 && had[earlier] && had[earlier] != part + 1)
-                    json_array_append_new(moves, json_pack("{ss ss ss ss}", "split", after->name, "image", new->images[image].id,
-                                                           "old", dc_part_names[had[earlier] - 1], "new", dc_part_names[part]));
+                    json_array_append_new(moves, json_pack("{ss ss ss ss}", "split", after->name, "image",
+                                                           new->images[image].id, "old",
+                                                           dc_part_names[had[earlier] - 1], "new",
+                                                           dc_part_names[part]));
             }
         }
     }
@@ -197,6 +209,6 @@ json_t *dc_diff(DcVersion old, DcVersion new, GError **error)
         return NULL;
     json_t *images = lists_new(), *boxes = lists_new();
     compare_rows(&job, images, boxes);
-    return json_pack("{so so so so}", "images", images, "boxes", boxes, "classes", compare_classes(old.dataset, new.dataset),
-                     "side_changes", find_side_changes(&job));
+    return json_pack("{so so so so}", "images", images, "boxes", boxes, "classes",
+                     compare_classes(old.dataset, new.dataset), "side_changes", find_side_changes(&job));
 }

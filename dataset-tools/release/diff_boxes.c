@@ -1,4 +1,5 @@
-/* Boxes have no ids. Equal ones are paired first; of the rest, two that overlap by half are one box, changed. */
+/* Boxes have no ids. Equal ones are paired first; of the rest, two that overlap by half are one box, changed.
+ */
 #include "dataset-tools/release/diff.h"
 
 #include <math.h>
@@ -46,10 +47,12 @@ static bool has_same_class(Side old, const DcDatasetBox *a, Side new, const DcDa
 
 static bool is_same(Side old, const DcDatasetBox *a, Side new, const DcDatasetBox *b)
 {
-    return fabs(a->box.x_min - b->box.x_min) < SAME_PIXELS && fabs(a->box.y_min - b->box.y_min) < SAME_PIXELS &&
-           fabs(a->box.x_max - b->box.x_max) < SAME_PIXELS && fabs(a->box.y_max - b->box.y_max) < SAME_PIXELS &&
-           a->difficult == b->difficult && a->truncated == b->truncated && a->crowd == b->crowd &&
-           g_strcmp0(a->instance, b->instance) == 0 && has_same_class(old, a, new, b);
+    return fabs(a->box.x_min - b->box.x_min) < SAME_PIXELS &&
+           fabs(a->box.y_min - b->box.y_min) < SAME_PIXELS &&
+           fabs(a->box.x_max - b->box.x_max) < SAME_PIXELS &&
+           fabs(a->box.y_max - b->box.y_max) < SAME_PIXELS && a->difficult == b->difficult &&
+           a->truncated == b->truncated && a->crowd == b->crowd && g_strcmp0(a->instance, b->instance) == 0 &&
+           has_same_class(old, a, new, b);
 }
 
 /* Paired boxes become NULL. The search starts after the last pair, since most boxes keep their order. */
@@ -87,7 +90,8 @@ static const DcDatasetBox *take_successor(Side old, const DcDatasetBox *box, Sid
 void dc_diff_boxes(const DcDataset *old, const size_t *old_rows, size_t old_count, const DcDataset *new,
                    const size_t *new_rows, size_t new_count, json_t *boxes)
 {
-    g_autoptr(GPtrArray) before = list_boxes(old, old_rows, old_count), after = list_boxes(new, new_rows, new_count);
+    g_autoptr(GPtrArray) before = list_boxes(old, old_rows, old_count),
+                         after = list_boxes(new, new_rows, new_count);
     Side old_side = {old, before}, new_side = {new, after};
     pair_equal(old_side, new_side);
     for (guint i = 0; i < before->len; i++) {

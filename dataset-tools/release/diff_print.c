@@ -26,8 +26,8 @@ static void print_entry(const json_t *entry)
     if (json_is_string(entry)) {
         printf("  %s", json_string_value(entry));
     } else if (json_is_string(old)) {
-        printf("  %s: from %s to %s in split %s", text_of(entry, "image"), json_string_value(old), text_of(entry, "new"),
-               text_of(entry, "split"));
+        printf("  %s: from %s to %s in split %s", text_of(entry, "image"), json_string_value(old),
+               text_of(entry, "new"), text_of(entry, "split"));
     } else {
         printf("  %s: ", text_of(old ? old : entry, "image"));
         for (size_t i = 0; i < json_array_size(what); i++)

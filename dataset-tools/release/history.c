@@ -49,7 +49,8 @@ const DcRelease *dc_release_find_previous(const GPtrArray *releases, const DcDat
     return NULL;
 }
 
-bool dc_release_inherit_withdrawals(const GPtrArray *releases, DcDataset *dataset, DcAbout about, GError **error)
+bool dc_release_inherit_withdrawals(const GPtrArray *releases, DcDataset *dataset, DcAbout about,
+                                    GError **error)
 {
     for (guint i = 0; i < releases->len; i++) {
         const DcRelease *release = releases->pdata[i];

@@ -71,7 +71,8 @@ void dc_release_make_public(DcDataset *dataset)
         with_extras += dataset->votes[i].extra != NULL;
         dataset->votes[i].extra = NULL;
     }
-    dc_dataset_remark(dataset, with_extras, "votes whose further columns were left out, as they may name a worker");
+    dc_dataset_remark(dataset, with_extras,
+                      "votes whose further columns were left out, as they may name a worker");
     rename_workers(dataset);
 }
 
@@ -138,7 +139,9 @@ void dc_release_settle_image_ids(DcDataset *dataset, const DcDataset *previous)
         const char *own = dc_extra_get(image->extra, "coco_id");
         const char *had = earlier < 0 ? NULL : dc_extra_get(previous->images[earlier].extra, "coco_id");
         char *id = g_strdup(had ? had : own);
-        for (int attempt = 0; !had && (!id || !dc_coco_id_is_number(id, NULL) || g_hash_table_contains(taken, id)); attempt++) {
+        for (int attempt = 0;
+             !had && (!id || !dc_coco_id_is_number(id, NULL) || g_hash_table_contains(taken, id));
+             attempt++) {
             g_free(id);
             id = hashed_id(image->id, attempt);
         }

@@ -15,8 +15,9 @@ static bool check_label(const char *option, const char *text, const char *exampl
     bool valid = g_ascii_isalnum(text[0]) && strlen(text) <= MAX_LABEL_BYTES;
     for (const char *c = text; *c; c++)
         valid = valid && (g_ascii_isalnum(*c) || strchr("._+-", *c));
-    return valid || dc_fail(error, DC_ERROR_USAGE, "%s takes up to %d letters, digits, dots and hyphens, such as %s",
-                            option, MAX_LABEL_BYTES, example);
+    return valid ||
+           dc_fail(error, DC_ERROR_USAGE, "%s takes up to %d letters, digits, dots and hyphens, such as %s",
+                   option, MAX_LABEL_BYTES, example);
 }
 
 static bool check_date(const char *date, GError **error)
@@ -31,18 +32,20 @@ json_t *dc_manifest_new(const char *kind, DcAbout about, const json_t *previous,
 {
     const char *name = about.name ? about.name : dc_manifest_text(previous, "name");
     name = name ? name : "rgbd-dataset";
-    if (!check_label("--version", about.version, "1.0.0", error) || !check_label("--name", name, "home-objects", error) ||
-        (about.date && !check_date(about.date, error)))
+    if (!check_label("--version", about.version, "1.0.0", error) ||
+        !check_label("--name", name, "home-objects", error) || (about.date && !check_date(about.date, error)))
         return NULL;
-    json_t *manifest = json_pack("{ss si ss ss ss}", "format", "depthcrowd-release", "version", 1, "kind", kind, "name",
-                                 name, "release", about.version);
+    json_t *manifest = json_pack("{ss si ss ss ss}", "format", "depthcrowd-release", "version", 1, "kind",
+                                 kind, "name", name, "release", about.version);
     if (about.date)
         json_object_set_new(manifest, "date", json_string(about.date));
     if (dc_manifest_text(previous, "release"))
         json_object_set(manifest, "previous", json_object_get(previous, "release"));
 
-    const char *const texts[][2] = {
-        {"description", about.description}, {"license", about.license}, {"url", about.url}, {"citation", about.citation}};
+    const char *const texts[][2] = {{"description", about.description},
+                                    {"license", about.license},
+                                    {"url", about.url},
+                                    {"citation", about.citation}};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         const char *text = texts[i][1] ? texts[i][1] : dc_manifest_text(previous, texts[i][0]);
         if (text && *text)

@@ -12,8 +12,10 @@ DcPackage *dc_package_open(const char *path, GError **error)
 {
     bool archive = dc_is_archive_name(path);
     if (archive ? g_file_test(path, G_FILE_TEST_EXISTS) : dc_looks_like_release(path)) {
-        dc_fail(error, DC_ERROR_CONFLICT,
-                "%s: exists already, and a release is never overwritten; give a new version a place of its own", path);
+        dc_fail(
+            error, DC_ERROR_CONFLICT,
+            "%s: exists already, and a release is never overwritten; give a new version a place of its own",
+            path);
         return NULL;
     }
     g_autoptr(DcPackage) package = g_new0(DcPackage, 1);
@@ -27,13 +29,15 @@ const char *dc_package_folder(const DcPackage *package)
     return dc_staging_path(package->staging);
 }
 
-bool dc_package_seal(DcPackage *package, const json_t *manifest, char fingerprint[DC_SHA256_HEX_SIZE], GError **error)
+bool dc_package_seal(DcPackage *package, const json_t *manifest, char fingerprint[DC_SHA256_HEX_SIZE],
+                     GError **error)
 {
     const char *folder = dc_package_folder(package);
     g_autofree char *manifest_path = g_build_filename(folder, DC_MANIFEST_FILE, NULL);
     g_autofree char *sums_path = g_build_filename(folder, DC_SUMS_FILE, NULL);
-    g_autoptr(GHashTable) sums =
-        dc_json_save(manifest_path, manifest, DC_WRITE_DEFAULT, error) ? dc_sums_of_folder(folder, error) : NULL;
+    g_autoptr(GHashTable) sums = dc_json_save(manifest_path, manifest, DC_WRITE_DEFAULT, error)
+                                     ? dc_sums_of_folder(folder, error)
+                                     : NULL;
     g_autoptr(GString) text = sums ? dc_sums_text(sums, error) : NULL;
     if (!text || !dc_file_write(sums_path, text->str, text->len, DC_WRITE_DEFAULT, error))
         return false;
@@ -43,7 +47,8 @@ bool dc_package_seal(DcPackage *package, const json_t *manifest, char fingerprin
 
     g_autoptr(GPtrArray) files = dc_sums_paths(sums);
     g_ptr_array_insert(files, 0, DC_SUMS_FILE);
-    g_autofree char *top = g_strconcat(dc_manifest_text(manifest, "name"), "-", dc_manifest_text(manifest, "release"), NULL);
+    g_autofree char *top =
+        g_strconcat(dc_manifest_text(manifest, "name"), "-", dc_manifest_text(manifest, "release"), NULL);
     return dc_archive_write(package->archive, top, folder, files, error);
 }
 
@@ -78,11 +83,13 @@ static DcRelease *unpack(const char *path, bool tables_only, GError **error)
     release->path = g_strdup(path);
     release->folder = dc_is_archive_name(path) ? g_dir_make_tmp("depthcrowd-XXXXXX", error) : g_strdup(path);
     release->temporary = release->folder && dc_is_archive_name(path);
-    if (!release->folder || (release->temporary && !dc_archive_unpack(path, release->folder, tables_only, error)))
+    if (!release->folder ||
+        (release->temporary && !dc_archive_unpack(path, release->folder, tables_only, error)))
         return NULL;
     if (has_file(release->folder, DC_MANIFEST_FILE) || has_file(release->folder, DC_SUMS_FILE))
         return g_steal_pointer(&release);
-    dc_fail(error, DC_ERROR_FORMAT, "%s is not a release: it has no " DC_MANIFEST_FILE " or " DC_SUMS_FILE, path);
+    dc_fail(error, DC_ERROR_FORMAT, "%s is not a release: it has no " DC_MANIFEST_FILE " or " DC_SUMS_FILE,
+            path);
     return NULL;
 }
 
@@ -93,7 +100,8 @@ static json_t *load_manifest(const DcRelease *release, GError **error)
     g_autoptr(json_t) manifest = dc_json_load(path, DC_MAX_MANIFEST_BYTES, error);
     if (!manifest || !dc_json_check_format(manifest, shown, "depthcrowd-release", 1, error))
         return NULL;
-    if (dc_manifest_text(manifest, "release") && dc_manifest_text(manifest, "name") && dc_manifest_text(manifest, "kind"))
+    if (dc_manifest_text(manifest, "release") && dc_manifest_text(manifest, "name") &&
+        dc_manifest_text(manifest, "kind"))
         return g_steal_pointer(&manifest);
     dc_fail(error, DC_ERROR_FORMAT, "%s: lacks its name, release or kind; fetch the release again", shown);
     return NULL;
@@ -128,8 +136,10 @@ GPtrArray *dc_releases_in(const char *folder)
     GPtrArray *releases = g_ptr_array_new_with_free_func((GDestroyNotify)dc_release_free);
     g_autoptr(GPtrArray) names = dc_folder_list(folder, NULL);
     for (guint i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(g_str_equal(folder, ".") ? "" : folder, names->pdata[i], NULL);
-        bool candidate = dc_is_archive_name(path) ? dc_archive_starts_as_release(path) : dc_looks_like_release(path);
+        g_autofree char *path =
+            g_build_filename(g_str_equal(folder, ".") ? "" : folder, names->pdata[i], NULL);
+        bool candidate =
+            dc_is_archive_name(path) ? dc_archive_starts_as_release(path) : dc_looks_like_release(path);
         DcRelease *release = candidate ? dc_release_open(path, true, NULL) : NULL;
         if (release)
             g_ptr_array_add(releases, release);
@@ -166,7 +176,8 @@ DcVerdict *dc_release_verify(const char *path, GError **error)
     g_autoptr(GHashTable) listed = release ? dc_sums_load(release->folder, error) : NULL;
     if (!listed)
         return NULL;
-    g_autoptr(GHashTable) found = release->temporary ? dc_archive_sums(path, error) : dc_sums_of_folder(path, error);
+    g_autoptr(GHashTable) found =
+        release->temporary ? dc_archive_sums(path, error) : dc_sums_of_folder(path, error);
     if (!found)
         return NULL;
     g_autoptr(DcVerdict) verdict = g_new0(DcVerdict, 1);

@@ -30,7 +30,8 @@ typedef struct DcPackage DcPackage;
 DcPackage *dc_package_open(const char *path, GError **error);
 const char *dc_package_folder(const DcPackage *package);
 /* `fingerprint` gets the hash of SHA256SUMS, which stands for the whole release. */
-bool dc_package_seal(DcPackage *package, const json_t *manifest, char fingerprint[DC_SHA256_HEX_SIZE], GError **error);
+bool dc_package_seal(DcPackage *package, const json_t *manifest, char fingerprint[DC_SHA256_HEX_SIZE],
+                     GError **error);
 void dc_package_free(DcPackage *package);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcPackage, dc_package_free)
 

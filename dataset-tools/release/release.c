@@ -20,7 +20,8 @@ static bool check_dataset(DcDataset *dataset, GError **error)
            dc_fail(error, DC_ERROR_FORMAT, "%s is not released, for the reasons above", dataset->source);
 }
 
-static bool check_sides(const DcDataset *dataset, const DcDataset *previous, const DcSplit *split, GError **error)
+static bool check_sides(const DcDataset *dataset, const DcDataset *previous, const DcSplit *split,
+                        GError **error)
 {
     const DcSplit *earlier = dc_dataset_find_split(previous, split->name);
     g_autofree int *had = earlier ? dc_previous_parts(dataset, previous, earlier) : NULL;
@@ -28,11 +29,12 @@ static bool check_sides(const DcDataset *dataset, const DcDataset *previous, con
         for (guint i = 0; i < split->parts[part]->len; i++) {
             int image = g_array_index(split->parts[part], int, i);
             if (had[image] >= 0 && had[image] != part)
-                return dc_fail(error, DC_ERROR_CONFLICT,
-                               "split %s has image %s in %s, but %s has it or its scene in %s; run `depthcrowd split "
-                               "%s --previous %s`, or start afresh with --previous none", split->name,
-                               dataset->images[image].id, dc_part_names[part], previous->source,
-                               dc_part_names[had[image]], dataset->source, previous->source);
+                return dc_fail(
+                    error, DC_ERROR_CONFLICT,
+                    "split %s has image %s in %s, but %s has it or its scene in %s; run `depthcrowd split "
+                    "%s --previous %s`, or start afresh with --previous none",
+                    split->name, dataset->images[image].id, dc_part_names[part], previous->source,
+                    dc_part_names[had[image]], dataset->source, previous->source);
         }
     }
     return true;
@@ -62,9 +64,11 @@ static bool settle_splits(DcDataset *dataset, const DcDataset *previous, GError 
     return true;
 }
 
-static bool write_statistics(const DcDataset *dataset, const json_t *manifest, const char *folder, GError **error)
+static bool write_statistics(const DcDataset *dataset, const json_t *manifest, const char *folder,
+                             GError **error)
 {
-    g_autofree char *title = g_strconcat(dc_manifest_text(manifest, "name"), " ", dc_manifest_text(manifest, "release"), NULL);
+    g_autofree char *title =
+        g_strconcat(dc_manifest_text(manifest, "name"), " ", dc_manifest_text(manifest, "release"), NULL);
     g_autoptr(DcStats) stats = dc_stats_new(dataset, (DcStatsOptions){.title = title}, error);
     if (!stats)
         return false;
@@ -81,7 +85,8 @@ static bool write_data(const DcDataset *dataset, const json_t *manifest, const c
     bool has_depth = dc_dataset_media_kinds(dataset) & (1 << DC_MEDIA_DEPTH | 1 << DC_MEDIA_DEPTH_SMOOTH);
     return dc_dataset_write_tables(dataset, folder, error) &&
            dc_dataset_copy_media(dataset, folder, DC_MEDIA_ALL & ~(1 << DC_MEDIA_DEPTH_SMOOTH), error) &&
-           (!has_depth || dc_dataset_smooth(dataset, folder, (DcSmoothOptions){.keep_method = true}, NULL, error)) &&
+           (!has_depth ||
+            dc_dataset_smooth(dataset, folder, (DcSmoothOptions){.keep_method = true}, NULL, error)) &&
            write_statistics(dataset, manifest, folder, error) &&
            dc_file_write(loader_path, loader->data, loader->size, DC_WRITE_DEFAULT, error);
 }
@@ -91,7 +96,8 @@ static json_t *take_remarks(DcDataset *dataset)
 {
     json_t *list = json_array();
     for (int i = 0; i < dataset->remark_count; i++)
-        json_array_append_new(list, json_sprintf("%s: %zu", dataset->remarks[i].what, dataset->remarks[i].count));
+        json_array_append_new(list,
+                              json_sprintf("%s: %zu", dataset->remarks[i].what, dataset->remarks[i].count));
     dataset->remark_count = 0;
     return list;
 }
@@ -105,8 +111,9 @@ static bool write_labels(DcDataset *dataset, json_t *manifest, const char *folde
     for (int i = 0; i < dataset->remark_count; i++)
         dc_note("note: in labels/ only, %s: %zu", dataset->remarks[i].what, dataset->remarks[i].count);
     json_t *left_out = json_pack("{so}", "all", take_remarks(dataset)), *written = json_array();
-    json_object_set_new(manifest, "labels", json_pack("{si sI so so}", "images", dataset->image_count, "boxes",
-                                                      (json_int_t)dataset->box_count, "formats", written, "left_out", left_out));
+    json_object_set_new(manifest, "labels",
+                        json_pack("{si sI so so}", "images", dataset->image_count, "boxes",
+                                  (json_int_t)dataset->box_count, "formats", written, "left_out", left_out));
     bool sized = true;
     for (int i = 0; i < dataset->image_count; i++)
         sized = sized && dataset->images[i].width && dataset->images[i].height;
@@ -115,7 +122,8 @@ static bool write_labels(DcDataset *dataset, json_t *manifest, const char *folde
         g_autofree char *path = g_build_filename(folder, "labels", name, NULL);
         if (formats[i] == DC_FORMAT_YOLO && !sized)
             continue;
-        if (!dc_dataset_export(dataset, formats[i], path, (DcExportOptions){.without_pictures = true, .index_by_id = true}, error))
+        if (!dc_dataset_export(dataset, formats[i], path,
+                               (DcExportOptions){.without_pictures = true, .index_by_id = true}, error))
             return false;
         json_array_append_new(written, json_string(name));
         json_object_set_new(left_out, name, take_remarks(dataset));
@@ -123,7 +131,8 @@ static bool write_labels(DcDataset *dataset, json_t *manifest, const char *folde
     return true;
 }
 
-json_t *dc_release_cut(DcDataset *dataset, DcAbout about, const DcRelease *previous, const char *path, GError **error)
+json_t *dc_release_cut(DcDataset *dataset, DcAbout about, const DcRelease *previous, const char *path,
+                       GError **error)
 {
     const json_t *previous_manifest = previous ? previous->manifest : NULL;
     g_autoptr(json_t) manifest = dc_manifest_new("scenes", about, previous_manifest, error);
@@ -145,7 +154,8 @@ json_t *dc_release_cut(DcDataset *dataset, DcAbout about, const DcRelease *previ
     const char *folder = dc_package_folder(package);
     char fingerprint[DC_SHA256_HEX_SIZE];
     if (!write_data(dataset, manifest, folder, error) || !write_labels(dataset, manifest, folder, error) ||
-        !dc_release_write_datasheet(manifest, folder, error) || !dc_release_write_croissant(manifest, folder, error) ||
+        !dc_release_write_datasheet(manifest, folder, error) ||
+        !dc_release_write_croissant(manifest, folder, error) ||
         !dc_package_seal(package, manifest, fingerprint, error))
         return NULL;
     json_object_set_new(manifest, "fingerprint", json_string(fingerprint));

@@ -9,7 +9,8 @@ DcDataset *dc_release_tables(const DcRelease *release, GError **error);
 /* The latest release in `releases` that is of the same dataset and older than `about`; NULL if none. */
 const DcRelease *dc_release_find_previous(const GPtrArray *releases, const DcDataset *dataset, DcAbout about);
 /* Drops the images that any release of the same dataset lists as withdrawn. */
-bool dc_release_inherit_withdrawals(const GPtrArray *releases, DcDataset *dataset, DcAbout about, GError **error);
+bool dc_release_inherit_withdrawals(const GPtrArray *releases, DcDataset *dataset, DcAbout about,
+                                    GError **error);
 
 /* The ids of the release's images that `withdrawn` lists. They belong to `withdrawn`. */
 GPtrArray *dc_release_withdrawn_images(const DcRelease *release, const DcNames *withdrawn, GError **error);
@@ -18,4 +19,5 @@ bool dc_dataset_withdraw(DcDataset *dataset, const char *path, GError **error);
 
 /* Checks the dataset, which must have been opened with keep_faults, and changes it as it goes. `previous`
  * may be NULL. The result is the manifest, with the "fingerprint" added. */
-json_t *dc_release_cut(DcDataset *dataset, DcAbout about, const DcRelease *previous, const char *path, GError **error);
+json_t *dc_release_cut(DcDataset *dataset, DcAbout about, const DcRelease *previous, const char *path,
+                       GError **error);

@@ -79,10 +79,13 @@ GHashTable *dc_sums_parse(const char *name, const char *text, size_t length, GEr
         bool valid = line.length > HEX_DIGITS + 2 && memcmp(line.text + HEX_DIGITS, "  ", 2) == 0;
         for (int i = 0; valid && i < HEX_DIGITS; i++)
             valid = g_ascii_isxdigit(line.text[i]);
-        if (!valid || !g_hash_table_insert(sums, g_strndup(line.text + HEX_DIGITS + 2, line.length - HEX_DIGITS - 2),
-                                           g_strndup(line.text, HEX_DIGITS))) {
-            dc_fail(error, DC_ERROR_FORMAT, "%s:%zu: has been changed: expected a hash and a new path; fetch the "
-                    "release again", name, line.number);
+        if (!valid ||
+            !g_hash_table_insert(sums, g_strndup(line.text + HEX_DIGITS + 2, line.length - HEX_DIGITS - 2),
+                                 g_strndup(line.text, HEX_DIGITS))) {
+            dc_fail(error, DC_ERROR_FORMAT,
+                    "%s:%zu: has been changed: expected a hash and a new path; fetch the "
+                    "release again",
+                    name, line.number);
             return NULL;
         }
     }
@@ -120,8 +123,10 @@ GString *dc_sums_text(GHashTable *sums, GError **error)
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i], *hash = g_hash_table_lookup(sums, path);
         if (!*hash || strpbrk(path, "\\\r\n") || !g_utf8_validate(path, -1, NULL)) {
-            dc_fail(error, DC_ERROR_FORMAT, "%s: a release holds only plain files, with no backslash or line break "
-                    "in their names", path);
+            dc_fail(error, DC_ERROR_FORMAT,
+                    "%s: a release holds only plain files, with no backslash or line break "
+                    "in their names",
+                    path);
             return NULL;
         }
         g_string_append(g_string_append(g_string_append(text, hash), "  "), path);

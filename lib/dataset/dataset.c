@@ -172,7 +172,8 @@ DcVote *dc_dataset_add_vote(DcDataset *dataset, int image, int worker, int class
 {
     dataset->votes = grow(dataset->votes, dataset->vote_count, sizeof *dataset->votes);
     DcVote *row = &dataset->votes[dataset->vote_count++];
-    *row = (DcVote){.image = image, .worker = worker, .class_index = class_index, .class_set = -1, .box = box};
+    *row =
+        (DcVote){.image = image, .worker = worker, .class_index = class_index, .class_set = -1, .box = box};
     return row;
 }
 
@@ -318,8 +319,8 @@ static void renumber_vote_classes(DcDataset *dataset, const int *new_index)
     for (size_t i = 0; i < dataset->vote_count; i++) {
         DcVote vote = dataset->votes[i];
         const DcVote *last = kept ? &dataset->votes[kept - 1] : NULL;
-        bool same_answer =
-            last && last->image == vote.image && last->worker == vote.worker && last->class_set == vote.class_set;
+        bool same_answer = last && last->image == vote.image && last->worker == vote.worker &&
+                           last->class_set == vote.class_set;
         vote.class_index = vote.class_index < 0 ? -1 : new_index[vote.class_index];
         if (same_answer && vote.class_index < 0)
             continue;

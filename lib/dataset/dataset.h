@@ -30,12 +30,12 @@ typedef enum {
 
 typedef struct {
     const char *id;
-    const char *scene, *household; /* NULL where not recorded */
-    double time;                   /* seconds; NAN where not recorded or not understood */
-    const char *time_text;         /* if set, written in place of `time`: a date as the file spelled it */
-    int width, height;             /* 0 where not recorded */
-    DcIntrinsics intrinsics;       /* fx is 0 where not recorded */
-    const char *file_name;         /* the picture's name in the format that it came from; may be NULL */
+    const char *scene, *household;     /* NULL where not recorded */
+    double time;                       /* seconds; NAN where not recorded or not understood */
+    const char *time_text;             /* if set, written in place of `time`: a date as the file spelled it */
+    int width, height;                 /* 0 where not recorded */
+    DcIntrinsics intrinsics;           /* fx is 0 where not recorded */
+    const char *file_name;             /* the picture's name in the format that it came from; may be NULL */
     const char *files[DC_MEDIA_COUNT]; /* set for a file that is not in its usual place under `root` */
     const DcExtra *extra;
     bool in_fractions; /* only with keep_faults: its size is unknown, so its boxes run from 0 to 1 */
@@ -104,8 +104,8 @@ typedef struct {
     size_t box_count, vote_count;
 
     DcNames workers, class_sets;
-    DcNames withdrawn; /* withdrawn.csv: ids of images that were taken back, none of them in `images` */
-    bool has_labelled; /* false: every class is finished in every image */
+    DcNames withdrawn;  /* withdrawn.csv: ids of images that were taken back, none of them in `images` */
+    bool has_labelled;  /* false: every class is finished in every image */
     bool has_class_ids; /* the source stated them, so they are not just the order of arrival */
 
     struct DcDatasetStore *store;

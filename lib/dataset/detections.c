@@ -33,26 +33,33 @@ static bool take_box(DcDataset *dataset, const DcDataset *found, const DcDataset
     if (detection.image < 0 && dc_names_find(&dataset->withdrawn, id) >= 0)
         return true;
     if (detection.image < 0)
-        return dc_fail(error, DC_ERROR_FORMAT, "%s: image \"%s\" is not in the dataset; are these its detections?",
-                       found->source, id);
-    if (isnan(box->score))
-        return dc_fail(error, DC_ERROR_FORMAT, "%s: image \"%s\", line %u: a detection needs a score", found->source,
-                       id, box->line);
-    if (dc_dataset_find_class(dataset, name) < 0 && !name[strspn(name, "0123456789")])
         return dc_fail(error, DC_ERROR_FORMAT,
-                       "%s: image \"%s\", line %u: the dataset has no class \"%s\"; if it is an index, give the "
-                       "list of names with --class-names FILE", found->source, id, box->line, name);
+                       "%s: image \"%s\" is not in the dataset; are these its detections?", found->source,
+                       id);
+    if (isnan(box->score))
+        return dc_fail(error, DC_ERROR_FORMAT, "%s: image \"%s\", line %u: a detection needs a score",
+                       found->source, id, box->line);
+    if (dc_dataset_find_class(dataset, name) < 0 && !name[strspn(name, "0123456789")])
+        return dc_fail(
+            error, DC_ERROR_FORMAT,
+            "%s: image \"%s\", line %u: the dataset has no class \"%s\"; if it is an index, give the "
+            "list of names with --class-names FILE",
+            found->source, id, box->line, name);
     if (image->in_fractions) {
-        double width = dataset->images[detection.image].width, height = dataset->images[detection.image].height;
+        double width = dataset->images[detection.image].width,
+               height = dataset->images[detection.image].height;
         if (width == 0)
-            return dc_fail(error, DC_ERROR_FORMAT, "%s: boxes are fractions of the image, and the dataset has no "
-                           "size for \"%s\"; give --image-sizes", found->source, id);
+            return dc_fail(error, DC_ERROR_FORMAT,
+                           "%s: boxes are fractions of the image, and the dataset has no "
+                           "size for \"%s\"; give --image-sizes",
+                           found->source, id);
         detection.box = (DcBox){box->box.x_min * width, box->box.y_min * height, box->box.x_max * width,
                                 box->box.y_max * height};
     }
     const char *fault = dc_box_fault(detection.box, NULL);
     if (fault)
-        return dc_fail(error, DC_ERROR_FORMAT, "%s: image \"%s\", line %u: the box %s", found->source, id, box->line, fault);
+        return dc_fail(error, DC_ERROR_FORMAT, "%s: image \"%s\", line %u: the box %s", found->source, id,
+                       box->line, fault);
     detection.class_index = dc_dataset_add_class(dataset, name);
     g_array_append_val(detections, detection);
     return true;

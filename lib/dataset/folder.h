@@ -5,10 +5,10 @@
 
 /* Adds the rows of one table, wherever it lies. With `add_images` an image that the dataset lacks is
  * added; without, it is an error. `options` may be NULL. */
-bool dc_dataset_read_boxes(DcDataset *dataset, const char *path, bool add_images, const DcOpenOptions *options,
-                           GError **error);
-bool dc_dataset_read_votes(DcDataset *dataset, const char *path, bool add_images, const DcOpenOptions *options,
-                           GError **error);
+bool dc_dataset_read_boxes(DcDataset *dataset, const char *path, bool add_images,
+                           const DcOpenOptions *options, GError **error);
+bool dc_dataset_read_votes(DcDataset *dataset, const char *path, bool add_images,
+                           const DcOpenOptions *options, GError **error);
 bool dc_dataset_read_images(DcDataset *dataset, const char *path, GError **error);
 bool dc_dataset_read_labelled(DcDataset *dataset, const char *path, GError **error);
 bool dc_dataset_read_withdrawn(DcDataset *dataset, const char *path, GError **error);

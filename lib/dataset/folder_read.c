@@ -7,9 +7,19 @@ enum { IMAGE_SCENE = 1, IMAGE_HOUSEHOLD, IMAGE_TIME, IMAGE_FILE_NAME, IMAGE_WIDT
 static const char *const image_columns[] = {"image",  "scene", "household", "time", "file_name", "width",
                                             "height", "fx",    "fy",        "cx",   "cy",        NULL};
 
-enum { BOX_CLASS = 1, BOX_X_MIN, BOX_DIFFICULT = 6, BOX_TRUNCATED, BOX_CROWD, BOX_SCORE, BOX_INSTANCE, BOX_AREA };
-static const char *const box_columns[] = {"image",     "class", "x_min", "y_min",    "x_max", "y_max", "difficult",
-                                          "truncated", "crowd", "score", "instance", "area",  NULL};
+enum {
+    BOX_CLASS = 1,
+    BOX_X_MIN,
+    BOX_DIFFICULT = 6,
+    BOX_TRUNCATED,
+    BOX_CROWD,
+    BOX_SCORE,
+    BOX_INSTANCE,
+    BOX_AREA
+};
+static const char *const box_columns[] = {"image",    "class",     "x_min",     "y_min", "x_max",
+                                          "y_max",    "difficult", "truncated", "crowd", "score",
+                                          "instance", "area",      NULL};
 
 enum { VOTE_WORKER = 1, VOTE_CLASS, VOTE_X_MIN, VOTE_CLASS_SET = 7 };
 static const char *const vote_columns[] = {"image", "worker", "class",     "x_min", "y_min",
@@ -20,7 +30,8 @@ static bool read_side(DcRows *rows, int known, int *side, GError **error)
     double value = 0;
     if (!dc_rows_optional_number(rows, known, &value, error))
         return false;
-    if (value < 0 || value > DC_MAX_SIDE || value != floor(value) || (value == 0 && *dc_rows_text(rows, known)))
+    if (value < 0 || value > DC_MAX_SIDE || value != floor(value) ||
+        (value == 0 && *dc_rows_text(rows, known)))
         return dc_table_fail(rows->table, error, "%s is %g; it must be a whole number of pixels from 1 to %d",
                              image_columns[known], value, DC_MAX_SIDE);
     *side = (int)value;
@@ -124,7 +135,8 @@ static bool read_box_row(DcRows *rows, void *data, GError **error)
 /* `last` is the index that the row before had, or -1. */
 static int add_name_in_run(DcDataset *dataset, DcNames *names, const char *name, int last)
 {
-    return last >= 0 && strcmp(names->names[last], name) == 0 ? last : dc_dataset_add_name(dataset, names, name);
+    return last >= 0 && strcmp(names->names[last], name) == 0 ? last
+                                                              : dc_dataset_add_name(dataset, names, name);
 }
 
 static bool read_vote_row(DcRows *rows, void *data, GError **error)
@@ -148,7 +160,7 @@ static bool read_vote_row(DcRows *rows, void *data, GError **error)
     int class_index = -1;
     DcBox box = {0};
     if (!has_no_box(rows, VOTE_CLASS) && ((class_index = dc_rows_class(rows, VOTE_CLASS, error)) < 0 ||
-                                   !dc_rows_box(rows, VOTE_X_MIN, image, &box, error)))
+                                          !dc_rows_box(rows, VOTE_X_MIN, image, &box, error)))
         return false;
     DcVote *row = dc_dataset_add_vote(dataset, vote->image, vote->worker, class_index, box);
     row->class_set = vote->class_set;
@@ -172,19 +184,20 @@ static bool read_withdrawn_row(DcRows *rows, void *data, GError **error)
     return true;
 }
 
-bool dc_dataset_read_boxes(DcDataset *dataset, const char *path, bool add_images, const DcOpenOptions *options,
-                           GError **error)
+bool dc_dataset_read_boxes(DcDataset *dataset, const char *path, bool add_images,
+                           const DcOpenOptions *options, GError **error)
 {
     DcRows rows = {dataset, .add_images = add_images, .keep_faults = options && options->keep_faults};
     return dc_rows_read(&rows, path, &(DcRowsFormat){box_columns, BOX_DIFFICULT, read_box_row}, NULL, error);
 }
 
-bool dc_dataset_read_votes(DcDataset *dataset, const char *path, bool add_images, const DcOpenOptions *options,
-                           GError **error)
+bool dc_dataset_read_votes(DcDataset *dataset, const char *path, bool add_images,
+                           const DcOpenOptions *options, GError **error)
 {
     DcRows rows = {dataset, .add_images = add_images, .keep_faults = options && options->keep_faults};
     DcVote last = {.worker = -1, .class_set = -1};
-    return dc_rows_read(&rows, path, &(DcRowsFormat){vote_columns, VOTE_CLASS_SET, read_vote_row}, &last, error);
+    return dc_rows_read(&rows, path, &(DcRowsFormat){vote_columns, VOTE_CLASS_SET, read_vote_row}, &last,
+                        error);
 }
 
 /* NULL if the folder has no such table. */

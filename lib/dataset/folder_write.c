@@ -154,7 +154,8 @@ static void put_votes(const DcDataset *dataset, DcTableWriter *writer)
         dc_table_put_text(writer, dataset->workers.names[vote->worker]);
         dc_table_put_text(writer, drawn ? dataset->classes[vote->class_index].name : "");
         put_four(writer, drawn, vote->box.x_min, vote->box.y_min, vote->box.x_max, vote->box.y_max);
-        put_optional_text(writer, sets, vote->class_set < 0 ? "" : dataset->class_sets.names[vote->class_set]);
+        put_optional_text(writer, sets,
+                          vote->class_set < 0 ? "" : dataset->class_sets.names[vote->class_set]);
         end_row(writer, extras, vote->extra);
     }
 }
@@ -177,7 +178,8 @@ static void put_labelled(const DcDataset *dataset, DcTableWriter *writer)
     for (int i = 0; i < dataset->image_count; i++)
         for (int c = 0; c < dataset->class_count; c++)
             if (dc_dataset_is_labelled(dataset, i, c))
-                dc_table_put_row(writer, (const char *[]){dataset->images[i].id, dataset->classes[c].name, NULL});
+                dc_table_put_row(writer,
+                                 (const char *[]){dataset->images[i].id, dataset->classes[c].name, NULL});
 }
 
 static void put_withdrawn(const DcDataset *dataset, DcTableWriter *writer)

@@ -11,7 +11,8 @@
 
 enum { MAX_NAME_BYTES = 200, HASH_DIGITS = 32 };
 
-const char *const dc_media_folders[] = {"color", "depth", "depth-smooth", "depth-raw", "masks", "calibration"};
+const char *const dc_media_folders[] = {"color",     "depth", "depth-smooth",
+                                        "depth-raw", "masks", "calibration"};
 
 static const char *const *extensions_of(DcMedia kind)
 {
@@ -57,7 +58,8 @@ const char *dc_media_name(const DcDatasetImage *image, DcMedia kind)
 static char *find_named(const char *root, DcMedia kind, const char *name, size_t length)
 {
     for (const char *const *extension = extensions_of(kind); *extension; extension++) {
-        char *path = g_strdup_printf("%s/%s/%.*s%s", root, dc_media_folders[kind], (int)length, name, *extension);
+        char *path =
+            g_strdup_printf("%s/%s/%.*s%s", root, dc_media_folders[kind], (int)length, name, *extension);
         if (access(path, F_OK) == 0)
             return path;
         g_free(path);
@@ -143,7 +145,8 @@ DcDepth *dc_dataset_load_depth(const DcDataset *dataset, int image, DcMedia kind
     g_autoptr(DcDepth) depth = path ? dc_depth_load(path, error) : NULL;
     if (!depth)
         return NULL;
-    if (kind != DC_MEDIA_DEPTH_RAW && !check_size(&dataset->images[image], path, depth->width, depth->height, error))
+    if (kind != DC_MEDIA_DEPTH_RAW &&
+        !check_size(&dataset->images[image], path, depth->width, depth->height, error))
         return NULL;
     if (needs_scaling(dataset, kind))
         scale_depth(depth, dataset->depth_scale);
@@ -174,7 +177,8 @@ static bool measure_image(size_t index, int worker, void *data, GError **error)
 {
     DcDataset *dataset = data;
     DcDatasetImage *image = &dataset->images[index];
-    for (DcMedia kind = DC_MEDIA_COLOR; kind <= DC_MEDIA_DEPTH_SMOOTH && !(image->width && image->height); kind++) {
+    for (DcMedia kind = DC_MEDIA_COLOR; kind <= DC_MEDIA_DEPTH_SMOOTH && !(image->width && image->height);
+         kind++) {
         g_autofree char *path = dc_dataset_find_media(dataset, (int)index, kind);
         DcImageInfo info;
         if (!path)
@@ -233,7 +237,8 @@ bool dc_dataset_copy_file(const DcDataset *dataset, int image, DcMedia kind, con
     g_autofree char *from = require_media(dataset, image, kind, error);
     if (!from)
         return false;
-    return kind == DC_MEDIA_COLOR ? dc_picture_copy(from, to, error) : dc_file_copy(from, to, DC_WRITE_DEFAULT, error);
+    return kind == DC_MEDIA_COLOR ? dc_picture_copy(from, to, error)
+                                  : dc_file_copy(from, to, DC_WRITE_DEFAULT, error);
 }
 
 typedef struct {
@@ -248,7 +253,8 @@ static bool copy_image(size_t index, int worker, void *data, GError **error)
     const Copying *job = data;
     const DcDatasetImage *image = &job->dataset->images[index];
     for (DcMedia kind = 0; kind < DC_MEDIA_COUNT; kind++) {
-        g_autofree char *from = job->kinds >> kind & 1 ? dc_dataset_find_media(job->dataset, (int)index, kind) : NULL;
+        g_autofree char *from =
+            job->kinds >> kind & 1 ? dc_dataset_find_media(job->dataset, (int)index, kind) : NULL;
         if (!from)
             continue;
         g_autofree char *to = dc_media_path(job->folder, kind, dc_media_name(image, kind),

@@ -12,12 +12,14 @@ typedef struct {
     DcDatasetReader *read;
 } Format;
 
-static bool read_lone_boxes(DcDataset *dataset, const char *path, const DcOpenOptions *options, GError **error)
+static bool read_lone_boxes(DcDataset *dataset, const char *path, const DcOpenOptions *options,
+                            GError **error)
 {
     return dc_dataset_read_boxes(dataset, path, true, options, error);
 }
 
-static bool read_lone_votes(DcDataset *dataset, const char *path, const DcOpenOptions *options, GError **error)
+static bool read_lone_votes(DcDataset *dataset, const char *path, const DcOpenOptions *options,
+                            GError **error)
 {
     return dc_dataset_read_votes(dataset, path, true, options, error);
 }
@@ -45,12 +47,14 @@ static Format table_format(const char *path, GError **error)
         return (Format){"open-images", dc_open_images_read};
     if (has_column(path, "image_url", NULL))
         dc_fail(error, DC_ERROR_FORMAT,
-                "%s lists the images of a Mechanical Turk batch, not its results; download the results CSV", path);
-    else if (dc_has_extension(path, ".csv") || dc_has_extension(path, ".tsv") || has_column(path, "image", NULL))
+                "%s lists the images of a Mechanical Turk batch, not its results; download the results CSV",
+                path);
+    else if (dc_has_extension(path, ".csv") || dc_has_extension(path, ".tsv") ||
+             has_column(path, "image", NULL))
         return (Format){"csv", read_lone_boxes};
     else
-        dc_fail(error, DC_ERROR_FORMAT, "%s is in no format that is read%s; see `depthcrowd convert --help`", path,
-                dc_has_extension(path, ".txt") ? " (for per-image text files, name their folder)" : "");
+        dc_fail(error, DC_ERROR_FORMAT, "%s is in no format that is read%s; see `depthcrowd convert --help`",
+                path, dc_has_extension(path, ".txt") ? " (for per-image text files, name their folder)" : "");
     return none;
 }
 
@@ -60,8 +64,10 @@ static Format file_format(const char *path, GError **error)
     if (kind == DC_FILE_ZIP || dc_has_extension(path, ".tar") || dc_has_extension(path, ".gz"))
         dc_fail(error, DC_ERROR_FORMAT, "%s is an archive or a workbook; unpack it, or save it as CSV", path);
     else if (kind == DC_FILE_COCO_RESULTS)
-        dc_fail(error, DC_ERROR_FORMAT, "%s holds no dataset; a list of COCO results goes after the dataset, as in "
-                "`depthcrowd eval DATASET %s`", path, path);
+        dc_fail(error, DC_ERROR_FORMAT,
+                "%s holds no dataset; a list of COCO results goes after the dataset, as in "
+                "`depthcrowd eval DATASET %s`",
+                path, path);
     else if (kind != DC_FILE_OTHER)
         return by_kind[kind];
     else if (dc_has_extension(path, ".yaml") || dc_has_extension(path, ".yml"))
@@ -121,11 +127,12 @@ static Format folder_format(const char *path, const DcOpenOptions *options, GErr
         const Format *format = NULL;
         for (guint i = 0; !format && i < names->len; i++) {
             has_text |= dc_has_extension(names->pdata[i], ".txt");
-            format = dc_has_extension(names->pdata[i], extensions[e]) ? format_of_entry(path, names->pdata[i]) : NULL;
+            format = dc_has_extension(names->pdata[i], extensions[e]) ? format_of_entry(path, names->pdata[i])
+                                                                      : NULL;
         }
         if (found && format) {
-            dc_fail(error, DC_ERROR_FORMAT, "%s holds both %s and %s labels; name the file or folder of one", path,
-                    found->name, format->name);
+            dc_fail(error, DC_ERROR_FORMAT, "%s holds both %s and %s labels; name the file or folder of one",
+                    path, found->name, format->name);
             return none;
         }
         found = format ? format : found;
@@ -137,8 +144,10 @@ static Format folder_format(const char *path, const DcOpenOptions *options, GErr
         return text;
     if (class_names)
         return yolo;
-    dc_fail(error, DC_ERROR_FORMAT, "%s is not a dataset: it has no images.csv, and no labels in a format that is "
-            "read; see `depthcrowd convert --help`", path);
+    dc_fail(error, DC_ERROR_FORMAT,
+            "%s is not a dataset: it has no images.csv, and no labels in a format that is "
+            "read; see `depthcrowd convert --help`",
+            path);
     return none;
 }
 
@@ -167,14 +176,17 @@ DcDataset *dc_dataset_open(const char *path, const DcOpenOptions *options, GErro
         return NULL;
     }
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-    if (is_folder && (dc_folder_has(path, "images.csv") || dc_folder_has(path, "boxes.csv") || dc_is_sequence(path)))
+    if (is_folder &&
+        (dc_folder_has(path, "images.csv") || dc_folder_has(path, "boxes.csv") || dc_is_sequence(path)))
         return dc_dataset_open_folder(path, options, error);
     if (!is_folder && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         dc_fail(error, DC_ERROR_FORMAT, "%s is not a file or a folder; save it to a file first", path);
         return NULL;
     }
     g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *other = is_folder ? find_wrapped(path) : g_str_equal(name, "images.csv") ? g_path_get_dirname(path) : NULL;
+    g_autofree char *other = is_folder                         ? find_wrapped(path)
+                             : g_str_equal(name, "images.csv") ? g_path_get_dirname(path)
+                                                               : NULL;
     if (other)
         return dc_dataset_open(other, options, error);
     Format format = is_folder ? folder_format(path, options, error) : file_format(path, error);

@@ -24,7 +24,8 @@ DcDataset *dc_dataset_read_with(DcDatasetReader *reader, const char *format, con
     if (!options)
         options = &defaults;
     if (!(options->depth_scale >= 0) || isinf(options->depth_scale)) {
-        dc_fail(error, DC_ERROR_USAGE, "--depth-scale is the number of stored units in a millimetre: above 0");
+        dc_fail(error, DC_ERROR_USAGE,
+                "--depth-scale is the number of stored units in a millimetre: above 0");
         return NULL;
     }
 
@@ -70,8 +71,8 @@ const char *dc_box_fault(DcBox box, const DcDatasetImage *image)
 
 size_t dc_stem_length(const char *path)
 {
-    static const char *const extensions[] = {"jpg", "jpeg", "png", "bmp", "tif", "tiff", "webp",
-                                             "gif", "ppm",  "pgm", "txt", "xml"};
+    static const char *const extensions[] = {"jpg",  "jpeg", "png", "bmp", "tif", "tiff",
+                                             "webp", "gif",  "ppm", "pgm", "txt", "xml"};
     const char *dot = strrchr(path, '.');
     for (size_t i = 0; dot && dot > path && i < G_N_ELEMENTS(extensions); i++)
         if (g_ascii_strcasecmp(dot + 1, extensions[i]) == 0)
@@ -154,7 +155,8 @@ bool dc_dataset_read_splits(DcDataset *dataset, const char *folder, GError **err
         const char *name = names->pdata[i];
         for (DcPart part = 0; part < DC_PART_COUNT && g_utf8_validate(name, -1, NULL); part++) {
             g_autofree char *path = g_strdup_printf("%s/%s/%s.txt", folder, name, dc_part_names[part]);
-            if (g_file_test(path, G_FILE_TEST_EXISTS) && !dc_split_read_part(dataset, name, part, path, error))
+            if (g_file_test(path, G_FILE_TEST_EXISTS) &&
+                !dc_split_read_part(dataset, name, part, path, error))
                 return false;
         }
     }

@@ -82,8 +82,9 @@ bool dc_rows_box(DcRows *rows, int known, const DcDatasetImage *image, DcBox *bo
         !dc_table_number(rows->table, column[3], &box->y_max, error))
         return false;
     const char *fault = rows->keep_faults ? NULL : dc_box_fault(*box, image);
-    return !fault || dc_table_fail(rows->table, error, "the box (%g, %g, %g, %g) %s; correct or delete the row",
-                                   box->x_min, box->y_min, box->x_max, box->y_max, fault);
+    return !fault ||
+           dc_table_fail(rows->table, error, "the box (%g, %g, %g, %g) %s; correct or delete the row",
+                         box->x_min, box->y_min, box->x_max, box->y_max, fault);
 }
 
 bool dc_rows_optional_number(DcRows *rows, int known, double *value, GError **error)

@@ -11,7 +11,7 @@ typedef struct {
     int column[DC_MAX_KNOWN_COLUMNS]; /* of each known name; -1 if absent */
     GArray *unknown;                  /* of int: the other columns */
     bool add_images, keep_faults;
-    bool has_sizes; /* the dataset had images before this table */
+    bool has_sizes;             /* the dataset had images before this table */
     int last_image, last_class; /* rows come in runs, so a comparison usually saves a look-up */
 } DcRows;
 

@@ -5,7 +5,8 @@ static bool fail_missing_split(const DcDataset *dataset, const char *name, GErro
 {
     const char *source = dataset->source ? dataset->source : "the dataset";
     if (dataset->split_count == 0)
-        return dc_fail(error, DC_ERROR_NOT_FOUND, "%s has no splits; make some with `depthcrowd split`", source);
+        return dc_fail(error, DC_ERROR_NOT_FOUND, "%s has no splits; make some with `depthcrowd split`",
+                       source);
     g_autoptr(GString) names = g_string_new(NULL);
     for (int i = 0; i < dataset->split_count; i++)
         g_string_append_printf(names, "%s%s", i ? ", " : "", dataset->splits[i].name);

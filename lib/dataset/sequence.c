@@ -58,7 +58,8 @@ static bool read_intrinsics(const char *path, DcDatasetImage *common, GError **e
         common->intrinsics = (DcIntrinsics){v[0], v[side + 1], v[2], v[side + 2]};
     }
     return (common->intrinsics.fx > 0 && common->intrinsics.fy > 0) ||
-           dc_fail(error, DC_ERROR_FORMAT, "%s: expected \"width height fx fy cx cy\" or a camera matrix", path);
+           dc_fail(error, DC_ERROR_FORMAT, "%s: expected \"width height fx fy cx cy\" or a camera matrix",
+                   path);
 }
 
 static int compare_times(const void *a, const void *b)
@@ -68,7 +69,8 @@ static int compare_times(const void *a, const void *b)
 }
 
 /* Lines of a word and a time, in either order, sorted by time. */
-static GArray *read_list(DcDataset *dataset, const char *folder, const char *name, int time_word, GError **error)
+static GArray *read_list(DcDataset *dataset, const char *folder, const char *name, int time_word,
+                         GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *text = dc_file_read_text(path, DC_MAX_LIST_BYTES, NULL, error);
@@ -95,7 +97,8 @@ static GArray *read_list(DcDataset *dataset, const char *folder, const char *nam
     return g_steal_pointer(&list);
 }
 
-static DcDatasetImage *add_frame(DcDataset *dataset, const DcDatasetImage *common, const char *id, double time)
+static DcDatasetImage *add_frame(DcDataset *dataset, const DcDatasetImage *common, const char *id,
+                                 double time)
 {
     int index = dc_dataset_add_image(dataset, id);
     DcDatasetImage *image = &dataset->images[index];
@@ -174,8 +177,9 @@ static bool read_times(DcDataset *dataset, const char *path, GError **error)
     }
     for (int i = 0; i < dataset->image_count; i++)
         if (isnan(dataset->images[i].time))
-            return dc_fail(error, DC_ERROR_FORMAT, "%s/times.txt: frame %s has no time; add it or remove the file",
-                           path, dataset->images[i].id);
+            return dc_fail(error, DC_ERROR_FORMAT,
+                           "%s/times.txt: frame %s has no time; add it or remove the file", path,
+                           dataset->images[i].id);
     return true;
 }
 
@@ -194,8 +198,7 @@ static bool read_pairs(DcDataset *dataset, const char *path, DcDatasetImage comm
     return !dc_folder_has(path, "times.txt") || read_times(dataset, path, error);
 }
 
-bool dc_sequence_read(DcDataset *dataset, const char *path, const DcOpenOptions *options,
-                      GError **error)
+bool dc_sequence_read(DcDataset *dataset, const char *path, const DcOpenOptions *options, GError **error)
 {
     g_autofree char *whole_path = g_canonicalize_filename(path, NULL);
     g_autofree char *name = g_filename_display_basename(whole_path);

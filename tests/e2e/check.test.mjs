@@ -20,10 +20,21 @@ test("a sound dataset has no findings", () => {
 });
 
 test("every bad box is named with its line", () => {
-  const rows = ["i0,cup,30,4,20,24", "i0,cup,70,4,90,24", "i0,cup,10,4,700,24", "i0,cup,-1,0,64.5,48", "i0,cup,30,4,66,24",
-    "i0,Cup,3,3,3,9", "i0,cup,5,5,9,9", "i0,cup,5,5,9,9"];
+  const rows = [
+    "i0,cup,30,4,20,24",
+    "i0,cup,70,4,90,24",
+    "i0,cup,10,4,700,24",
+    "i0,cup,-1,0,64.5,48",
+    "i0,cup,30,4,66,24",
+    "i0,Cup,3,3,3,9",
+    "i0,cup,5,5,9,9",
+    "i0,cup,5,5,9,9",
+  ];
   const found = findings(rooms([0], { "boxes.csv": [BOX_HEADER, ...rows].join("\n") }), 1);
-  assert.match(found.bad_box, /^.*boxes\.csv:2: .*negative\n.*:3: .*lies outside.*\n.*:4: .*far outside its image$/);
+  assert.match(
+    found.bad_box,
+    /^.*boxes\.csv:2: .*negative\n.*:3: .*lies outside.*\n.*:4: .*far outside its image$/,
+  );
   assert.match(found.overhang, /^.*boxes\.csv:6: .*$/);
   assert.match(found.tiny_box, /boxes\.csv:7:/);
   assert.match(found.repeated_box, /boxes\.csv:9:/);
@@ -56,15 +67,23 @@ test("a leak is found in anyone's split", () => {
 
 test("tables are read as people save them, and unknown columns are kept", () => {
   const source = scratch({
-    "images.csv": "\ufeffMy images\r\n\r\nImage;Width;Height;Time;Lamp\r\na;64;48;2027-01-02 10:00:00;on\r\nb;64;48;;\r\ngone;1;1;;\r\n",
-    "boxes.csv": "Class;Image;X Min;Y Min;X Max;Y Max;Difficult;Note\ncup;a;1,5;2;30;40;TRUE;=1+1\n;b;;;;;;\ncup;gone;0;0;1;1;;\n",
+    "images.csv":
+      "\ufeffMy images\r\n\r\nImage;Width;Height;Time;Lamp\r\na;64;48;2027-01-02 10:00:00;on\r\nb;64;48;;\r\ngone;1;1;;\r\n",
+    "boxes.csv":
+      "Class;Image;X Min;Y Min;X Max;Y Max;Difficult;Note\ncup;a;1,5;2;30;40;TRUE;=1+1\n;b;;;;;;\ncup;gone;0;0;1;1;;\n",
     "classes.csv": "id,class,colour\n9,bowl,red\n",
     "withdrawn.csv": "image\ngone\n",
   });
   const folder = convert(source, "folder");
   assert.equal(readText(folder, "boxes.csv"), `${BOX_HEADER},difficult,Note\na,cup,1.5,2,30,40,1,'=1+1\n`);
   assert.equal(readText(folder, "classes.csv"), "id,class,colour\n9,bowl,red\n10,cup,\n");
-  assert.deepEqual(readCsv(folder, "images.csv").map((row) => [row.image, row.time, row.Lamp]), [["a", "2027-01-02 10:00:00", "on"], ["b", "", ""]]);
+  assert.deepEqual(
+    readCsv(folder, "images.csv").map((row) => [row.image, row.time, row.Lamp]),
+    [
+      ["a", "2027-01-02 10:00:00", "on"],
+      ["b", "", ""],
+    ],
+  );
   assert.equal(readText(convert(folder, "folder"), "boxes.csv"), readText(folder, "boxes.csv"));
 });
 
@@ -72,8 +91,14 @@ test("a table that cannot be read stops at its line", () => {
   const cases = [
     [{ "images.csv": "image\na\na\n" }, /images\.csv:3: image "a" is listed twice/],
     [{ "images.csv": "image,width\na,-4\n" }, /images\.csv:2: width is -4/],
-    [{ "images.csv": "image\na\n", "boxes.csv": `${BOX_HEADER}\nb,cup,1,1,2,2\n` }, /boxes\.csv:2: image "b" is not in the dataset/],
-    [{ "images.csv": "image\na\n", "classes.csv": "id,class\n1,cup\n1,bowl\n" }, /classes\.csv:3: id 1 is given to two/],
+    [
+      { "images.csv": "image\na\n", "boxes.csv": `${BOX_HEADER}\nb,cup,1,1,2,2\n` },
+      /boxes\.csv:2: image "b" is not in the dataset/,
+    ],
+    [
+      { "images.csv": "image\na\n", "classes.csv": "id,class\n1,cup\n1,bowl\n" },
+      /classes\.csv:3: id 1 is given to two/,
+    ],
     [{ "boxes.csv": `${BOX_HEADER}\n` }, /no images\.csv/],
   ];
   for (const [files, message] of cases) refused("depthcrowd", ["check", scratch(files)], message);

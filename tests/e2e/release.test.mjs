@@ -4,11 +4,25 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import { BOX_HEADER, fresh, pictures, rooms, table } from "../support/datasets.mjs";
-import { assertSchema, attempt, program, readCsv, readJson, readText, refused, run, runJson, scratch, start, until } from "../support/harness.mjs";
+import {
+  assertSchema,
+  attempt,
+  program,
+  readCsv,
+  readJson,
+  readText,
+  refused,
+  run,
+  runJson,
+  scratch,
+  start,
+  until,
+} from "../support/harness.mjs";
 import { png } from "../support/server.mjs";
 
 const SIX = [0, 1, 2, 3, 4, 5];
-const release = (source, version, output, ...options) => runJson("depthcrowd", ["release", source, "--version", version, "-o", output, ...options]);
+const release = (source, version, output, ...options) =>
+  runJson("depthcrowd", ["release", source, "--version", version, "-o", output, ...options]);
 
 function verify(status, ...args) {
   const result = attempt("depthcrowd", ["verify", ...args, "--json"]);
@@ -25,7 +39,8 @@ function diff(...args) {
 
 test("a release is whole, private, the same each time, and never overwritten", () => {
   const source = rooms(SIX, {
-    "votes.csv": "image,worker,class,x_min,y_min,x_max,y_max,assignment\ni0,A3SECRET,cup,1,1,9,9,SECRET\ni0,w0001,,,,,\n",
+    "votes.csv":
+      "image,worker,class,x_min,y_min,x_max,y_max,assignment\ni0,A3SECRET,cup,1,1,9,9,SECRET\ni0,w0001,,,,,\n",
     "color/i0.png": png({ text: "SECRET street" }),
     "depth-raw/i0.png": pictures("a", 0)["depth/a.png"],
     "calibration/i0.json": "{}",
@@ -39,11 +54,24 @@ test("a release is whole, private, the same each time, and never overwritten", (
   assert.equal(verify(0, first).fingerprint, manifest.fingerprint);
   run("sha256sum", ["-c", "--quiet", "SHA256SUMS"], { cwd: first });
 
-  for (const name of ["color/i5.png", "depth/i5.png", "depth-smooth/i5.png", "depth-raw/i0.png", "calibration/i0.json", "splits/6/test.txt",
-    "report.html", "labels/coco/splits/6/train.json", "labels/voc/ImageSets/Main/6-test.txt", "labels/yolo/split-6.yaml"])
+  for (const name of [
+    "color/i5.png",
+    "depth/i5.png",
+    "depth-smooth/i5.png",
+    "depth-raw/i0.png",
+    "calibration/i0.json",
+    "splits/6/test.txt",
+    "report.html",
+    "labels/coco/splits/6/train.json",
+    "labels/voc/ImageSets/Main/6-test.txt",
+    "labels/yolo/split-6.yaml",
+  ])
     assert.ok(fs.existsSync(path.join(first, name)), name);
   assert.equal(attempt("grep", ["-r", "SECRET", first]).status, 1);
-  assert.deepEqual(readCsv(first, "votes.csv").map((row) => row.worker), ["w0002", "w0001"]);
+  assert.deepEqual(
+    readCsv(first, "votes.csv").map((row) => row.worker),
+    ["w0002", "w0001"],
+  );
   assert.match(readText(first, "DATASHEET.md"), /Licence: CC-BY-4\.0\n- Credit: The \\<b\\>lab/);
 
   const croissant = readJson(first, "croissant.json");
@@ -51,7 +79,11 @@ test("a release is whole, private, the same each time, and never overwritten", (
   const boxes = croissant.distribution.find((entry) => entry.contentUrl === "boxes.csv");
   assert.equal(boxes.sha256, createHash("sha256").update(readText(first, "boxes.csv")).digest("hex"));
   for (const field of croissant.recordSet.flatMap((set) => set.field))
-    assert.ok(croissant.distribution.some((entry) => entry["@id"] === (field.source.fileObject ?? field.source.fileSet)["@id"]));
+    assert.ok(
+      croissant.distribution.some(
+        (entry) => entry["@id"] === (field.source.fileObject ?? field.source.fileSet)["@id"],
+      ),
+    );
 
   refused("depthcrowd", ["release", source, "--version", "1.1", "-o", first], /never overwritten/);
   verify(0, first);
@@ -65,7 +97,10 @@ test("verify names each changed, missing and extra file", () => {
   fs.rmSync(path.join(output, "depth/i0.png"));
   fs.writeFileSync(path.join(output, "color/.hidden"), "");
   const { changed, missing, extra } = verify(1, output);
-  assert.deepEqual([changed, missing, extra], [["boxes.csv", "manifest.json"], ["depth/i0.png"], ["color/.hidden"]]);
+  assert.deepEqual(
+    [changed, missing, extra],
+    [["boxes.csv", "manifest.json"], ["depth/i0.png"], ["color/.hidden"]],
+  );
   refused("depthcrowd", ["release", output, "--version", "2", "-o", fresh()], /has changed since/);
   refused("depthcrowd", ["verify", rooms([0])], /not a release/);
 });
@@ -73,7 +108,11 @@ test("verify names each changed, missing and extra file", () => {
 test("a newer manifest is refused", () => {
   const manifest = JSON.stringify({ format: "depthcrowd-release", version: 2 });
   const sums = `${createHash("sha256").update(manifest).digest("hex")}  manifest.json\n`;
-  refused("depthcrowd", ["verify", scratch({ "manifest.json": manifest, SHA256SUMS: sums })], /newer depthcrowd/);
+  refused(
+    "depthcrowd",
+    ["verify", scratch({ "manifest.json": manifest, SHA256SUMS: sums })],
+    /newer depthcrowd/,
+  );
 });
 
 test("ids, sides and credits carry over as the dataset grows, and diff tells the rest", () => {
@@ -81,22 +120,43 @@ test("ids, sides and credits carry over as the dataset grows, and diff tells the
   const [old, next] = ["a", "b"].map((name) => path.join(shelf, name));
   release(rooms(SIX), "1.9", old, "--license", "MIT");
   const grown = rooms([9, 8, 7, 6, 5, 4, 3, 2, 1], pictures("i2", 99));
-  const boxes = readText(grown, "boxes.csv").replace('"i3","cup","3"', '"i3","cup","4"').replace(/"i4","chair".*\n/, "");
+  const boxes = readText(grown, "boxes.csv")
+    .replace('"i3","cup","3"', '"i3","cup","4"')
+    .replace(/"i4","chair".*\n/, "");
   fs.writeFileSync(path.join(grown, "boxes.csv"), `${boxes}i5,bowl,1,30,9,40\n`);
   const manifest = release(grown, "1.10", next);
-  assert.deepEqual([manifest.previous, manifest.license, manifest.class_ids], ["1.9", "MIT", { chair: 1, cup: 2, bowl: 3 }]);
-  const idOf = (folder) => readJson(folder, "labels/coco/annotations.json").images.find((image) => image.file_name === "i3.png").id;
+  assert.deepEqual(
+    [manifest.previous, manifest.license, manifest.class_ids],
+    ["1.9", "MIT", { chair: 1, cup: 2, bowl: 3 }],
+  );
+  const idOf = (folder) =>
+    readJson(folder, "labels/coco/annotations.json").images.find((image) => image.file_name === "i3.png").id;
   assert.equal(idOf(next), idOf(old));
   assert.match(readText(next, "labels/yolo/data.yaml"), /0: "chair"\n {2}1: "cup"\n {2}2: "bowl"/);
 
   const changes = diff(old, next);
-  assert.deepEqual(changes.images, { added: ["i9", "i8", "i7", "i6"], changed: [{ image: "i2", what: ["color"] }], removed: ["i0"], withdrawn: [] });
-  assert.deepEqual(changes.boxes.changed.map((pair) => [pair.old.box[0], pair.new.box[0]]), [[3, 4]]);
-  assert.deepEqual([changes.boxes.added.length, changes.boxes.removed.length, changes.classes.added, changes.side_changes], [9, 3, ["bowl"], []]);
+  assert.deepEqual(changes.images, {
+    added: ["i9", "i8", "i7", "i6"],
+    changed: [{ image: "i2", what: ["color"] }],
+    removed: ["i0"],
+    withdrawn: [],
+  });
+  assert.deepEqual(
+    changes.boxes.changed.map((pair) => [pair.old.box[0], pair.new.box[0]]),
+    [[3, 4]],
+  );
+  assert.deepEqual(
+    [changes.boxes.added.length, changes.boxes.removed.length, changes.classes.added, changes.side_changes],
+    [9, 3, ["bowl"], []],
+  );
   assert.match(run("depthcrowd", ["diff", next, grown]), /^No differences/);
 
   fs.cpSync(path.join(next, "splits/1/train.txt"), path.join(grown, "splits/1/test.txt"));
-  refused("depthcrowd", ["release", grown, "--version", "2", "-o", path.join(shelf, "c")], /split 1 has image .* in test, but .* in train.*--previous/);
+  refused(
+    "depthcrowd",
+    ["release", grown, "--version", "2", "-o", path.join(shelf, "c")],
+    /split 1 has image .* in test, but .* in train.*--previous/,
+  );
 });
 
 test("a withdrawal names the releases affected, and a patch leaves the images out", () => {
@@ -106,19 +166,39 @@ test("a withdrawal names the releases affected, and a patch leaves the images ou
   const source = rooms(SIX);
   release(source, "1.1", at("1.1.tar.gz"));
   fs.writeFileSync(path.join(source, "withdrawn.csv"), "image\ni4\n");
-  assert.deepEqual(verify(1, shelf, "--withdrawn", source).releases.map((one) => [one.release, one.withdrawn]), [["1.0", []], ["1.1", ["i4"]]]);
+  assert.deepEqual(
+    verify(1, shelf, "--withdrawn", source).releases.map((one) => [one.release, one.withdrawn]),
+    [
+      ["1.0", []],
+      ["1.1", ["i4"]],
+    ],
+  );
 
   refused("depthcrowd", ["release", at("1.0"), "--without", source, "-o", at("x")], /needs no patch/);
-  assert.equal(runJson("depthcrowd", ["release", at("1.1.tar.gz"), "--without", source, "-o", at("patch")]).release, "1.1.1");
+  assert.equal(
+    runJson("depthcrowd", ["release", at("1.1.tar.gz"), "--without", source, "-o", at("patch")]).release,
+    "1.1.1",
+  );
   verify(0, at("patch"), "--withdrawn", source);
-  const mentions = run("grep", ["-rlE", "(^|[^[:alnum:]+/])i4([^[:alnum:]+/]|$)|/i4\\.", "-I", "."], { cwd: at("patch") });
+  const mentions = run("grep", ["-rlE", "(^|[^[:alnum:]+/])i4([^[:alnum:]+/]|$)|/i4\\.", "-I", "."], {
+    cwd: at("patch"),
+  });
   assert.equal(mentions, "./withdrawn.csv\n");
   const changes = diff(at("1.1.tar.gz"), at("patch"));
   assert.deepEqual(changes.images, { added: [], changed: [], removed: [], withdrawn: ["i4"] });
   assert.deepEqual([changes.boxes.withdrawn.length, changes.side_changes], [2, []]);
 
   // A copy of the dataset from before the withdrawal cannot bring the image back.
-  const { stderr } = attempt("depthcrowd", ["release", rooms(SIX), "--version", "2", "--previous", at("1.0"), "-o", at("2")]);
+  const { stderr } = attempt("depthcrowd", [
+    "release",
+    rooms(SIX),
+    "--version",
+    "2",
+    "--previous",
+    at("1.0"),
+    "-o",
+    at("2"),
+  ]);
   assert.match(stderr, /1\.1\.tar\.gz \(version 1\.1\) holds 1 withdrawn image/);
   assert.equal(readCsv(at("2"), "images.csv").length, 5);
 });
@@ -136,7 +216,12 @@ test("an archive has the folder's files, and the same bytes in any time zone", (
     assert.deepEqual(fs.readdirSync(path.dirname(archives[0])), [name]);
     assert.equal(verify(0, archives[0]).fingerprint, fingerprint);
     const unpacked = scratch();
-    run("/usr/bin/python3", ["-c", "import shutil, sys; shutil.unpack_archive(*sys.argv[1:])", archives[0], unpacked]);
+    run("/usr/bin/python3", [
+      "-c",
+      "import shutil, sys; shutil.unpack_archive(*sys.argv[1:])",
+      archives[0],
+      unpacked,
+    ]);
     verify(0, path.join(unpacked, "rgbd-dataset-1"));
     fs.truncateSync(archives[0], fs.statSync(archives[0]).size >> 1);
     refused("depthcrowd", ["verify", archives[0]], /r\.(tar\.gz|zip): /);
@@ -146,8 +231,16 @@ test("an archive has the folder's files, and the same bytes in any time zone", (
 test("a faulty dataset, a full disk or a kill leaves no release", async (t) => {
   const output = fresh();
   const args = ["--version", "1", "-o", output];
-  refused("depthcrowd", ["release", rooms(SIX, { "splits/1/train.txt": "i0", "splits/1/test.txt": "i1" }), ...args], /room0.*not released/s);
-  refused("sh", ["-c", 'ulimit -f 8 && exec "$@"', "sh", program("depthcrowd"), "release", rooms(SIX), ...args], /cannot write/);
+  refused(
+    "depthcrowd",
+    ["release", rooms(SIX, { "splits/1/train.txt": "i0", "splits/1/test.txt": "i1" }), ...args],
+    /room0.*not released/s,
+  );
+  refused(
+    "sh",
+    ["-c", 'ulimit -f 8 && exec "$@"', "sh", program("depthcrowd"), "release", rooms(SIX), ...args],
+    /cannot write/,
+  );
   assert.deepEqual(fs.readdirSync(path.dirname(output)), []);
 
   // Reading a pipe stops the run half way, for as long as the test likes.
@@ -165,12 +258,18 @@ test("a faulty dataset, a full disk or a kill leaves no release", async (t) => {
 test("the loader gives colour, metres, intrinsics and unknown classes, of public images only", () => {
   const long = "é".repeat(110);
   const source = scratch({
-    "images.csv": table("image,scene,fx,fy,cx,cy,publication", [["=a/b", "x", 50, 51, 32, 24, 1], [long, "y", "", "", "", "", ""], ["private", "z", "", "", "", "", 0]]),
+    "images.csv": table("image,scene,fx,fy,cx,cy,publication", [
+      ["=a/b", "x", 50, 51, 32, 24, 1],
+      [long, "y", "", "", "", "", ""],
+      ["private", "z", "", "", "", "", 0],
+    ]),
     "boxes.csv": `${BOX_HEADER},difficult\n=a/b,cup,1.5,2,30,40,1\n`,
     "labelled.csv": `image,class\n=a/b,cup\n${long},cup\n${long},bowl\n`,
     "splits/s/train.txt": "=a/b\n",
     "splits/s/test.txt": `${long}\n`,
-    ...pictures("=a/b", 1), ...pictures(long, 2), ...pictures("private", 3),
+    ...pictures("=a/b", 1),
+    ...pictures(long, 2),
+    ...pictures("private", 3),
   });
   const output = fresh();
   release(source, "1", output);
@@ -182,8 +281,22 @@ print(json.dumps([len(Dataset()), image.id, other.color().shape, float(image.dep
     float(image.depth(smooth=True)[5, 5]), image.intrinsics.tolist(), image.points()[24, 57].tolist(), image.boxes,
     sorted(image.unknown), sorted(other.unknown), other.intrinsics]))`;
   assert.deepEqual(JSON.parse(run("/usr/bin/python3", ["-c", script], { cwd: output })), [
-    2, "=a/b", [48, 64, 3], 1.5, true, 1.5, [[50, 0, 32], [0, 51, 24], [0, 0, 1]], [0.75, 0, 1.5],
-    [["cup", 2, 1.5, 2, 30, 40, true, false, false]], ["bowl"], [], null,
+    2,
+    "=a/b",
+    [48, 64, 3],
+    1.5,
+    true,
+    1.5,
+    [
+      [50, 0, 32],
+      [0, 51, 24],
+      [0, 0, 1],
+    ],
+    [0.75, 0, 1.5],
+    [["cup", 2, 1.5, 2, 30, 40, true, false, false]],
+    ["bowl"],
+    [],
+    null,
   ]);
   assert.ok(!fs.existsSync(path.join(output, "color/private.png")));
   verify(0, output);

@@ -16,11 +16,19 @@ test("real scenes go to a verified release and back through every format", needs
   for (const format of ["coco", "voc", "yolo"]) {
     const labels = path.join(output, "labels", format);
     assertSameBoxes(boxesOf(labels), finished, format);
-    assert.equal(readText(convert(labels, "folder"), "splits/official/test.txt"), readText(data("scenes/splits/official/test.txt")));
+    assert.equal(
+      readText(convert(labels, "folder"), "splits/official/test.txt"),
+      readText(data("scenes/splits/official/test.txt")),
+    );
   }
   let chained = output;
   for (const format of ["coco", "voc", "cvat", "b3do", "label-studio", "yolo"]) {
     chained = convert(chained, format, "--labels-only", "--keep-unfinished");
-    assertSameBoxes(boxesOf(chained), all, format, ["label-studio", "yolo"].includes(format) ? [] : ["difficult", "truncated", "origin"]);
+    assertSameBoxes(
+      boxesOf(chained),
+      all,
+      format,
+      ["label-studio", "yolo"].includes(format) ? [] : ["difficult", "truncated", "origin"],
+    );
   }
 });

@@ -29,7 +29,12 @@ export function cocoCase(seed) {
   });
   const [annotations, results] = [[], []];
   const detect = (image, category, bbox) =>
-    results.push({ image_id: image.id, category_id: category.id, bbox, score: seed % 5 ? below(8) / 8 : random() });
+    results.push({
+      image_id: image.id,
+      category_id: category.id,
+      bbox,
+      score: seed % 5 ? below(8) / 8 : random(),
+    });
   for (const image of images) {
     for (let count = below(9); count > 0; count--) {
       const [bbox, category] = [anyBox(), pick(categories.slice(0, 3))];
@@ -43,5 +48,8 @@ export function cocoCase(seed) {
     for (let count = pick([0, 5, 20, 500]); count > 0; count--) detect(image, pick(categories), anyBox());
   }
   const shuffled = results.map((result) => [random(), result]).sort((a, b) => a[0] - b[0]);
-  return { truth: { info: {}, images, categories, annotations }, results: shuffled.map(([, result]) => result) };
+  return {
+    truth: { info: {}, images, categories, annotations },
+    results: shuffled.map(([, result]) => result),
+  };
 }

@@ -54,7 +54,8 @@ export function convert(source, format, ...options) {
 export function boxesOf(source, ...options) {
   const folder = convert(source, "folder", "--labels-only", ...options);
   const rows = fs.existsSync(path.join(folder, "boxes.csv")) ? readCsv(folder, "boxes.csv") : [];
-  const key = (row) => [row.image, row.class, ...CORNERS.map((corner) => (Number(row[corner]) + 1e5).toFixed(2))].join();
+  const key = (row) =>
+    [row.image, row.class, ...CORNERS.map((corner) => (Number(row[corner]) + 1e5).toFixed(2))].join();
   return rows
     .map((row) => [key(row), row])
     .sort((a, b) => (a[0] < b[0] ? -1 : Number(a[0] > b[0])))
@@ -66,8 +67,10 @@ export function assertSameBoxes(actual, expected, what, columns = []) {
   expected.forEach((row, i) => {
     for (const column of ["image", "class", ...columns])
       assert.equal(actual[i][column] ?? "", row[column] ?? "", `${what}: ${column}`);
-    for (const corner of CORNERS) assertNear(Number(actual[i][corner]), Number(row[corner]), 1e-3, `${what}: ${corner}`);
+    for (const corner of CORNERS)
+      assertNear(Number(actual[i][corner]), Number(row[corner]), 1e-3, `${what}: ${corner}`);
   });
 }
 
-export const noteCount = (result, pattern) => result.notes.find((note) => pattern.test(note.what))?.count ?? 0;
+export const noteCount = (result, pattern) =>
+  result.notes.find((note) => pattern.test(note.what))?.count ?? 0;

@@ -57,7 +57,8 @@ static void test_dropping_keeps_rows_together(void)
     }
     const GArray *held_out = dataset->splits[0].parts[DC_PART_TEST];
     for (guint i = 0; i < held_out->len; i++)
-        g_assert_cmpint(g_ascii_strtoll(dataset->images[g_array_index(held_out, int, i)].id, NULL, 10) % 3, ==, 2);
+        g_assert_cmpint(g_ascii_strtoll(dataset->images[g_array_index(held_out, int, i)].id, NULL, 10) % 3,
+                        ==, 2);
 }
 
 /* A dark 64x32 JPEG with a bright patch from (8, 0) to (24, 8), tagged with an EXIF orientation. */
@@ -66,8 +67,44 @@ static void save_tagged_photo(const char *path, int orientation)
     g_autoptr(DcImage) stored = dc_image_new(64, 32, 3);
     dc_image_draw_box(stored, (DcBox){8, 0, 24, 8}, 0xffffff, 4);
     g_autoptr(GBytes) jpeg = dc_image_encode_jpeg(stored, 95);
-    uint8_t head[] = {0xff, 0xd8, 0xff, 0xe1, 0, 34, 'E', 'x', 'i', 'f', 0, 0, 'I', 'I', 42, 0, 8, 0, 0,
-                      0, 1, 0, 0x12, 1, 3, 0, 1, 0, 0, 0, (uint8_t)orientation, 0, 0, 0, 0, 0, 0, 0};
+    uint8_t head[] = {0xff,
+                      0xd8,
+                      0xff,
+                      0xe1,
+                      0,
+                      34,
+                      'E',
+                      'x',
+                      'i',
+                      'f',
+                      0,
+                      0,
+                      'I',
+                      'I',
+                      42,
+                      0,
+                      8,
+                      0,
+                      0,
+                      0,
+                      1,
+                      0,
+                      0x12,
+                      1,
+                      3,
+                      0,
+                      1,
+                      0,
+                      0,
+                      0,
+                      (uint8_t)orientation,
+                      0,
+                      0,
+                      0,
+                      0,
+                      0,
+                      0,
+                      0};
     g_autoptr(GByteArray) file = g_byte_array_append(g_byte_array_new(), head, sizeof head);
     g_byte_array_append(file, (const uint8_t *)g_bytes_get_data(jpeg, NULL) + 2, g_bytes_get_size(jpeg) - 2);
     g_assert_true(dc_file_write(path, file->data, file->len, DC_WRITE_DEFAULT, NULL));
@@ -87,7 +124,8 @@ static void test_boxes_turn_with_their_photo(void)
         g_assert_cmpint(shown->width, ==, 32);
         for (int y = 0; y < shown->height; y++)
             for (int x = 0; x < shown->width; x++)
-                g_assert_cmpint(shown->pixels[y * 32 + x] > 128, ==, x >= box.x_min && x < box.x_max && y >= box.y_min && y < box.y_max);
+                g_assert_cmpint(shown->pixels[y * 32 + x] > 128, ==,
+                                x >= box.x_min && x < box.x_max && y >= box.y_min && y < box.y_max);
     }
 }
 

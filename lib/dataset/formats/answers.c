@@ -7,7 +7,8 @@ void dc_add_answer(DcDataset *dataset, GArray *answer_counts, int image, const c
     if (first_box == dataset->box_count)
         dc_dataset_add_vote(dataset, image, worker_index, -1, (DcBox){0});
     for (size_t i = first_box; i < dataset->box_count; i++)
-        dc_dataset_add_vote(dataset, image, worker_index, dataset->boxes[i].class_index, dataset->boxes[i].box);
+        dc_dataset_add_vote(dataset, image, worker_index, dataset->boxes[i].class_index,
+                            dataset->boxes[i].box);
     g_array_set_size(answer_counts, dataset->image_count);
     g_array_index(answer_counts, int, image)++;
 }
@@ -28,8 +29,9 @@ void dc_finish_answers(DcDataset *dataset, GArray *answer_counts, const DcOpenOp
     if (options->want_votes)
         return;
     dc_dataset_remark(dataset, unanswered, "images that nobody has labelled, marked unknown");
-    dc_dataset_remark(dataset, disputed,
-                      "images with several annotators, unknown until `depthcrowd consensus` merges their boxes");
+    dc_dataset_remark(
+        dataset, disputed,
+        "images with several annotators, unknown until `depthcrowd consensus` merges their boxes");
     if (!disputed || options->skip_votes) {
         dataset->vote_count = 0;
         dc_names_clear(&dataset->workers);

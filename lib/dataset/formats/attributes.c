@@ -21,7 +21,8 @@ static void visit_extras(const DcExtra *extra, DcAttributeVisitor *visit, void *
     const DcExtra *cells[MAX_VISITED_EXTRAS];
     int count = 0;
     for (const DcExtra *cell = extra; cell && count < MAX_VISITED_EXTRAS; cell = cell->next)
-        if (*cell->value && dc_extra_get(extra, cell->name) == cell->value && !g_str_equal(cell->name, "coco_id"))
+        if (*cell->value && dc_extra_get(extra, cell->name) == cell->value &&
+            !g_str_equal(cell->name, "coco_id"))
             cells[count++] = cell;
     while (count--)
         visit(cells[count]->name, cells[count]->value, DC_ATTRIBUTE_TEXT, data);
@@ -73,8 +74,9 @@ static bool is_number(const char *name, const char *wanted, const char *value, d
 /* An attribute named as one of the table's own columns gets a prefix, so that the table reads back. */
 static void set_extra(DcDataset *dataset, const DcExtra **extra, const char *name, const char *value)
 {
-    static const char *const taken[] = {"image", "class", "xmin", "ymin", "xmax",   "ymax",     "score", "area",
-                                        "fx",    "fy",    "cx",   "cy",   "height", "filename", "width", "", NULL};
+    static const char *const taken[] = {"image",  "class",    "xmin",  "ymin", "xmax", "ymax",
+                                        "score",  "area",     "fx",    "fy",   "cx",   "cy",
+                                        "height", "filename", "width", "",     NULL};
     char plain[16];
     size_t length = 0;
     for (const char *c = name; *c && length + 1 < sizeof plain; c++)
@@ -107,9 +109,9 @@ void dc_box_set_attribute(DcDataset *dataset, DcDatasetBox *box, const char *nam
 void dc_image_set_attribute(DcDataset *dataset, DcDatasetImage *image, const char *name, const char *value)
 {
     DcIntrinsics *camera = &image->intrinsics;
-    if (!value || !*value || is_number(name, "fx", value, &camera->fx) || is_number(name, "fy", value, &camera->fy) ||
-        is_number(name, "cx", value, &camera->cx) || is_number(name, "cy", value, &camera->cy) ||
-        is_number(name, "time", value, &image->time))
+    if (!value || !*value || is_number(name, "fx", value, &camera->fx) ||
+        is_number(name, "fy", value, &camera->fy) || is_number(name, "cx", value, &camera->cx) ||
+        is_number(name, "cy", value, &camera->cy) || is_number(name, "time", value, &image->time))
         return;
     if (g_ascii_strcasecmp(name, "scene") == 0)
         image->scene = dc_dataset_intern(dataset, value);

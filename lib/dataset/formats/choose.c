@@ -29,8 +29,9 @@ bool dc_dataset_keep_named_classes(DcDataset *dataset, char **names, GError **er
     for (; *names; names++) {
         int index = dc_dataset_find_class(dataset, g_strstrip(*names));
         if (index < 0)
-            return dc_fail(error, DC_ERROR_NOT_FOUND, "%s has no class \"%s\"; `depthcrowd check` lists its classes",
-                           dataset->source, *names);
+            return dc_fail(error, DC_ERROR_NOT_FOUND,
+                           "%s has no class \"%s\"; `depthcrowd check` lists its classes", dataset->source,
+                           *names);
         keep[index] = true;
     }
     keep_classes(dataset, keep, "");

@@ -92,8 +92,8 @@ GPtrArray *dc_class_names_load(const char *path, GError **error)
 
 char *dc_class_names_find(const char *folder)
 {
-    static const char *const usual[] = {"data.yaml",           "classes.txt",        "obj.names",
-                                        "_darknet.labels",     "labels/classes.txt", "train/_darknet.labels"};
+    static const char *const usual[] = {"data.yaml",       "classes.txt",        "obj.names",
+                                        "_darknet.labels", "labels/classes.txt", "train/_darknet.labels"};
     for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
         if (dc_folder_has(folder, usual[i]))
             return g_build_filename(folder, usual[i], NULL);

@@ -109,7 +109,8 @@ static bool read_category(Reading *reading, const DcNode *record, GError **error
     const char *name = dc_node_text(record, "name");
     name = dc_dataset_intern(reading->dataset, name ? name : slot->id);
     if (slot->name && slot->name != name)
-        return dc_node_fail(record, error, "category id %s is both \"%s\" and \"%s\"", slot->id, slot->name, name);
+        return dc_node_fail(record, error, "category id %s is both \"%s\" and \"%s\"", slot->id, slot->name,
+                            name);
     slot->name = name;
     slot->supercategory = dc_dataset_intern(reading->dataset, dc_node_text(record, "supercategory"));
     return true;
@@ -184,14 +185,17 @@ static void add_classes(Reading *reading)
         if (!slot->name)
             continue;
         bool repeated = g_hash_table_lookup(owners, slot->name) != slot;
-        g_autofree char *name = repeated ? g_strdup_printf("%s (%s)", slot->name, slot->id) : g_strdup(slot->name);
+        g_autofree char *name =
+            repeated ? g_strdup_printf("%s (%s)", slot->name, slot->id) : g_strdup(slot->name);
         dc_dataset_remark(dataset, repeated, "categories that share a name, told apart as \"name (id)\"");
         gint64 id;
         bool own_id = dc_coco_id_is_number(slot->id, &id) && (first_file || !is_id_taken(dataset, id));
         first_file &= own_id;
-        slot->index = own_id ? dc_dataset_add_class_with_id(dataset, name, id) : dc_dataset_add_class(dataset, name);
+        slot->index =
+            own_id ? dc_dataset_add_class_with_id(dataset, name, id) : dc_dataset_add_class(dataset, name);
         if (slot->supercategory && !g_str_equal(slot->supercategory, "none"))
-            dc_dataset_set_extra(dataset, &dataset->classes[slot->index].extra, "supercategory", slot->supercategory);
+            dc_dataset_set_extra(dataset, &dataset->classes[slot->index].extra, "supercategory",
+                                 slot->supercategory);
     }
 }
 
@@ -216,17 +220,20 @@ static bool resolve(Reading *reading, const char *path, size_t first_box, GError
     add_classes(reading);
     for (size_t i = first_box; i < dataset->box_count; i++) {
         DcDatasetBox *row = &dataset->boxes[i];
-        const Slot *image = slot_at(&reading->images, row->image), *class = slot_at(&reading->classes, row->class_index);
+        const Slot *image = slot_at(&reading->images, row->image),
+                   *class = slot_at(&reading->classes, row->class_index);
         if (image->index < 0 || class->index < 0)
-            return dc_fail(error, DC_ERROR_FORMAT, "%s:%u: an annotation has %s_id %s, which \"%s\" does not list",
-                           path, row->line, image->index < 0 ? "image" : "category",
-                           image->index < 0 ? image->id : class->id, image->index < 0 ? "images" : "categories");
+            return dc_fail(error, DC_ERROR_FORMAT,
+                           "%s:%u: an annotation has %s_id %s, which \"%s\" does not list", path, row->line,
+                           image->index < 0 ? "image" : "category", image->index < 0 ? image->id : class->id,
+                           image->index < 0 ? "images" : "categories");
         row->image = image->index;
         row->class_index = class->index;
     }
     dc_dataset_remark(dataset, reading->masks, "segmentations left out, their boxes kept");
     dc_dataset_remark(dataset, reading->boxless, "annotations left out for having no bbox");
-    dc_dataset_remark(dataset, count_repeats(reading->annotation_ids), "annotations that repeat an id, all kept");
+    dc_dataset_remark(dataset, count_repeats(reading->annotation_ids),
+                      "annotations that repeat an id, all kept");
     return true;
 }
 
@@ -235,7 +242,8 @@ static bool read_file(DcDataset *dataset, const char *path, GError **error)
     g_autoptr(GArray) annotation_ids = g_array_new(false, false, sizeof(double));
     Reading reading = {dataset, slots_new(), slots_new(), .annotation_ids = annotation_ids};
     size_t first_box = dataset->box_count;
-    bool ok = dc_json_read_records(path, false, read_record, &reading, error) && resolve(&reading, path, first_box, error);
+    bool ok = dc_json_read_records(path, false, read_record, &reading, error) &&
+              resolve(&reading, path, first_box, error);
     slots_clear(&reading.images);
     slots_clear(&reading.classes);
     return ok;
@@ -272,13 +280,15 @@ static bool read_result(const char *section, const DcNode *record, void *data, G
     Results *results = data;
     DcDataset *dataset = results->dataset;
     int image_slot = read_slot(dataset, &results->images, record, "image_id", error);
-    int class_slot = image_slot < 0 ? -1 : read_slot(dataset, &results->classes, record, "category_id", error);
+    int class_slot =
+        image_slot < 0 ? -1 : read_slot(dataset, &results->classes, record, "category_id", error);
     if (class_slot < 0)
         return false;
     Slot *image = slot_at(&results->images, image_slot), *class = slot_at(&results->classes, class_slot);
     results->numbered += image->used;
     if (image->index < 0 && (image->index = dc_dataset_match_image(dataset, image->id)) < 0)
-        return dc_node_fail(record, error, "image_id %s is not in the dataset; are these its detections?", image->id);
+        return dc_node_fail(record, error, "image_id %s is not in the dataset; are these its detections?",
+                            image->id);
     if (class->index < 0 && (class->index = dc_dataset_find_class(dataset, class->id)) < 0) {
         results->strangers++;
         return true;
@@ -312,7 +322,8 @@ bool dc_coco_read_results(DcDataset *dataset, const char *path, GArray *detectio
         slot_at(&results.classes, slot_of(dataset, &results.classes, id))->index = i;
     }
     bool ok = dc_json_read_records(path, false, read_result, &results, error);
-    dc_dataset_remark(dataset, results.strangers, "detections left out for a category_id that the dataset lacks");
+    dc_dataset_remark(dataset, results.strangers,
+                      "detections left out for a category_id that the dataset lacks");
     dc_dataset_remark(dataset, results.numbered,
                       "detections whose image_id was taken as `depthcrowd convert --to coco` numbers images");
     slots_clear(&results.images);

@@ -24,7 +24,8 @@ typedef struct {
 static const char *worker_of(Reading *reading, const DcNode *work)
 {
     const char *name = dc_node_text(dc_node_get(work, "assignee"), "username");
-    return dc_dataset_intern(reading->dataset, name ? name : dc_node_text(dc_node_get(work, "owner"), "username"));
+    return dc_dataset_intern(reading->dataset,
+                             name ? name : dc_node_text(dc_node_get(work, "owner"), "username"));
 }
 
 static bool read_meta(Reading *reading, const DcNode *meta, GError **error)
@@ -41,7 +42,8 @@ static bool read_meta(Reading *reading, const DcNode *meta, GError **error)
             dc_dataset_add_class(dataset, dc_node_text(label, "name"));
     DC_FOR_CHILDREN (task, tasks)
         if (dc_node_text(task, "id"))
-            g_hash_table_insert(reading->task_workers, g_strdup(dc_node_text(task, "id")), (char *)worker_of(reading, task));
+            g_hash_table_insert(reading->task_workers, g_strdup(dc_node_text(task, "id")),
+                                (char *)worker_of(reading, task));
 
     const char *filter = dc_node_text(work, "frame_filter");
     if (filter && g_str_has_prefix(filter, "step="))
@@ -62,8 +64,10 @@ static bool read_box(Reading *reading, int image, const DcNode *shape, const DcN
     double degrees = 0;
     if (!label)
         return dc_node_fail(shape, error, "a box has no label");
-    if (!dc_node_number(shape, "xtl", &box.x_min, error) || !dc_node_number(shape, "ytl", &box.y_min, error) ||
-        !dc_node_number(shape, "xbr", &box.x_max, error) || !dc_node_number(shape, "ybr", &box.y_max, error) ||
+    if (!dc_node_number(shape, "xtl", &box.x_min, error) ||
+        !dc_node_number(shape, "ytl", &box.y_min, error) ||
+        !dc_node_number(shape, "xbr", &box.x_max, error) ||
+        !dc_node_number(shape, "ybr", &box.y_max, error) ||
         !dc_node_optional_number(shape, "rotation", &degrees, error))
         return false;
     if (degrees != 0) {
@@ -190,10 +194,12 @@ bool dc_cvat_read(DcDataset *dataset, const char *path, const DcOpenOptions *opt
     g_autoptr(GHashTable) answered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < files->len; i++) {
         const char *file = files->pdata[i], *inner = file + strlen(path);
-        g_autofree char *shown = *inner ? g_filename_display_name(inner + (*inner == '/')) : g_filename_display_name(file);
+        g_autofree char *shown =
+            *inner ? g_filename_display_name(inner + (*inner == '/')) : g_filename_display_name(file);
         shown[dc_stem_length(shown)] = '\0';
         g_autoptr(GHashTable) task_workers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        Reading reading = {dataset, answer_counts, images, answered, .task_workers = task_workers, .frame_step = 1};
+        Reading reading = {dataset,        answer_counts, images, answered, .task_workers = task_workers,
+                           .frame_step = 1};
         reading.file = reading.worker = dc_dataset_intern(dataset, shown);
         int first = dataset->image_count;
         if (!dc_xml_read_records(file, false, read_record, &reading, error))

@@ -15,7 +15,8 @@ static gboolean put_declaration(void *name, void *input_type, void *stream)
 {
     bool flag = g_str_equal(input_type, "checkbox");
     dc_put_xml(stream, "            <attribute><name>", name, "</name><mutable>False</mutable>");
-    fprintf(stream, "<input_type>%s</input_type><default_value>%s</default_value><values>%s</values></attribute>\n",
+    fprintf(stream,
+            "<input_type>%s</input_type><default_value>%s</default_value><values>%s</values></attribute>\n",
             (const char *)input_type, flag ? "false" : "", flag ? "false" : "");
     return false;
 }
@@ -25,7 +26,8 @@ static void put_meta(const DcDataset *dataset, int image_count, FILE *stream)
     g_autoptr(GTree) declared = g_tree_new((GCompareFunc)strcmp);
     for (size_t i = 0; i < dataset->box_count; i++)
         dc_box_visit_attributes(&dataset->boxes[i], declare_attribute, declared);
-    fprintf(stream, "  <meta>\n    <task>\n      <size>%d</size>\n      <mode>annotation</mode>\n      <labels>\n",
+    fprintf(stream,
+            "  <meta>\n    <task>\n      <size>%d</size>\n      <mode>annotation</mode>\n      <labels>\n",
             image_count);
     for (int i = 0; i < dataset->class_count; i++) {
         dc_put_xml(stream, "        <label>\n          <name>", dataset->classes[i].name,
@@ -66,7 +68,8 @@ void dc_cvat_write(const DcExport *export, const GArray *images, FILE *stream)
     DC_FOR_LISTED (image, export, images) {
         fprintf(stream, "  <image id=\"%d\"", frame++);
         dc_put_xml(stream, " name=\"", export->pictures[image], "\"");
-        fprintf(stream, " width=\"%d\" height=\"%d\">\n", dataset->images[image].width, dataset->images[image].height);
+        fprintf(stream, " width=\"%d\" height=\"%d\">\n", dataset->images[image].width,
+                dataset->images[image].height);
         DC_FOR_BOXES (box, export, image)
             put_box(dataset, box, stream);
         fputs("  </image>\n", stream);

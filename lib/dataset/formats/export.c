@@ -20,7 +20,8 @@ static const Target targets[DC_FORMAT_COUNT] = {
     [DC_FORMAT_COCO] = {NULL, dc_coco_write, ".json", .box_attributes = true, .image_attributes = true,
                         .lists_classes = true},
     [DC_FORMAT_CVAT] = {NULL, dc_cvat_write, ".xml", .box_attributes = true, .lists_classes = true},
-    [DC_FORMAT_LABEL_STUDIO] = {NULL, dc_label_studio_write, ".json", .image_attributes = true, .fractions = true},
+    [DC_FORMAT_LABEL_STUDIO] = {NULL, dc_label_studio_write, ".json", .image_attributes = true,
+                                .fractions = true},
 };
 
 static void count_attribute(const char *name, const char *value, DcAttributeType type, void *counts)
@@ -35,14 +36,16 @@ static void count_attribute(const char *name, const char *value, DcAttributeType
 static void remark_counts(DcDataset *dataset, GTree *counts, const char *rows)
 {
     for (GTreeNode *node = g_tree_node_first(counts); node; node = g_tree_node_next(node)) {
-        g_autofree char *what = g_strdup_printf("%s whose \"%s\" the format cannot hold", rows, (char *)g_tree_node_key(node));
+        g_autofree char *what =
+            g_strdup_printf("%s whose \"%s\" the format cannot hold", rows, (char *)g_tree_node_key(node));
         dc_dataset_remark(dataset, GPOINTER_TO_SIZE(g_tree_node_value(node)), what);
     }
 }
 
 static void remark_lost_labels(DcDataset *dataset, const Target *target)
 {
-    g_autoptr(GTree) of_boxes = g_tree_new((GCompareFunc)strcmp), of_images = g_tree_new((GCompareFunc)strcmp);
+    g_autoptr(GTree) of_boxes = g_tree_new((GCompareFunc)strcmp),
+                     of_images = g_tree_new((GCompareFunc)strcmp);
     g_autofree bool *used = g_new0(bool, dataset->class_count + 1);
     size_t unused = dataset->class_count, unfinished = 0;
     for (size_t i = 0; i < dataset->box_count; i++) {
@@ -53,8 +56,8 @@ static void remark_lost_labels(DcDataset *dataset, const Target *target)
     }
     g_autoptr(DcByImage) boxes = dc_dataset_boxes_by_image(dataset);
     for (int i = 0; i < dataset->image_count; i++) {
-        bool open_task = target == &targets[DC_FORMAT_LABEL_STUDIO] && boxes->start[i] == boxes->start[i + 1] &&
-                         dc_is_unlabelled(dataset, i);
+        bool open_task = target == &targets[DC_FORMAT_LABEL_STUDIO] &&
+                         boxes->start[i] == boxes->start[i + 1] && dc_is_unlabelled(dataset, i);
         unfinished += !open_task && !dc_dataset_is_finished(dataset, i);
         if (!target->image_attributes)
             dc_image_visit_attributes(&dataset->images[i], count_attribute, of_images);
@@ -62,20 +65,23 @@ static void remark_lost_labels(DcDataset *dataset, const Target *target)
     remark_counts(dataset, of_boxes, "boxes");
     remark_counts(dataset, of_images, "images");
     dc_dataset_remark(dataset, unfinished, "unfinished images written as if finished");
-    dc_dataset_remark(dataset, target->lists_classes ? 0 : unused, "classes without boxes, which the format cannot list");
+    dc_dataset_remark(dataset, target->lists_classes ? 0 : unused,
+                      "classes without boxes, which the format cannot list");
     dc_dataset_remark(dataset, dataset->vote_count, "votes, which the format cannot hold");
 }
 
 static void remark_lost_files(DcDataset *dataset, DcFormat format)
 {
     unsigned kinds = dc_dataset_media_kinds(dataset);
-    for (DcMedia kind = format == DC_FORMAT_B3DO ? DC_MEDIA_DEPTH_RAW : DC_MEDIA_DEPTH; kind < DC_MEDIA_COUNT; kind++) {
+    for (DcMedia kind = format == DC_FORMAT_B3DO ? DC_MEDIA_DEPTH_RAW : DC_MEDIA_DEPTH; kind < DC_MEDIA_COUNT;
+         kind++) {
         size_t count = 0;
         for (int i = 0; kinds >> kind & 1 && i < dataset->image_count; i++) {
             g_autofree char *path = dc_dataset_find_media(dataset, i, kind);
             count += path != NULL;
         }
-        g_autofree char *what = g_strdup_printf("images whose file in %s/ the format cannot hold", dc_media_folders[kind]);
+        g_autofree char *what =
+            g_strdup_printf("images whose file in %s/ the format cannot hold", dc_media_folders[kind]);
         dc_dataset_remark(dataset, count, what);
     }
 }
@@ -89,7 +95,8 @@ static bool check_sizes(DcDataset *dataset, const Target *target, GError **error
         if (unsized && target->fractions)
             return dc_fail(error, DC_ERROR_FORMAT,
                            "%s: the format needs each image's size, and that of \"%s\" is unknown; give "
-                           "--image-sizes 640x480, or a table of file,width,height", dataset->source, dataset->images[i].id);
+                           "--image-sizes 640x480, or a table of file,width,height",
+                           dataset->source, dataset->images[i].id);
         dc_dataset_remark(dataset, unsized, "images of unknown size, written as 0 by 0");
     }
     return true;
@@ -110,7 +117,8 @@ static void name_pictures(DcExport *export, DcFormat format)
     }
 }
 
-static bool write_file(const DcExport *export, const Target *target, const GArray *images, const char *path, GError **error)
+static bool write_file(const DcExport *export, const Target *target, const GArray *images, const char *path,
+                       GError **error)
 {
     g_autoptr(DcOutput) output = dc_output_open(path, DC_WRITE_DEFAULT, error);
     if (!output)
@@ -120,7 +128,8 @@ static bool write_file(const DcExport *export, const Target *target, const GArra
 }
 
 /* annotations.json beside images/, and under splits/ the lists and the labels of each part. */
-static bool write_file_with_folder(const DcExport *export, const Target *target, const char *folder, GError **error)
+static bool write_file_with_folder(const DcExport *export, const Target *target, const char *folder,
+                                   GError **error)
 {
     const DcDataset *dataset = export->dataset;
     g_autofree char *whole = g_strconcat(folder, "/annotations", target->extension, NULL);
@@ -129,12 +138,14 @@ static bool write_file_with_folder(const DcExport *export, const Target *target,
         g_autofree char *name = dc_safe_file_name(dataset->splits[i].name);
         for (DcPart part = 0; part < DC_PART_COUNT; part++) {
             const GArray *images = dataset->splits[i].parts[part];
-            g_autofree char *path = g_strconcat(splits, "/", name, "/", dc_part_names[part], target->extension, NULL);
+            g_autofree char *path =
+                g_strconcat(splits, "/", name, "/", dc_part_names[part], target->extension, NULL);
             if (images->len && !write_file(export, target, images, path, error))
                 return false;
         }
     }
-    return write_file(export, target, NULL, whole, error) && dc_dataset_write_splits(dataset, splits, error) &&
+    return write_file(export, target, NULL, whole, error) &&
+           dc_dataset_write_splits(dataset, splits, error) &&
            dc_export_pictures(export, folder, "images", error);
 }
 
@@ -145,7 +156,8 @@ static bool write_target(const DcExport *export, const Target *target, const cha
         for (int i = 0; !export->options.without_pictures && i < export->dataset->image_count; i++)
             pictures += export->sources[i] != NULL;
         dc_dataset_remark(export->dataset, pictures, "pictures, which are copied only if -o names a folder");
-        dc_dataset_remark(export->dataset, export->dataset->split_count, "splits, which are kept only if -o names a folder");
+        dc_dataset_remark(export->dataset, export->dataset->split_count,
+                          "splits, which are kept only if -o names a folder");
         return write_file(export, target, NULL, path, error);
     }
     g_autoptr(DcStaging) staging = dc_staging_open(path, DC_WRITE_DEFAULT, error);
@@ -162,10 +174,12 @@ static bool write_folder(const DcDataset *dataset, const char *path, DcExportOpt
     if (!options.without_pictures)
         return dc_dataset_save(dataset, path, DC_WRITE_DEFAULT, error);
     g_autoptr(DcStaging) staging = dc_staging_open(path, DC_WRITE_DEFAULT, error);
-    return staging && dc_dataset_write_tables(dataset, dc_staging_path(staging), error) && dc_staging_commit(staging, error);
+    return staging && dc_dataset_write_tables(dataset, dc_staging_path(staging), error) &&
+           dc_staging_commit(staging, error);
 }
 
-bool dc_dataset_export(DcDataset *dataset, DcFormat format, const char *path, DcExportOptions options, GError **error)
+bool dc_dataset_export(DcDataset *dataset, DcFormat format, const char *path, DcExportOptions options,
+                       GError **error)
 {
     const Target *target = &targets[format];
     if (dataset->source && !dc_path_check_apart(path, dataset->source, error))

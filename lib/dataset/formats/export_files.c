@@ -28,13 +28,14 @@ static bool write_one(size_t image, int worker, void *data, GError **error)
     return (fclose(stream) == 0 && !failed) || dc_fail_errno(error, "%s: cannot write", path);
 }
 
-bool dc_export_each_image(const DcExport *export, const char *folder, const char *subfolder, const char *extension,
-                          DcImageWriter *write, const void *data, GError **error)
+bool dc_export_each_image(const DcExport *export, const char *folder, const char *subfolder,
+                          const char *extension, DcImageWriter *write, const void *data, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, subfolder, NULL);
     g_autoptr(DcProgress) progress = dc_progress_new("Writing labels", export->dataset->image_count);
     Job job = {export, path, extension, write, data, progress};
-    return dc_folder_make(path, error) && dc_parallel_for(export->dataset->image_count, write_one, &job, error);
+    return dc_folder_make(path, error) &&
+           dc_parallel_for(export->dataset->image_count, write_one, &job, error);
 }
 
 static bool copy_one(size_t image, int worker, void *data, GError **error)

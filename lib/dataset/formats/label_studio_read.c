@@ -29,7 +29,8 @@ static const char *find_picture(const DcNode *data)
     const char *url = dc_node_text(data, "image");
     DC_FOR_CHILDREN (field, data) {
         g_autofree char *address = url ? NULL : picture_address(field->text);
-        if (address && (dc_is_picture_name(address) || strcasestr(field->key, "im") || g_str_equal(field->key, "ocr")) &&
+        if (address &&
+            (dc_is_picture_name(address) || strcasestr(field->key, "im") || g_str_equal(field->key, "ocr")) &&
             strchr(address, '.') && field->type == DC_NODE_TEXT && !strstr(field->key, "time"))
             url = field->text;
     }
@@ -64,9 +65,10 @@ static bool read_rectangle(DcDataset *dataset, int image, const DcNode *sized, c
 {
     DcDatasetImage *row = &dataset->images[image];
     double x, y, width, height, degrees = 0;
-    if (!dc_read_size(sized, "original_width", "original_height", row, error) || !dc_node_number(value, "x", &x, error) ||
-        !dc_node_number(value, "y", &y, error) || !dc_node_number(value, "width", &width, error) ||
-        !dc_node_number(value, "height", &height, error) || !dc_node_optional_number(value, "rotation", &degrees, error))
+    if (!dc_read_size(sized, "original_width", "original_height", row, error) ||
+        !dc_node_number(value, "x", &x, error) || !dc_node_number(value, "y", &y, error) ||
+        !dc_node_number(value, "width", &width, error) || !dc_node_number(value, "height", &height, error) ||
+        !dc_node_optional_number(value, "rotation", &degrees, error))
         return false;
     DcBox box = {x / 100, y / 100, (x + width) / 100, (y + height) / 100};
     if (degrees != 0) {
@@ -80,7 +82,8 @@ static bool read_rectangle(DcDataset *dataset, int image, const DcNode *sized, c
     }
     bool named = labels && labels->size > 1 && *labels[1].text;
     dc_dataset_remark(dataset, !named, "boxes without a label, given the class \"object\"");
-    dc_dataset_remark(dataset, named && labels->size > 2, "boxes with several labels, of which the first is kept");
+    dc_dataset_remark(dataset, named && labels->size > 2,
+                      "boxes with several labels, of which the first is kept");
     int class_index = dc_dataset_add_class(dataset, named ? labels[1].text : "object");
     dc_dataset_add_box(dataset, image, class_index, box)->line = value->line;
     return true;
@@ -91,7 +94,8 @@ static const DcNode *labels_of(const DcNode *results, const DcNode *rectangle)
 {
     const DcNode *labels = dc_node_get(dc_node_get(rectangle, "value"), "rectanglelabels");
     const char *id = dc_node_text(rectangle, "id");
-    for (const DcNode *other = results + 1; !labels && id && other < results + results->size; other += other->size)
+    for (const DcNode *other = results + 1; !labels && id && other < results + results->size;
+         other += other->size)
         if (g_strcmp0(dc_node_text(other, "id"), id) == 0)
             labels = dc_node_get(dc_node_get(other, "value"), "labels");
     return labels;
@@ -103,7 +107,8 @@ static bool read_results(DcDataset *dataset, int image, const DcNode *results, G
         const char *type = dc_node_text(result, "type");
         const DcNode *value = dc_node_get(result, "value");
         if (!value || !type || !g_str_has_prefix(type, "rectangle"))
-            dc_dataset_remark(dataset, g_strcmp0(type, "labels") != 0, "results left out for not being rectangles");
+            dc_dataset_remark(dataset, g_strcmp0(type, "labels") != 0,
+                              "results left out for not being rectangles");
         else if (!read_rectangle(dataset, image, result, value, labels_of(results, result), error))
             return false;
     }
@@ -144,7 +149,8 @@ static bool read_task(const char *section, const DcNode *task, void *data, GErro
     if (!dc_node_get(task, "data") && !dc_node_get(task, "annotations"))
         return read_short_task(reading, image, task, error);
 
-    const DcNode *annotations = dc_node_get(task, "annotations"), *predictions = dc_node_get(task, "predictions");
+    const DcNode *annotations = dc_node_get(task, "annotations"),
+                 *predictions = dc_node_get(task, "predictions");
     annotations = annotations ? annotations : dc_node_get(task, "completions");
     DC_FOR_CHILDREN (annotation, annotations) {
         size_t first_box = dataset->box_count;

@@ -50,7 +50,8 @@ static void put_task(yajl_gen json, const DcExport *export, int image)
     yajl_gen_map_close(json);
 
     dc_put_array(json, "annotations");
-    if (export->boxes->start[image] < export->boxes->start[image + 1] || !dc_is_unlabelled(export->dataset, image)) {
+    if (export->boxes->start[image] < export->boxes->start[image + 1] ||
+        !dc_is_unlabelled(export->dataset, image)) {
         dc_put_object(json, NULL);
         dc_put_array(json, "result");
         DC_FOR_BOXES (box, export, image)

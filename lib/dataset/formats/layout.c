@@ -11,8 +11,8 @@ enum { HEAD_BYTES = 64 << 10, MAX_WALKED_FILES = 20 << 20 };
 
 static DcFileKind json_kind(const char *head)
 {
-    bool task = strstr(head, "\"result\"") || strstr(head, "\"data\"") || strstr(head, "\"rectanglelabels\"") ||
-                strstr(head, "\"annotator\"");
+    bool task = strstr(head, "\"result\"") || strstr(head, "\"data\"") ||
+                strstr(head, "\"rectanglelabels\"") || strstr(head, "\"annotator\"");
     if (*head == '[')
         return task ? DC_FILE_LABEL_STUDIO : DC_FILE_COCO_RESULTS;
     if (strstr(head, "\"images\"") || strstr(head, "\"image_id\"") || strstr(head, "\"licenses\""))
@@ -58,7 +58,8 @@ static bool walk_into(const char *top, const char *prefix, int depth, GPtrArray 
             ok = walk_into(top, inner, depth - 1, found, error);
         }
         ok = ok && (found->len <= MAX_WALKED_FILES ||
-                    dc_fail(error, DC_ERROR_LIMIT, "%s holds more than the limit of %d files", top, MAX_WALKED_FILES));
+                    dc_fail(error, DC_ERROR_LIMIT, "%s holds more than the limit of %d files", top,
+                            MAX_WALKED_FILES));
     }
     closedir(folder);
     return ok;
@@ -86,7 +87,8 @@ bool dc_has_extension(const char *path, const char *extension)
 
 bool dc_is_picture_name(const char *path)
 {
-    return dc_has_extension(path, ".jpg") || dc_has_extension(path, ".png") || dc_has_extension(path, ".jpeg");
+    return dc_has_extension(path, ".jpg") || dc_has_extension(path, ".png") ||
+           dc_has_extension(path, ".jpeg");
 }
 
 GPtrArray *dc_find_label_files(const char *path, DcFileKind kind, GError **error)
@@ -102,8 +104,8 @@ GPtrArray *dc_find_label_files(const char *path, DcFileKind kind, GError **error
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         /* Files under splits/ repeat parts of the whole. */
-        if (!dc_has_extension(name, kind == DC_FILE_CVAT ? ".xml" : ".json") || g_str_has_prefix(name, "splits/") ||
-            strstr(name, "captions_") || strstr(name, "keypoints_"))
+        if (!dc_has_extension(name, kind == DC_FILE_CVAT ? ".xml" : ".json") ||
+            g_str_has_prefix(name, "splits/") || strstr(name, "captions_") || strstr(name, "keypoints_"))
             continue;
         g_autofree char *whole = g_build_filename(path, name, NULL);
         if (dc_file_kind(whole) == kind)
@@ -117,7 +119,8 @@ int dc_dataset_add_picture(DcDataset *dataset, const char *file_name)
     g_autofree char *valid = g_utf8_make_valid(file_name, -1);
     g_autofree char *id = dc_stem(valid);
     g_autofree char *unescaped = strchr(id, '%') ? g_uri_unescape_string(id, NULL) : NULL;
-    g_autofree char *escaped = unescaped && g_utf8_validate(unescaped, -1, NULL) ? dc_safe_file_name(unescaped) : NULL;
+    g_autofree char *escaped =
+        unescaped && g_utf8_validate(unescaped, -1, NULL) ? dc_safe_file_name(unescaped) : NULL;
     if (g_strcmp0(escaped, id) == 0) {
         g_free(id);
         id = g_steal_pointer(&unescaped);
@@ -148,8 +151,10 @@ static void add_folder(GPtrArray *folders, const char *base, const char *name)
 static GPtrArray *picture_folders(const char *labels)
 {
     GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *base = g_file_test(labels, G_FILE_TEST_IS_DIR) ? g_strdup(labels) : g_path_get_dirname(labels);
-    static const char *const places[] = {"images", "JPEGImages", "", "../images", "../JPEGImages", "../../images"};
+    g_autofree char *base =
+        g_file_test(labels, G_FILE_TEST_IS_DIR) ? g_strdup(labels) : g_path_get_dirname(labels);
+    static const char *const places[] = {"images",    "JPEGImages",    "",
+                                         "../images", "../JPEGImages", "../../images"};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
         add_folder(folders, base, places[i]);
 
@@ -170,10 +175,8 @@ static char *find_picture(const char *folder, const DcDatasetImage *image)
     for (const char *c = name; *c; c++)
         bare = *c == '/' || *c == '\\' ? c + 1 : bare;
     g_autofree char *own = dc_safe_file_name(image->id);
-    const char *guesses[][2] = {{strstr(name, "..") || bare == name ? "" : name, ""},
-                                {bare, ""},
-                                {own, ".jpg"},
-                                {own, ".png"}};
+    const char *guesses[][2] = {
+        {strstr(name, "..") || bare == name ? "" : name, ""}, {bare, ""}, {own, ".jpg"}, {own, ".png"}};
     for (size_t i = 0; i < G_N_ELEMENTS(guesses); i++) {
         g_autofree char *path = g_strconcat(folder, "/", guesses[i][0], guesses[i][1], NULL);
         if (dc_is_picture_name(path) && access(path, F_OK) == 0)
@@ -187,7 +190,8 @@ static bool has_pictures(const char *folder, bool or_folders)
     DIR *entries = opendir(folder);
     bool any = false;
     for (const struct dirent *entry; entries && !any && (entry = readdir(entries));)
-        any = entry->d_name[0] != '.' && (dc_is_picture_name(entry->d_name) || (or_folders && entry->d_type != DT_REG));
+        any = entry->d_name[0] != '.' &&
+              (dc_is_picture_name(entry->d_name) || (or_folders && entry->d_type != DT_REG));
     if (entries)
         closedir(entries);
     return any;
@@ -236,7 +240,8 @@ void dc_add_to_default_split(DcDataset *dataset, int part, int image)
 
 static bool read_plain_lists(DcDataset *dataset, const char *folder, GError **error)
 {
-    const char *names[][2] = {{"train.txt", "trainval.txt"}, {"val.txt", "valid.txt"}, {"test.txt", "test.txt"}};
+    const char *names[][2] = {
+        {"train.txt", "trainval.txt"}, {"val.txt", "valid.txt"}, {"test.txt", "test.txt"}};
     for (DcPart part = 0; part < DC_PART_COUNT; part++) {
         const char *name = names[part][!dc_folder_has(folder, names[part][0])];
         g_autofree char *path = g_build_filename(folder, name, NULL);

@@ -4,7 +4,7 @@
 #include "lib/dataset/reading.h"
 
 #define DC_SIZES_FILE "image-sizes.csv" /* stands in for pictures, where boxes are fractions */
-#define DC_YOLO_UNUSED "unused-"       /* starts the name of an index that no class has */
+#define DC_YOLO_UNUSED "unused-"        /* starts the name of an index that no class has */
 #define DC_B3DO_UNITS_PER_MM 6.5535
 
 DcDatasetReader dc_voc_read, dc_b3do_read, dc_coco_read, dc_yolo_read, dc_cvat_read, dc_label_studio_read,
@@ -35,7 +35,8 @@ bool dc_is_picture_name(const char *path);
  * number where that is taken. */
 int dc_dataset_add_picture(DcDataset *dataset, const char *file_name);
 /* Sets the image's size from two children of `node`, where both are there. */
-bool dc_read_size(const DcNode *node, const char *width, const char *height, DcDatasetImage *image, GError **error);
+bool dc_read_size(const DcNode *node, const char *width, const char *height, DcDatasetImage *image,
+                  GError **error);
 
 /* Looks for the pictures of the images from `first` on, in the usual places around a file of labels. */
 void dc_locate_pictures(DcDataset *dataset, int first, const char *labels);
@@ -62,6 +63,7 @@ GPtrArray *dc_class_names_load(const char *path, GError **error);
 char *dc_class_names_find(const char *folder);
 
 /* One annotator's work on one image: the boxes from `first_box` on. Records it as votes too. */
-void dc_add_answer(DcDataset *dataset, GArray *answer_counts, int image, const char *worker, size_t first_box);
+void dc_add_answer(DcDataset *dataset, GArray *answer_counts, int image, const char *worker,
+                   size_t first_box);
 /* Makes an image unknown unless it has exactly one answer, and drops the votes of a lone annotator. */
 void dc_finish_answers(DcDataset *dataset, GArray *answer_counts, const DcOpenOptions *options);

@@ -11,7 +11,8 @@ static bool is_side(double value)
     return value >= 1 && value <= DC_MAX_SIDE && value == floor(value);
 }
 
-bool dc_read_size(const DcNode *node, const char *width, const char *height, DcDatasetImage *image, GError **error)
+bool dc_read_size(const DcNode *node, const char *width, const char *height, DcDatasetImage *image,
+                  GError **error)
 {
     double w = 0, h = 0;
     if (!dc_node_optional_number(node, width, &w, error) || !dc_node_optional_number(node, height, &h, error))
@@ -19,7 +20,8 @@ bool dc_read_size(const DcNode *node, const char *width, const char *height, DcD
     if (w == 0 || h == 0) /* what some tools write for a picture that they could not open */
         return true;
     if (!is_side(w) || !is_side(h))
-        return dc_node_fail(node, error, "the size %gx%g is not in whole pixels from 1 to %d", w, h, DC_MAX_SIDE);
+        return dc_node_fail(node, error, "the size %gx%g is not in whole pixels from 1 to %d", w, h,
+                            DC_MAX_SIDE);
     image->width = (int)w;
     image->height = (int)h;
     return true;
@@ -51,7 +53,8 @@ static bool read_sizes_table(DcDataset *dataset, const char *path, GError **erro
     }
     while ((status = dc_table_next(table, error)) > 0) {
         double width, height;
-        if (!dc_table_number(table, width_column, &width, error) || !dc_table_number(table, height_column, &height, error))
+        if (!dc_table_number(table, width_column, &width, error) ||
+            !dc_table_number(table, height_column, &height, error))
             return false;
         if (!is_side(width) || !is_side(height))
             return dc_table_fail(table, error, "the size is not in whole pixels from 1 to %d", DC_MAX_SIDE);
@@ -118,7 +121,8 @@ static bool probe_picture(size_t index, int worker, void *data, GError **error)
     for (DcMedia kind = DC_MEDIA_DEPTH; !path && kind <= DC_MEDIA_DEPTH_SMOOTH; kind++)
         path = image->files[kind];
     DcImageInfo info;
-    if (!path || (image->width && (!job->turn || dc_has_extension(path, ".png"))) || !dc_image_probe_file(path, &info, NULL))
+    if (!path || (image->width && (!job->turn || dc_has_extension(path, ".png"))) ||
+        !dc_image_probe_file(path, &info, NULL))
         return true;
     bool sideways = info.orientation >= 5 && info.width != info.height && image->width == info.height &&
                     image->height == info.width;
@@ -146,9 +150,11 @@ static DcBox settled(DcBox box, const DcDatasetImage *image, int orientation)
         box = (DcBox){to_pixels(box.x_min, image->width), to_pixels(box.y_min, image->height),
                       to_pixels(box.x_max, image->width), to_pixels(box.y_max, image->height)};
     if (orientation == 6 || orientation == 7)
-        box = (DcBox){dc_tidy(image->width - box.x_max), box.y_min, dc_tidy(image->width - box.x_min), box.y_max};
+        box = (DcBox){dc_tidy(image->width - box.x_max), box.y_min, dc_tidy(image->width - box.x_min),
+                      box.y_max};
     if (orientation == 7 || orientation == 8)
-        box = (DcBox){box.x_min, dc_tidy(image->height - box.y_max), box.x_max, dc_tidy(image->height - box.y_min)};
+        box = (DcBox){box.x_min, dc_tidy(image->height - box.y_max), box.x_max,
+                      dc_tidy(image->height - box.y_min)};
     return box;
 }
 
@@ -156,15 +162,17 @@ static bool check_box(const DcDataset *dataset, const DcDatasetBox *row, GError 
 {
     const DcDatasetImage *image = &dataset->images[row->image];
     if (image->in_fractions && !image->width)
-        return dc_fail(error, DC_ERROR_FORMAT,
-                       "%s: boxes are fractions of the image, and the size of \"%s\" is unknown; put the pictures in "
-                       "images/ beside the labels, or give --image-sizes 640x480, or a table of file,width,height",
-                       dataset->source, image->id);
+        return dc_fail(
+            error, DC_ERROR_FORMAT,
+            "%s: boxes are fractions of the image, and the size of \"%s\" is unknown; put the pictures in "
+            "images/ beside the labels, or give --image-sizes 640x480, or a table of file,width,height",
+            dataset->source, image->id);
     const char *fault = dc_box_fault(row->box, image);
-    return !fault || dc_fail(error, DC_ERROR_FORMAT, "%s: image \"%s\", line %u: the %s box (%g, %g, %g, %g) %s; "
-                             "correct or delete it", dataset->source, image->id, row->line,
-                             dataset->classes[row->class_index].name, row->box.x_min, row->box.y_min,
-                             row->box.x_max, row->box.y_max, fault);
+    return !fault || dc_fail(error, DC_ERROR_FORMAT,
+                             "%s: image \"%s\", line %u: the %s box (%g, %g, %g, %g) %s; "
+                             "correct or delete it",
+                             dataset->source, image->id, row->line, dataset->classes[row->class_index].name,
+                             row->box.x_min, row->box.y_min, row->box.x_max, row->box.y_max, fault);
 }
 
 /* A list of only training images says nothing. */
@@ -181,7 +189,8 @@ bool dc_settle_boxes(DcDataset *dataset, const DcOpenOptions *options, GError **
 {
     g_autofree uint8_t *orientations = g_new0(uint8_t, dataset->image_count + 1);
     Probing job = {dataset, !options->ignore_rotation, orientations};
-    if (!dc_parallel_for(dataset->image_count, probe_picture, &job, error) || !dc_dataset_fill_sizes(dataset, options, error))
+    if (!dc_parallel_for(dataset->image_count, probe_picture, &job, error) ||
+        !dc_dataset_fill_sizes(dataset, options, error))
         return false;
     for (size_t i = 0; i < dataset->box_count; i++) {
         DcDatasetBox *row = &dataset->boxes[i];
@@ -196,7 +205,8 @@ bool dc_settle_boxes(DcDataset *dataset, const DcOpenOptions *options, GError **
     }
     for (int i = 0; i < dataset->image_count; i++) {
         dataset->images[i].in_fractions &= !dataset->images[i].width;
-        dc_dataset_remark(dataset, orientations[i] > 0, "rotated photos whose boxes were turned upright with them");
+        dc_dataset_remark(dataset, orientations[i] > 0,
+                          "rotated photos whose boxes were turned upright with them");
     }
     drop_trivial_split(dataset);
     return true;

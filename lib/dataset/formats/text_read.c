@@ -55,7 +55,8 @@ static const char *read_line(const Reading *reading, int image, char *line, uint
         return "the box ends before it starts; is --text-boxes right?";
     if (reading->options->inclusive_text)
         box = (DcBox){dc_tidy(box.x_min - 1), dc_tidy(box.y_min - 1), box.x_max, box.y_max};
-    DcDatasetBox *row = dc_dataset_add_box(reading->dataset, image, dc_dataset_add_class(reading->dataset, name), box);
+    DcDatasetBox *row =
+        dc_dataset_add_box(reading->dataset, image, dc_dataset_add_class(reading->dataset, name), box);
     row->score = score;
     row->difficult = difficult;
     row->line = number;
@@ -82,11 +83,14 @@ static bool read_file(const Reading *reading, const char *folder, const char *na
 bool dc_text_boxes_read(DcDataset *dataset, const char *path, const DcOpenOptions *options, GError **error)
 {
     if (options->text_boxes == DC_TEXT_BOXES_UNSTATED)
-        return dc_fail(error, DC_ERROR_USAGE,
-                       "%s: per-image text files do not say what their four numbers are; give --text-boxes xyxy "
-                       "(two corners) or --text-boxes xywh (a corner and a size)", path);
+        return dc_fail(
+            error, DC_ERROR_USAGE,
+            "%s: per-image text files do not say what their four numbers are; give --text-boxes xyxy "
+            "(two corners) or --text-boxes xywh (a corner and a size)",
+            path);
     g_autofree char *parent = g_build_filename(path, "..", NULL);
-    g_autofree char *names_path = options->class_names ? g_strdup(options->class_names) : dc_class_names_find(path);
+    g_autofree char *names_path =
+        options->class_names ? g_strdup(options->class_names) : dc_class_names_find(path);
     names_path = names_path ? names_path : dc_class_names_find(parent);
     g_autoptr(GPtrArray) names = names_path ? dc_class_names_load(names_path, error) : NULL;
     g_autoptr(GPtrArray) files = !names_path || names ? dc_folder_list(path, error) : NULL;

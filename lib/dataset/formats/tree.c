@@ -18,7 +18,8 @@ const char *dc_node_text(const DcNode *parent, const char *key)
 bool dc_node_to_number(const DcNode *node, double *value, GError **error)
 {
     return dc_number_parse(node->text, node->length, value) ||
-           dc_node_fail(node, error, "%s \"%.40s\" is not a number", *node->key ? node->key : "the value", node->text);
+           dc_node_fail(node, error, "%s \"%.40s\" is not a number", *node->key ? node->key : "the value",
+                        node->text);
 }
 
 bool dc_node_number(const DcNode *parent, const char *key, double *value, GError **error)

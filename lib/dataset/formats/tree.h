@@ -42,7 +42,8 @@ typedef bool DcRecordReader(const char *section, const DcNode *record, void *dat
 
 /* The records are the elements of the top array, or of each array in the top object; with `whole_object`
  * a top object is one record. Members named "segmentation" keep at most one child, as they can be huge. */
-bool dc_json_read_records(const char *path, bool whole_object, DcRecordReader *read, void *data, GError **error);
+bool dc_json_read_records(const char *path, bool whole_object, DcRecordReader *read, void *data,
+                          GError **error);
 
 /* The records are the children of the root element, or with `whole_root` the root itself. A document
  * type is refused, so no entity is ever expanded or fetched. */

@@ -78,7 +78,8 @@ static int on_key(void *data, const unsigned char *text, size_t length)
     if (walker->tree.depth > 0)
         walker->key = dc_tree_keep(&walker->tree, text, length);
     else
-        g_snprintf(walker->section, sizeof walker->section, "%.*s", (int)MIN(length, sizeof walker->section), text);
+        g_snprintf(walker->section, sizeof walker->section, "%.*s", (int)MIN(length, sizeof walker->section),
+                   text);
     return !walker->tree.error;
 }
 
@@ -152,7 +153,8 @@ static void parse_stream(Walker *walker, FILE *stream)
     for (; length > 0; length = fread(chunk, 1, sizeof chunk, stream)) {
         walker->counted = 0;
         bool ok = yajl_parse(walker->parser, (unsigned char *)chunk, length) == yajl_status_ok;
-        count_lines(walker, ok ? length : MAX(walker->counted, MIN(length, yajl_get_bytes_consumed(walker->parser))));
+        count_lines(walker,
+                    ok ? length : MAX(walker->counted, MIN(length, yajl_get_bytes_consumed(walker->parser))));
         if (!ok) {
             fail_syntax(walker);
             break;
@@ -166,7 +168,8 @@ static void parse_stream(Walker *walker, FILE *stream)
         fail_syntax(walker);
 }
 
-bool dc_json_read_records(const char *path, bool whole_object, DcRecordReader *read, void *data, GError **error)
+bool dc_json_read_records(const char *path, bool whole_object, DcRecordReader *read, void *data,
+                          GError **error)
 {
     static const yajl_callbacks callbacks = {on_null,   on_boolean, NULL,   NULL,     on_number, on_string,
                                              on_object, on_key,     on_end, on_array, on_end};

@@ -21,8 +21,9 @@ static void stop_unless(Walker *walker, bool ok)
 }
 
 /* Names live in the parser's dictionary. Each attribute is five pointers: name, prefix, URI, value, end. */
-static void on_start(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri, int namespace_count,
-                     const xmlChar **namespaces, int attribute_count, int defaulted, const xmlChar **attributes)
+static void on_start(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                     int namespace_count, const xmlChar **namespaces, int attribute_count, int defaulted,
+                     const xmlChar **attributes)
 {
     Walker *walker = data;
     walker->tree.line = xmlSAX2GetLineNumber(walker->parser);
@@ -46,8 +47,9 @@ static void on_text(void *data, const xmlChar *text, int length)
     }
     if (length > 0)
         g_string_append_len(walker->text, (const char *)text, length);
-    stop_unless(walker, walker->text->len < DC_TREE_MAX_TEXT_BYTES ||
-                            dc_tree_fail(&walker->tree, DC_ERROR_LIMIT, "has a text beyond the limit of 256 MiB"));
+    stop_unless(walker,
+                walker->text->len < DC_TREE_MAX_TEXT_BYTES ||
+                    dc_tree_fail(&walker->tree, DC_ERROR_LIMIT, "has a text beyond the limit of 256 MiB"));
 }
 
 static void on_end(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
@@ -68,11 +70,13 @@ static void on_end(void *data, const xmlChar *name, const xmlChar *prefix, const
     stop_unless(walker, dc_tree_close(tree, ""));
 }
 
-static void on_document_type(void *data, const xmlChar *name, const xmlChar *public_id, const xmlChar *system_id)
+static void on_document_type(void *data, const xmlChar *name, const xmlChar *public_id,
+                             const xmlChar *system_id)
 {
     Walker *walker = data;
     walker->tree.line = xmlSAX2GetLineNumber(walker->parser);
-    stop_unless(walker, dc_tree_fail(&walker->tree, DC_ERROR_FORMAT, "has a <!DOCTYPE>, which is not read; remove it"));
+    stop_unless(walker, dc_tree_fail(&walker->tree, DC_ERROR_FORMAT,
+                                     "has a <!DOCTYPE>, which is not read; remove it"));
 }
 
 static void on_error(void *data, xmlErrorPtr fault)
@@ -90,7 +94,8 @@ static int read_more(void *fd, char *buffer, int size)
     return (int)read(*(const int *)fd, buffer, size);
 }
 
-bool dc_xml_read_records(const char *path, bool whole_root, DcRecordReader *read_record, void *data, GError **error)
+bool dc_xml_read_records(const char *path, bool whole_root, DcRecordReader *read_record, void *data,
+                         GError **error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, xmlInitParser);

@@ -23,8 +23,10 @@ static bool read_object(const Reading *reading, const DcNode *object, GError **e
     if (!name)
         return dc_node_fail(object, error, "an object has no name");
     DcBox box;
-    if (!dc_node_number(corners, "xmin", &box.x_min, error) || !dc_node_number(corners, "ymin", &box.y_min, error) ||
-        !dc_node_number(corners, "xmax", &box.x_max, error) || !dc_node_number(corners, "ymax", &box.y_max, error))
+    if (!dc_node_number(corners, "xmin", &box.x_min, error) ||
+        !dc_node_number(corners, "ymin", &box.y_min, error) ||
+        !dc_node_number(corners, "xmax", &box.x_max, error) ||
+        !dc_node_number(corners, "ymax", &box.y_max, error))
         return false;
     box.x_min = dc_tidy(box.x_min - 1);
     box.y_min = dc_tidy(box.y_min - 1);
@@ -40,7 +42,8 @@ static bool read_object(const Reading *reading, const DcNode *object, GError **e
     const DcNode *attributes = dc_node_get(object, "attributes");
     DC_FOR_CHILDREN (attribute, attributes)
         if (dc_node_text(attribute, "name"))
-            dc_box_set_attribute(dataset, row, dc_node_text(attribute, "name"), dc_node_text(attribute, "value"));
+            dc_box_set_attribute(dataset, row, dc_node_text(attribute, "name"),
+                                 dc_node_text(attribute, "value"));
     return true;
 }
 
@@ -48,7 +51,8 @@ static bool read_annotation(const char *section, const DcNode *root, void *data,
 {
     const Reading *reading = data;
     if (!g_str_equal(root->key, "annotation"))
-        return dc_node_fail(root, error, "is not a VOC file: it starts with <%s>, not <annotation>", root->key);
+        return dc_node_fail(root, error, "is not a VOC file: it starts with <%s>, not <annotation>",
+                            root->key);
     DcDatasetImage *image = &reading->dataset->images[reading->image];
     const char *picture = dc_node_text(root, "filename");
     if (picture)
@@ -86,7 +90,8 @@ static bool read_folder(DcDataset *dataset, const char *folder, const char *pict
     g_autoptr(GHashTable) pictures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; others && i < others->len; i++)
         if (dc_is_picture_name(others->pdata[i]))
-            g_hash_table_insert(pictures, g_strndup(others->pdata[i], dc_stem_length(others->pdata[i])), others->pdata[i]);
+            g_hash_table_insert(pictures, g_strndup(others->pdata[i], dc_stem_length(others->pdata[i])),
+                                others->pdata[i]);
 
     g_autoptr(DcProgress) progress = dc_progress_new("Reading labels", names->len);
     for (guint i = 0; i < names->len; i++, dc_progress_advance(progress, 1)) {
@@ -153,7 +158,8 @@ bool dc_b3do_read(DcDataset *dataset, const char *path, const DcOpenOptions *opt
     int annotated = dataset->image_count;
     if (!add_b3do_files(dataset, path, "KinectColor", ".png", DC_MEDIA_COLOR, error) ||
         !add_b3do_files(dataset, path, "RegisteredDepthData", "_abs.png", DC_MEDIA_DEPTH, error) ||
-        !add_b3do_files(dataset, path, "RegisteredDepthData", "_abs_smooth.png", DC_MEDIA_DEPTH_SMOOTH, error) ||
+        !add_b3do_files(dataset, path, "RegisteredDepthData", "_abs_smooth.png", DC_MEDIA_DEPTH_SMOOTH,
+                        error) ||
         !read_image_sets(dataset, path, error) || !dc_settle_boxes(dataset, options, error))
         return false;
 
@@ -166,9 +172,11 @@ bool dc_b3do_read(DcDataset *dataset, const char *path, const DcOpenOptions *opt
         for (int c = 0; dataset->has_labelled && i < annotated && c < dataset->class_count; c++)
             dc_dataset_set_labelled(dataset, i, c);
     }
-    dc_dataset_remark(dataset, dataset->image_count - annotated, "images without a file in Annotations, marked unknown");
+    dc_dataset_remark(dataset, dataset->image_count - annotated,
+                      "images without a file in Annotations, marked unknown");
     if (options->depth_scale == 0 && dc_folder_has(path, "RegisteredDepthData"))
-        dc_dataset_remark(dataset, dataset->image_count,
-                          "images whose depth is taken as 65535 = 10 m, an estimate that --depth-scale replaces");
+        dc_dataset_remark(
+            dataset, dataset->image_count,
+            "images whose depth is taken as 65535 = 10 m, an estimate that --depth-scale replaces");
     return true;
 }

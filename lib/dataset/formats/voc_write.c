@@ -52,8 +52,10 @@ static void put_annotation(const DcExport *export, int image, const void *pictur
     const DcDatasetImage *row = &export->dataset->images[image];
     dc_put_xml(stream, "<annotation>\n\t<folder>", picture_folder, "</folder>\n");
     dc_put_xml(stream, "\t<filename>", export->pictures[image], "</filename>\n");
-    fprintf(stream, "\t<size>\n\t\t<width>%d</width>\n\t\t<height>%d</height>\n\t\t<depth>3</depth>\n\t</size>\n"
-            "\t<segmented>0</segmented>\n", row->width, row->height);
+    fprintf(stream,
+            "\t<size>\n\t\t<width>%d</width>\n\t\t<height>%d</height>\n\t\t<depth>3</depth>\n\t</size>\n"
+            "\t<segmented>0</segmented>\n",
+            row->width, row->height);
     DC_FOR_BOXES (box, export, image)
         put_object(export->dataset, box, stream);
     fputs("</annotation>\n", stream);
@@ -70,8 +72,9 @@ static bool write_image_sets(const DcExport *export, const char *folder, GError 
         for (DcPart part = 0; part < DC_PART_COUNT; part++) {
             const GArray *images = dataset->splits[i].parts[part];
             g_autofree char *name = g_strdup_printf("%s-%s.txt", split, dc_part_names[part]);
-            if (images->len && (!dc_export_list(export, images, NULL, sets, name, error) ||
-                                (i == 0 && !dc_export_list(export, images, NULL, sets, strrchr(name, '-') + 1, error))))
+            if (images->len &&
+                (!dc_export_list(export, images, NULL, sets, name, error) ||
+                 (i == 0 && !dc_export_list(export, images, NULL, sets, strrchr(name, '-') + 1, error))))
                 return false;
             if (i == 0 && part != DC_PART_TEST)
                 g_array_append_vals(trainval, images->data, images->len);
@@ -120,7 +123,8 @@ static bool write_frame(size_t index, int worker, void *data, GError **error)
     const DcExport *export = frames->export;
     int image = (int)index;
     if (export->sources[image]) {
-        g_autofree char *path = g_build_filename(frames->folder, "KinectColor", export->pictures[image], NULL);
+        g_autofree char *path =
+            g_build_filename(frames->folder, "KinectColor", export->pictures[image], NULL);
         g_autoptr(DcImage) color = dc_dataset_load_color(export->dataset, image, 3, error);
         if (!color || !dc_image_save(color, path, DC_WRITE_DEFAULT, error))
             return false;

@@ -22,8 +22,8 @@ DcFolderWriter dc_voc_write, dc_b3do_write, dc_yolo_write;
 
 /* Writes FOLDER/SUBFOLDER/NAME.EXTENSION for each image, on all cores. */
 typedef void DcImageWriter(const DcExport *export, int image, const void *data, FILE *stream);
-bool dc_export_each_image(const DcExport *export, const char *folder, const char *subfolder, const char *extension,
-                          DcImageWriter *write, const void *data, GError **error);
+bool dc_export_each_image(const DcExport *export, const char *folder, const char *subfolder,
+                          const char *extension, DcImageWriter *write, const void *data, GError **error);
 bool dc_export_pictures(const DcExport *export, const char *folder, const char *subfolder, GError **error);
 
 /* Writes FOLDER/NAME with a line for each listed image, or with NULL for all: the name of its picture after
@@ -33,12 +33,14 @@ bool dc_export_list(const DcExport *export, const GArray *images, const char *pr
 
 #define DC_FOR_LISTED(image, export, list) \
     for (int at_ = 0, image; at_ < ((list) ? (int)(list)->len : (export)->dataset->image_count) && \
-                             (image = (list) ? g_array_index(list, int, at_) : at_, true); at_++)
+                             (image = (list) ? g_array_index(list, int, at_) : at_, true); \
+         at_++)
 
 #define DC_FOR_BOXES(box, export, image) \
     for (const size_t *row_ = (export)->boxes->rows + (export)->boxes->start[image]; row_; row_ = NULL) \
         for (const DcDatasetBox *box; row_ < (export)->boxes->rows + (export)->boxes->start[(image) + 1] && \
-                                      (box = &(export)->dataset->boxes[*row_]); row_++)
+                                      (box = &(export)->dataset->boxes[*row_]); \
+             row_++)
 
 /* Whether no class is labelled in the image. */
 bool dc_is_unlabelled(const DcDataset *dataset, int image);

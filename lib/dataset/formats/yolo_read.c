@@ -54,9 +54,11 @@ static void set_class(Reading *reading, guint index, const char *name)
 {
     bool repeated = dc_dataset_find_class(reading->dataset, name) >= 0;
     g_autofree char *own = repeated ? g_strdup_printf("%s (%u)", name, index) : g_strdup(name);
-    dc_dataset_remark(reading->dataset, repeated, "classes that share a name, told apart as \"name (index)\"");
+    dc_dataset_remark(reading->dataset, repeated,
+                      "classes that share a name, told apart as \"name (index)\"");
     g_array_set_size(reading->classes, MAX(reading->classes->len, index + 1));
-    g_array_index(reading->classes, int, index) = dc_dataset_add_class_with_id(reading->dataset, own, index + 1) + 1;
+    g_array_index(reading->classes, int, index) =
+        dc_dataset_add_class_with_id(reading->dataset, own, index + 1) + 1;
 }
 
 static int class_of(Reading *reading, double number)
@@ -70,7 +72,8 @@ static int class_of(Reading *reading, double number)
     if (!known) {
         g_autofree char *name = g_strdup_printf("%u", index);
         set_class(reading, index, name);
-        dc_dataset_remark(reading->dataset, 1, "classes named by their index, for want of data.yaml or --class-names");
+        dc_dataset_remark(reading->dataset, 1,
+                          "classes named by their index, for want of data.yaml or --class-names");
     }
     return g_array_index(reading->classes, int, index) - 1;
 }
@@ -82,9 +85,11 @@ static const char *read_line(Reading *reading, int image, char *line, uint32_t n
     for (char *rest = NULL, *word = strtok_r(line, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
         double value;
         if (!dc_number_parse(word, strlen(word), &value))
-            return "expected numbers: class index, x, y, width, height; for files with class names, give --text-boxes";
+            return "expected numbers: class index, x, y, width, height; for files with class names, give "
+                   "--text-boxes";
         if (reading->numbers->len > 0 && fabs(value) > MAX_FRACTION)
-            return "YOLO's numbers are fractions of the image; for files in pixels, give --text-boxes xyxy or xywh";
+            return "YOLO's numbers are fractions of the image; for files in pixels, give --text-boxes xyxy "
+                   "or xywh";
         g_array_append_val(reading->numbers, value);
     }
     const double *v = (const double *)reading->numbers->data;
@@ -99,7 +104,8 @@ static const char *read_line(Reading *reading, int image, char *line, uint32_t n
     if (count > 6) {
         box = (DcBox){v[1], v[2], v[1], v[2]};
         for (guint i = 3; i + 1 < count; i += 2)
-            box = (DcBox){MIN(box.x_min, v[i]), MIN(box.y_min, v[i + 1]), MAX(box.x_max, v[i]), MAX(box.y_max, v[i + 1])};
+            box = (DcBox){MIN(box.x_min, v[i]), MIN(box.y_min, v[i + 1]), MAX(box.x_max, v[i]),
+                          MAX(box.y_max, v[i + 1])};
         dc_dataset_remark(reading->dataset, 1, "polygons read as the boxes around them");
     }
     DcDatasetBox *row = dc_dataset_add_box(reading->dataset, image, class_index, box);
@@ -126,14 +132,16 @@ static bool read_labels(Reading *reading, const char *name, GError **error)
 
 static bool is_label_file(const char *name, bool only_under_labels)
 {
-    static const char *const others[] = {"classes", "train", "val", "valid", "test", "trainval", "license", NULL};
+    static const char *const others[] = {"classes", "train",    "val",     "valid",
+                                         "test",    "trainval", "license", NULL};
     bool under_labels = false;
     g_free(pairing_key(name, &under_labels));
     g_autofree char *stem = dc_stem(name);
     g_autofree char *lower = g_ascii_strdown(stem, -1);
     if (!dc_has_extension(name, ".txt") || g_str_equal(lower, "classes"))
         return false;
-    return under_labels || (!only_under_labels && !g_strv_contains(others, lower) && !g_str_has_prefix(lower, "readme"));
+    return under_labels ||
+           (!only_under_labels && !g_strv_contains(others, lower) && !g_str_has_prefix(lower, "readme"));
 }
 
 static bool read_names(Reading *reading, const char *path, GError **error)

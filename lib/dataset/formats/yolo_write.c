@@ -10,7 +10,8 @@ enum { FRACTION_DECIMALS = 8, MAX_ID_AS_INDEX = 10000 };
 
 static int compare_by_id(const void *a, const void *b, void *classes)
 {
-    int64_t first = ((const DcClass *)classes)[*(const int *)a].id, second = ((const DcClass *)classes)[*(const int *)b].id;
+    int64_t first = ((const DcClass *)classes)[*(const int *)a].id,
+            second = ((const DcClass *)classes)[*(const int *)b].id;
     return (first > second) - (first < second);
 }
 
@@ -27,7 +28,8 @@ static GPtrArray *number_classes(const DcExport *export, int *indices)
     for (int i = 0; i < dataset->class_count; i++) {
         const DcClass *class = &dataset->classes[order[i]];
         int64_t first_id = dataset->classes[order[0]].id == 0 ? 0 : 1;
-        while (export->options.index_by_id && class->id <= MAX_ID_AS_INDEX && names->len + first_id < class->id)
+        while (export->options.index_by_id && class->id <= MAX_ID_AS_INDEX &&
+               names->len + first_id < class->id)
             g_ptr_array_add(names, g_strdup_printf(DC_YOLO_UNUSED "%u", names->len));
         indices[order[i]] = (int)names->len;
         g_ptr_array_add(names, g_strdup(class->name));
@@ -40,9 +42,9 @@ static void put_labels(const DcExport *export, int image, const void *indices, F
     double width = export->dataset->images[image].width, height = export->dataset->images[image].height;
     DC_FOR_BOXES (row, export, image) {
         DcBox box = row->box;
-        const double values[] = {((const int *)indices)[row->class_index], (box.x_min + box.x_max) / 2 / width,
-                                 (box.y_min + box.y_max) / 2 / height, (box.x_max - box.x_min) / width,
-                                 (box.y_max - box.y_min) / height};
+        const double values[] = {((const int *)indices)[row->class_index],
+                                 (box.x_min + box.x_max) / 2 / width, (box.y_min + box.y_max) / 2 / height,
+                                 (box.x_max - box.x_min) / width, (box.y_max - box.y_min) / height};
         for (int i = 0; i < 5; i++) {
             char text[DC_NUMBER_SIZE];
             fputs_unlocked(dc_number_format(text, values[i], FRACTION_DECIMALS), stream);
@@ -60,7 +62,8 @@ static void append_entry(GString *yaml, const char *key, const char *text)
     g_free(quoted);
 }
 
-static bool write_yaml(const char *folder, const char *name, char *const *lists, const GPtrArray *names, GError **error)
+static bool write_yaml(const char *folder, const char *name, char *const *lists, const GPtrArray *names,
+                       GError **error)
 {
     g_autoptr(GString) yaml = g_string_new(NULL);
     const char *test = lists[DC_PART_TEST], *train = lists[DC_PART_TRAIN] ? lists[DC_PART_TRAIN] : "images";
@@ -77,7 +80,8 @@ static bool write_yaml(const char *folder, const char *name, char *const *lists,
     return dc_file_write(path, yaml->str, yaml->len, DC_WRITE_DEFAULT, error);
 }
 
-static bool write_split(const DcExport *export, int index, const char *folder, const GPtrArray *names, GError **error)
+static bool write_split(const DcExport *export, int index, const char *folder, const GPtrArray *names,
+                        GError **error)
 {
     const DcSplit *split = &export->dataset->splits[index];
     g_autofree char *name = dc_safe_file_name(split->name);
@@ -90,7 +94,8 @@ static bool write_split(const DcExport *export, int index, const char *folder, c
         lists[part] = g_strdup_printf("%s-%s.txt", name, dc_part_names[part]);
         ok = dc_export_list(export, split->parts[part], "./images/", folder, lists[part], error);
     }
-    ok = ok && write_yaml(folder, yaml, lists, names, error) && (index > 0 || write_yaml(folder, "data", lists, names, error));
+    ok = ok && write_yaml(folder, yaml, lists, names, error) &&
+         (index > 0 || write_yaml(folder, "data", lists, names, error));
     for (DcPart part = 0; part < DC_PART_COUNT; part++)
         g_free(lists[part]);
     return ok;
@@ -121,7 +126,8 @@ bool dc_yolo_write(const DcExport *export, const char *folder, GError **error)
     for (int i = 0; i < export->dataset->split_count; i++)
         if (!write_split(export, i, folder, names, error))
             return false;
-    return (export->dataset->split_count || write_yaml(folder, "data", (char *[DC_PART_COUNT]){NULL}, names, error)) &&
+    return (export->dataset->split_count ||
+            write_yaml(folder, "data", (char *[DC_PART_COUNT]){NULL}, names, error)) &&
            dc_export_each_image(export, folder, "labels", ".txt", put_labels, indices, error) &&
            write_sizes(export, folder, error) && dc_export_pictures(export, folder, "images", error);
 }
