@@ -135,12 +135,15 @@ static bool send_pass(DcOutbox *outbox, const DcSpool *spool, DcClient *client, 
 {
     /* One sender at a time, so that a withdrawal never overtakes its upload. */
     g_autoptr(DcSpoolLock) lock = dc_spool_lock(spool, "send", error);
-    g_autoptr(GPtrArray) ids = lock ? dc_spool_ids(spool, DC_TRAY_OUTBOX, error) : NULL;
-    if (!ids || !dc_withdrawals_send(spool, client, error))
+    g_autoptr(json_t) shots = lock ? dc_spool_list(spool, error) : NULL;
+    if (!shots || !dc_withdrawals_send(spool, client, error))
         return false;
-    for (guint i = 0; i < ids->len && !outbox->withdrawals_only; i++)
-        if (!send_shot(outbox, spool, client, ids->pdata[i], error))
+    for (size_t i = 0; i < json_array_size(shots) && !outbox->withdrawals_only; i++) {
+        const char *id = json_string_value(json_object_get(json_array_get(shots, i), "id"));
+        const char *tray = json_string_value(json_object_get(json_array_get(shots, i), "tray"));
+        if (g_str_equal(tray, dc_tray_names[DC_TRAY_OUTBOX]) && !send_shot(outbox, spool, client, id, error))
             return false;
+    }
     return true;
 }
 
