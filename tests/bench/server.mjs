@@ -1,0 +1,114 @@
+// 64 workers claiming and answering durably, beside the bare group-commit floor; then the maintainer's
+// pages in the same project.     usage: server [HITS [ROUNDS]]
+import fs from "node:fs";
+import path from "node:path";
+import { build, readText, root, run, runJson, scratch, start } from "../support/harness.mjs";
+import { Server } from "../support/server.mjs";
+
+const [LARGE = 1_000_000, ROUNDS = 5] = process.argv.slice(2).map(Number);
+const SMALL = 10_000;
+const CLIENTS = 64;
+const tool = (name) => path.join(build, "test/bench", name);
+const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+const shown = (number) => Math.round(number).toLocaleString("en");
+
+async function makeProject(hits) {
+  const folder = path.join(scratch(), "project");
+  const server = new Server(undefined, folder, runJson("depthcrowd-server", ["init", folder]));
+  run("sqlite3", ["-bail", path.join(folder, "project.sqlite")], {
+    input: `.parameter set @hits ${hits}\n${readText(root, "tests/bench/server_fill.sql")}`,
+  });
+  await server.start();
+  await server.set({ task_cents: 2 });
+  const tokens = (await server.workers(CLIENTS)).map((worker) => worker.token);
+  await server.stop();
+  return { server, tokens };
+}
+
+function load({ child }, url, requests, tokens) {
+  const cpuSeconds = () =>
+    fs
+      .readdirSync(`/proc/${child.pid}/task`)
+      .reduce((sum, thread) => sum + Number.parseInt(readText(`/proc/${child.pid}/task/${thread}/schedstat`), 10) / 1e9, 0);
+  const before = cpuSeconds();
+  const result = JSON.parse(run(tool("server_load"), [new URL(url).port, requests, ...tokens]));
+  return {
+    rate: requests / result.seconds,
+    p99: result.p99_ms,
+    cpu: ((cpuSeconds() - before) / requests) * 1e6,
+    megabytes: Number(readText(`/proc/${child.pid}/status`).match(/VmHWM:\s+(\d+)/)[1]) / 1000,
+  };
+}
+
+async function measureFloor(requests, env) {
+  const floor = start(undefined, tool("server_floor"), [path.join(scratch(), "floor.sqlite")], { env });
+  const [, url] = await floor.waitFor(/ at (\S+)\n/);
+  try {
+    return load(floor, url, requests, Array(CLIENTS).fill("-"));
+  } finally {
+    await floor.stop();
+  }
+}
+
+async function measureOurs({ server, tokens }, requests, env) {
+  run("sync");
+  await server.start({ env });
+  try {
+    return load(server.process, server.url, requests, tokens);
+  } finally {
+    await server.stop();
+  }
+}
+
+async function compare(title, large, requests, env) {
+  const runs = { floor: [], large: [], small: [] };
+  for (let round = 0; round < ROUNDS; round++) {
+    runs.floor.push(await measureFloor(requests, env));
+    runs.large.push(await measureOurs(large, requests, env));
+    runs.small.push(await measureOurs(await makeProject(SMALL), requests, env));
+  }
+  const of = (who, what) => median(runs[who].map((result) => result[what]));
+  const ratio = (a, b, what) => median(runs[a].map((result, i) => result[what] / runs[b][i][what])).toFixed(2);
+  console.log(`\n${title}: medians of ${ROUNDS} rounds of ${shown(requests)} requests`);
+  console.log("                  requests/s   p99 ms   CPU µs/request   peak MB");
+  for (const [who, name] of Object.entries({ floor: "floor", large: `${shown(LARGE)} HITs`, small: `${shown(SMALL)} HITs` }))
+    console.log(
+      name.padEnd(16) +
+        shown(of(who, "rate")).padStart(12) +
+        of(who, "p99").toFixed(1).padStart(9) +
+        of(who, "cpu").toFixed(1).padStart(17) +
+        shown(of(who, "megabytes")).padStart(10),
+    );
+  console.log(`rate / floor's: ${ratio("large", "floor", "rate")} (wanted: 0.25 or more)`);
+  console.log(`p99 / floor's: ${ratio("large", "floor", "p99")} (under 5)`);
+  console.log(`rate / small project's: ${ratio("large", "small", "rate")} (0.8 or more)`);
+}
+
+async function timePages({ server }) {
+  await server.start();
+  const calls = [
+    ...["progress", "images", "images?state=pending", "images?sort=newest", "images?sort=disagreement"],
+    ...["images?class=2", "images?class=8", "images?class=8&sort=disagreement", "images?scene=77"],
+    ...["images?volunteer=1250", "images?volunteer=1250&sort=disagreement", "images?only=gold", "images?only=doubled"],
+    ...["images/5", "hits/stalled", "scenes", "classes", "accounts?role=volunteer", "workers", "log", "/metrics"],
+  ].map((target) => ["GET", target]);
+  console.log(`\nThe maintainer's requests at ${shown(LARGE)} HITs: milliseconds, median of 5`);
+  for (const call of [...calls, ["POST", "classes/cost", { names: ["lamp"] }]]) {
+    const times = [];
+    for (let i = 0; i < 5; i++) {
+      const began = performance.now();
+      await server.maintainer.call(...call);
+      times.push(performance.now() - began);
+    }
+    console.log(`${median(times).toFixed(1).padStart(8)}  ${call[0]} ${call[1]}`);
+  }
+  await server.stop();
+}
+
+const large = await makeProject(LARGE);
+await compare("On this disk", large, 60_000);
+await compare("With 5 ms added to each sync", large, 12_000, {
+  LD_PRELOAD: path.join(build, "test/faulty_disk.so"),
+  DISK_SYNC_MS: "5",
+});
+await timePages(large);
