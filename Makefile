@@ -24,6 +24,7 @@ test:
 	@setup/install-dependencies build test
 	@$(MAKE) $(JOBS) WERROR=1 test-programs
 	@$(MAKE) $(JOBS) WERROR=1 SANITIZE=address test-programs
+	@$(MAKE) $(JOBS) WERROR=1 SANITIZE=fuzzer fuzz-programs
 	@node tests/run.mjs
 
 lint:

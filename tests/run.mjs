@@ -19,6 +19,8 @@ const SUITES = [
   { folder: "unit", builds: [SANITIZED, RELEASE] },
 ];
 
+const fuzzJob = { label: "fuzz", command: ["tests/fuzz/run", "0"] };
+
 function* testJobs({ folder, builds }) {
   for (const build of builds)
     for (const file of fs.readdirSync(path.join(root, "tests", folder)).sort()) {
@@ -95,7 +97,7 @@ async function runJob({ command, build, isOneCheck }) {
 }
 
 const pattern = new RegExp(process.argv[2] ?? "");
-const queue = [...lintJobs, ...SUITES.flatMap((suite) => [...testJobs(suite)])].filter((job) =>
+const queue = [...lintJobs, ...SUITES.flatMap((suite) => [...testJobs(suite)]), fuzzJob].filter((job) =>
   pattern.test(job.label),
 );
 const total = { passed: 0, failed: 0, skipped: 0 };

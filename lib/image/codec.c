@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { JPEG_QUALITY = 95 };
-
 bool dc_image_check_size(size_t width, size_t height, GError **error)
 {
     if (width <= DC_IMAGE_MAX_SIDE && height <= DC_IMAGE_MAX_SIDE && width * height <= DC_IMAGE_MAX_PIXELS)
@@ -137,7 +135,7 @@ static bool save(GBytes *encoded, const char *path, DcWriteFlags flags, GError *
 
 bool dc_image_save(const DcImage *image, const char *path, DcWriteFlags flags, GError **error)
 {
-    return save(has_jpeg_name(path) ? dc_image_encode_jpeg(image, JPEG_QUALITY)
+    return save(has_jpeg_name(path) ? dc_image_encode_jpeg(image, DC_JPEG_QUALITY)
                                     : dc_image_encode_png(image, DC_PNG_SMALL),
                 path, flags, error);
 }
@@ -145,22 +143,4 @@ bool dc_image_save(const DcImage *image, const char *path, DcWriteFlags flags, G
 bool dc_depth_save(const DcDepth *depth, const char *path, DcWriteFlags flags, GError **error)
 {
     return save(dc_depth_encode_png(depth, DC_PNG_SMALL), path, flags, error);
-}
-
-GBytes *dc_image_strip_metadata(GBytes *file, GError **error)
-{
-    DcImageInfo info;
-    if (!dc_image_probe(file, &info, error))
-        return NULL;
-    if (info.format == DC_IMAGE_JPEG && info.orientation == 1 && info.channels != 4)
-        return dc_jpeg_transcode(file, error);
-    if (info.bits == 16 && info.channels == 1) {
-        g_autoptr(DcDepth) depth = dc_depth_decode(file, error);
-        return depth ? dc_depth_encode_png(depth, DC_PNG_SMALL) : NULL;
-    }
-    g_autoptr(DcImage) image = dc_image_decode(file, info.channels <= 2 ? 1 : 3, error);
-    if (!image)
-        return NULL;
-    return info.format == DC_IMAGE_JPEG ? dc_image_encode_jpeg(image, JPEG_QUALITY)
-                                        : dc_image_encode_png(image, DC_PNG_SMALL);
 }

@@ -2,6 +2,8 @@
 #pragma once
 #include "lib/image/codec.h"
 
+enum { DC_JPEG_QUALITY = 95 };
+
 typedef enum { DC_DECODE_HEADER, DC_DECODE_GREY, DC_DECODE_RGB, DC_DECODE_DEPTH } DcDecodeAs;
 
 typedef struct {

@@ -5,7 +5,18 @@ import path from "node:path";
 import test from "node:test";
 import { openPage } from "../support/browser.mjs";
 import { drawBox, press, startWorking } from "../support/drawing.mjs";
-import { assertNear, data, needsData, program, readCsv, readText, run, runJson, scratch, until } from "../support/harness.mjs";
+import {
+  assertNear,
+  data,
+  needsData,
+  program,
+  readCsv,
+  readText,
+  run,
+  runJson,
+  scratch,
+  until,
+} from "../support/harness.mjs";
 import { decodePng } from "../support/png.mjs";
 import { startServer } from "../support/server.mjs";
 
@@ -54,19 +65,39 @@ test("capture, five workers, consensus, release, detector, AP", needsData, async
 
   const pixels = (file) => decodePng(fs.readFileSync(file)).bytes;
   const expected = pixels(data("capture/dump-lab/expected/first-depth-registered.png"));
-  assert.ok(pixels(path.join(exported, `depth/${uploaded.name}.png`)).equals(expected), "the registered depth");
+  assert.ok(
+    pixels(path.join(exported, `depth/${uploaded.name}.png`)).equals(expected),
+    "the registered depth",
+  );
 
   const work = scratch();
-  const [merged, release, model, detections] = ["boxes.csv", "1.0", "monitor.json", "found.csv"].map((name) => path.join(work, name));
+  const [merged, release, model, detections] = ["boxes.csv", "1.0", "monitor.json", "found.csv"].map((name) =>
+    path.join(work, name),
+  );
   run("depthcrowd", ["consensus", path.join(exported, "votes.csv"), "-o", merged]);
-  const boxes = (...file) => readCsv(...file).map((row) => `${[row.image, row.class, row.x_min, row.y_min, row.x_max, row.y_max]}`).sort();
+  const boxes = (...file) =>
+    readCsv(...file)
+      .map((row) => `${[row.image, row.class, row.x_min, row.y_min, row.x_max, row.y_max]}`)
+      .sort();
   assert.deepEqual(boxes(merged), boxes(exported, "boxes.csv"));
 
   run("depthcrowd", ["split", exported]);
   run("depthcrowd", ["release", exported, "--version", "1.0", "-o", release]);
   run("depthcrowd", ["verify", release]);
   const split = ["--split", 1];
-  run("depthcrowd", ["train", release, "--class", "monitor", ...split, "--model", "rigid", "--features", "hog", "-o", model]);
+  run("depthcrowd", [
+    "train",
+    release,
+    "--class",
+    "monitor",
+    ...split,
+    "--model",
+    "rigid",
+    "--features",
+    "hog",
+    "-o",
+    model,
+  ]);
   run("depthcrowd", ["detect", release, model, ...split, "-o", detections]);
   const { ap } = runJson("depthcrowd", ["eval", release, detections, ...split]).classes.monitor;
   t.diagnostic(`monitor AP on the test scenes, against simulated workers' consensus: ${ap.toFixed(3)}`);

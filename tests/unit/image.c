@@ -102,6 +102,24 @@ static void test_exif_is_applied_and_removed(void)
     }
 }
 
+static void test_only_metadata_is_stripped(void)
+{
+    g_autoptr(DcImage) image = random_image(24, 16, 3);
+    g_autoptr(GBytes) png = dc_image_encode_png(image, DC_PNG_FAST), jpeg = dc_image_encode_jpeg(image, 90);
+    GBytes *cases[][2] = {
+        {g_bytes_ref(png), png},
+        {dc_png_with_comment(png, "home"), png},
+        {insert(png, g_bytes_get_size(png), "home", 4), png},
+        {g_bytes_ref(jpeg), jpeg},
+        {insert(jpeg, 2, "\xff\xfe\0\6home", 8), jpeg},
+        {insert(jpeg, g_bytes_get_size(jpeg), "home\xff\xd9", 6), jpeg},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GBytes) given = cases[i][0], stripped = dc_image_strip_metadata(given, NULL);
+        g_assert_true(g_bytes_equal(stripped, cases[i][1]));
+    }
+}
+
 static void test_resize_averages(void)
 {
     uint8_t pixels[] = {0, 100, 10, 10, 100, 200, 10, 14};
@@ -117,6 +135,7 @@ int main(int argc, char **argv)
     g_test_add_func("/image/truncation", test_every_truncation_is_an_error);
     g_test_add_func("/image/wrong-depth-and-huge-sizes", test_wrong_depth_and_huge_sizes);
     g_test_add_func("/image/exif", test_exif_is_applied_and_removed);
+    g_test_add_func("/image/only-metadata-is-stripped", test_only_metadata_is_stripped);
     g_test_add_func("/image/resize", test_resize_averages);
     return g_test_run();
 }

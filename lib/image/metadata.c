@@ -1,0 +1,70 @@
+/* Removing everything but the pixels. A file that has nothing else keeps its bytes. */
+#include "lib/image/formats.h"
+
+/* Whether a JPEG is one baseline scan with only its tables and a JFIF header without thumbnail. */
+static bool is_bare_jpeg(const uint8_t *bytes, size_t size)
+{
+    enum { APP0 = 0xe0, JFIF_LENGTH = 16, START_OF_SCAN = 0xda, END_OF_IMAGE = 0xd9, RESTARTS = 0xd0 };
+    static const uint8_t needed[] = {0xc0, 0xc4, 0xdb, 0xdd, START_OF_SCAN};
+    size_t at = 2;
+    for (int marker = 0; marker != START_OF_SCAN;) {
+        if (at + 4 > size || bytes[at] != 0xff)
+            return false;
+        marker = bytes[at + 1];
+        size_t length = (size_t)bytes[at + 2] << 8 | bytes[at + 3];
+        if (!memchr(needed, marker, sizeof needed) && !(marker == APP0 && length == JFIF_LENGTH))
+            return false;
+        at += 2 + length;
+    }
+    for (; at + 1 < size; at++)
+        if (bytes[at] == 0xff && bytes[at + 1] != 0 && (bytes[at + 1] & 0xf8) != RESTARTS)
+            return bytes[at + 1] == END_OF_IMAGE && at + 2 == size;
+    return false;
+}
+
+/* The chunks that make the picture, of a file that has been decoded whole; NULL if they alone would not. */
+static GBytes *bare_png(const uint8_t *bytes, size_t size)
+{
+    enum { SIGNATURE = 8, COLOR_TYPE_AT = 25, GREY = 0, RGB = 2, FRAMING = 12 };
+    if (bytes[COLOR_TYPE_AT] != GREY && bytes[COLOR_TYPE_AT] != RGB)
+        return NULL;
+    g_autoptr(GByteArray) bare = g_byte_array_append(g_byte_array_sized_new((guint)size), bytes, SIGNATURE);
+    for (size_t at = SIGNATURE; at + FRAMING <= size;) {
+        uint32_t length = 0;
+        memcpy(&length, bytes + at, sizeof length);
+        size_t whole = FRAMING + (size_t)GUINT32_FROM_BE(length);
+        const uint8_t *type = bytes + at + 4;
+        if (at + whole > size || memcmp(type, "tRNS", 4) == 0)
+            break;
+        if (*type == 'I')
+            g_byte_array_append(bare, bytes + at, (guint)whole);
+        if (memcmp(type, "IEND", 4) == 0)
+            return g_byte_array_free_to_bytes(g_steal_pointer(&bare));
+        at += whole;
+    }
+    return NULL;
+}
+
+GBytes *dc_image_strip_metadata(GBytes *file, GError **error)
+{
+    DcImageInfo info;
+    if (!dc_image_probe(file, &info, error))
+        return NULL;
+    size_t size = 0;
+    const uint8_t *bytes = g_bytes_get_data(file, &size);
+    bool is_jpeg = info.format == DC_IMAGE_JPEG, is_upright = info.orientation == 1;
+    if (is_jpeg && is_upright && info.channels != 4 && !is_bare_jpeg(bytes, size))
+        return dc_jpeg_transcode(file, error);
+
+    bool is_depth = info.bits == 16 && info.channels == 1;
+    g_autoptr(DcDepth) depth = is_depth ? dc_depth_decode(file, error) : NULL;
+    g_autoptr(DcImage) image = is_depth ? NULL : dc_image_decode(file, info.channels <= 2 ? 1 : 3, error);
+    if (!depth && !image)
+        return NULL;
+    if (is_jpeg)
+        return is_upright ? g_bytes_ref(file) : dc_image_encode_jpeg(image, DC_JPEG_QUALITY);
+    GBytes *bare = is_upright && (is_depth || info.bits == 8) ? bare_png(bytes, size) : NULL;
+    return bare    ? bare
+           : depth ? dc_depth_encode_png(depth, DC_PNG_SMALL)
+                   : dc_image_encode_png(image, DC_PNG_SMALL);
+}
