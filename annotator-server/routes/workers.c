@@ -61,15 +61,7 @@ static bool set_standing(DcExchange *exchange, GError **error)
     g_autoptr(json_t) current = dc_worker_json(db, worker.id);
     if (!dc_check_revision(exchange, dc_member_int(current, "revision"), "the worker", error))
         return false;
-    DcEnrolment enrolment = dc_quality_enrolment(db, worker.id);
-    if (!dc_member_flag(exchange->body, "paused")) {
-        dc_quality_reinstate(db, &enrolment);
-    } else if (enrolment.appeal == DC_APPEAL_OPEN) {
-        enrolment.appeal = DC_APPEAL_REFUSED;
-        dc_enrolment_save(db, &enrolment);
-    } else {
-        dc_quality_pause(db, &enrolment);
-    }
+    dc_quality_decide(db, &worker, dc_member_flag(exchange->body, "paused"));
     dc_enrolment_set_reply(db, worker.id, dc_member_text(exchange->body, "reply"));
     exchange->logged = json_pack("{sb}", "paused", dc_member_flag(exchange->body, "paused"));
     return get_worker(exchange, error);

@@ -116,6 +116,11 @@ void dc_campaign_describe_account(DcDb *db, const DcAccount *account, json_t *js
                                       "currency", dc_setting_text(db, "currency")));
 }
 
+void dc_campaign_describe_progress(DcDb *db, json_t *json)
+{
+    json_object_set_new(json, "appeals", json_integer(dc_appeals_open(db)));
+}
+
 void dc_campaign_price(DcDb *db, gint64 answers, json_t *json)
 {
     json_object_set_new(json, "cost_cents", json_integer(dc_forecast_cents(db, answers)));
@@ -125,8 +130,16 @@ void dc_campaign_price(DcDb *db, gint64 answers, json_t *json)
 void dc_campaign_export_account(DcDb *db, const DcAccount *account, json_t *json)
 {
     json_object_set_new(json, "pay", dc_account_purses_json(db, account->id));
-    if (account->role == DC_ROLE_WORKER)
-        json_object_set_new(json, "work", dc_worker_json(db, account->id));
+    json_t *work = dc_worker_json(db, account->id);
+    if (!work)
+        return;
+    /* Read after each answer, these would tell which tasks are gold. */
+    DcEnrolment enrolment;
+    if (!dc_enrolment_load(db, account->id, &enrolment) || !dc_enrolment_is_stopped(&enrolment)) {
+        json_object_del(work, "accuracy");
+        json_object_del(work, "gold_tasks");
+    }
+    json_object_set_new(json, "work", work);
 }
 
 void dc_campaign_erase_account(DcDb *db, const DcAccount *account)

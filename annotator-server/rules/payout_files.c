@@ -2,7 +2,13 @@
 
 #include "lib/core/table.h"
 
-typedef void LineWriter(DcTableWriter *table, const DcPayoutLine *line, const DcPayoutSheet *sheet);
+typedef struct {
+    DcTableWriter table;
+    const char *currency;
+    bool by_submission; /* rather than by participant */
+} Writer;
+
+typedef void LineWriter(Writer *writer, const DcPayoutLine *line);
 
 typedef struct {
     char text[32];
@@ -15,62 +21,53 @@ static Amount amount(gint64 cents)
     return result;
 }
 
-/* Prolific takes submission ids or participant ids, but not both in one list. */
-static const char *prolific_id(const DcPayoutLine *line, const DcPayoutSheet *sheet)
+static void write_statement(Writer *writer, const DcPayoutLine *line)
 {
-    for (guint i = 0; i < sheet->lines->len; i++)
-        if (!*g_array_index(sheet->lines, DcPayoutLine, i).submission)
-            return line->payee;
-    return line->submission;
+    dc_table_put_row(&writer->table,
+                     (const char *[]){line->payee, line->pseudonym, line->submission,
+                                      amount(line->reward_cents).text, amount(line->payment_cents).text,
+                                      writer->currency, NULL});
 }
 
-static void write_statement(DcTableWriter *table, const DcPayoutLine *line, const DcPayoutSheet *sheet)
+static void write_in_house(Writer *writer, const DcPayoutLine *line)
 {
-    dc_table_put_row(table, (const char *[]){line->payee, line->pseudonym, line->submission,
-                                             amount(line->reward_cents).text,
-                                             amount(line->payment_cents).text, sheet->currency, NULL});
+    dc_table_put_row(&writer->table,
+                     (const char *[]){line->payee, line->role, line->pseudonym,
+                                      amount(line->payment_cents).text, writer->currency, NULL});
 }
 
-static void write_in_house(DcTableWriter *table, const DcPayoutLine *line, const DcPayoutSheet *sheet)
+static void write_id(Writer *writer, const DcPayoutLine *line)
 {
-    dc_table_put_row(table, (const char *[]){line->payee, line->role, line->pseudonym,
-                                             amount(line->payment_cents).text, sheet->currency, NULL});
+    dc_table_put_row(&writer->table,
+                     (const char *[]){writer->by_submission ? line->submission : line->payee, NULL});
 }
 
-static void write_id(DcTableWriter *table, const DcPayoutLine *line, const DcPayoutSheet *sheet)
+static void write_bonus(Writer *writer, const DcPayoutLine *line)
 {
-    dc_table_put_row(table, (const char *[]){sheet->link->kind == DC_LINK_PROLIFIC ? prolific_id(line, sheet)
-                                                                                   : line->payee,
-                                             NULL});
+    dc_table_put_text(&writer->table, writer->by_submission ? line->submission : line->payee);
+    dc_table_put_row(&writer->table, (const char *[]){amount(line->payment_cents).text, NULL});
 }
 
-static void write_bonus(DcTableWriter *table, const DcPayoutLine *line, const DcPayoutSheet *sheet)
+static void put_request(FILE *stream, json_t *request)
 {
-    dc_table_put_text(table, sheet->link->kind == DC_LINK_PROLIFIC ? prolific_id(line, sheet) : line->payee);
-    dc_table_put_row(table, (const char *[]){amount(line->payment_cents).text, NULL});
-}
-
-static void put_request(DcTableWriter *table, json_t *request)
-{
-    json_dumpf(request, table->stream, JSON_COMPACT);
-    fputc('\n', table->stream);
+    json_dumpf(request, stream, JSON_COMPACT);
+    fputc('\n', stream);
     json_decref(request);
 }
 
-static void write_approval_request(DcTableWriter *table, const DcPayoutLine *line,
-                                   G_GNUC_UNUSED const DcPayoutSheet *sheet)
+static void write_approval_request(Writer *writer, const DcPayoutLine *line)
 {
-    put_request(table, json_pack("{ss}", "AssignmentId", line->submission));
+    put_request(writer->table.stream, json_pack("{ss}", "AssignmentId", line->submission));
 }
 
-static void write_bonus_request(DcTableWriter *table, const DcPayoutLine *line,
-                                G_GNUC_UNUSED const DcPayoutSheet *sheet)
+static void write_bonus_request(Writer *writer, const DcPayoutLine *line)
 {
     /* The platform refuses a second request with the same token. */
     g_autofree char *token = g_strdup_printf("%s-%" G_GINT64_FORMAT, line->pseudonym, line->id);
-    put_request(table, json_pack("{ss ss ss ss ss}", "WorkerId", line->payee, "AssignmentId",
-                                 line->submission, "BonusAmount", amount(line->payment_cents).text, "Reason",
-                                 "Pay for the pictures that you labelled", "UniqueRequestToken", token));
+    put_request(writer->table.stream,
+                json_pack("{ss ss ss ss ss}", "WorkerId", line->payee, "AssignmentId", line->submission,
+                          "BonusAmount", amount(line->payment_cents).text, "Reason",
+                          "Pay for the pictures that you labelled", "UniqueRequestToken", token));
 }
 
 typedef enum { APPROVALS, PAYMENTS, RETURNS, LINES } Rows;
@@ -110,22 +107,33 @@ json_t *dc_payout_file_names(const json_t *payout)
     return names;
 }
 
-static void write_file(DcTableWriter *table, size_t file, const DcPayoutSheet *sheet)
+/* Prolific takes submission ids or participant ids, but not both in one list. */
+static bool goes_by_submission(const DcPayoutSheet *sheet)
 {
+    bool all_known = sheet->link && sheet->link->kind == DC_LINK_PROLIFIC;
+    for (guint i = 0; all_known && i < sheet->lines->len; i++)
+        all_known = *g_array_index(sheet->lines, DcPayoutLine, i).submission;
+    return all_known;
+}
+
+static void write_file(FILE *stream, size_t file, const DcPayoutSheet *sheet)
+{
+    Writer writer = {{.stream = stream}, sheet->currency, goes_by_submission(sheet)};
     Rows rows = files[file].rows;
     if (files[file].header) {
         g_auto(GStrv) header = g_strsplit(files[file].header, ",", -1);
-        dc_table_put_row(table, (const char *const *)header);
-    } else if (sheet->link->kind == DC_LINK_CONNECT) {
+        dc_table_put_row(&writer.table, (const char *const *)header);
+    } else if (sheet->link && sheet->link->kind == DC_LINK_CONNECT) {
         const json_t *header = sheet->link->payout_header;
         const char *second = rows == PAYMENTS ? json_string_value(json_array_get(header, 1)) : NULL;
-        dc_table_put_row(table, (const char *[]){json_string_value(json_array_get(header, 0)), second, NULL});
+        dc_table_put_row(&writer.table,
+                         (const char *[]){json_string_value(json_array_get(header, 0)), second, NULL});
     }
     for (guint i = 0; i < sheet->lines->len; i++) {
         const DcPayoutLine *line = &g_array_index(sheet->lines, DcPayoutLine, i);
         const bool belongs[] = {line->approve, line->payment_cents > 0, line->ask_return, true};
         if (belongs[rows])
-            files[file].write(table, line, sheet);
+            files[file].write(&writer, line);
     }
 }
 
@@ -134,5 +142,5 @@ void dc_payout_file_write(FILE *stream, const char *name, const DcPayoutSheet *s
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         if (is_for(i, sheet->link ? dc_link_kinds[sheet->link->kind] : NULL) &&
             g_str_equal(files[i].name, name))
-            write_file(&(DcTableWriter){.stream = stream}, i, sheet);
+            write_file(stream, i, sheet);
 }

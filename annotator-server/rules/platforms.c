@@ -55,7 +55,7 @@ static bool complete_pay(json_t *terms, DcLinkKind kind, const char *currency, g
     if (price == 0)
         return dc_fail(error, DC_ERROR_CONFLICT,
                        "set the pay for each task first: workers from a platform are paid");
-    gint64 whole = price * json_integer_value(by_default(terms, "bundle_size", json_integer(20)));
+    gint64 whole = price * json_integer_value(by_default(terms, "bundle_size", json_integer(30)));
     /* An ExternalQuestion assignment cannot be paid in part, so by default most of its pay is a bonus. */
     json_t *reward =
         by_default(terms, "reward_cents", json_integer(kind == DC_LINK_EXTERNAL ? price : whole));

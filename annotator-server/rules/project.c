@@ -55,5 +55,6 @@ json_t *dc_project_progress(DcDb *db)
                         pace > 0 ? json_real((double)left / pace * 3600) : json_null());
     json_object_set_new(progress, "stalled",
                         json_integer(dc_hits_stalled_count(db, dc_project_active_since(db))));
+    dc_campaign_describe_progress(db, progress);
     return progress;
 }

@@ -149,6 +149,19 @@ DcClaimPlan dc_quality_plan(DcDb *db, DcEnrolment *enrolment, const DcAccount *w
     return plan_hidden_gold(db, enrolment, worker, worker->answers + held->len);
 }
 
+static void pause_worker(DcDb *db, DcEnrolment *enrolment)
+{
+    if (enrolment->standing == DC_STANDING_PAUSED)
+        return;
+    enrolment->standing = DC_STANDING_PAUSED;
+    enrolment->appeal = DC_APPEAL_NONE;
+    dc_enrolment_save(db, enrolment);
+    dc_enrolment_set_appeal(db, enrolment->worker, NULL);
+    dc_worker_release_leases(db, enrolment->worker);
+    dc_worker_set_excluded(db, enrolment->worker, true);
+    dc_first_round_retract(db, enrolment->worker);
+}
+
 static void judge(DcDb *db, DcEnrolment *enrolment, DcCrowdScore latest)
 {
     g_autoptr(GArray) grades = dc_grades_recent(db, enrolment->worker, DC_GRADES_JUDGED);
@@ -157,7 +170,7 @@ static void judge(DcDb *db, DcEnrolment *enrolment, DcCrowdScore latest)
     if (enrolment->standing != DC_STANDING_QUALIFIED)
         return;
     if (dc_grades_fall_short(grades, bar)) {
-        dc_quality_pause(db, enrolment);
+        pause_worker(db, enrolment);
         log_standing(db, enrolment, accuracy);
     } else if (dc_crowd_f1(latest) < bar) {
         /* Check again at once, before much doubtful work is paid for. */
@@ -196,20 +209,7 @@ json_t *dc_quality_feedback(DcDb *db, const DcTask *task)
     return dc_grade_feedback(drawn, truth, difficult);
 }
 
-void dc_quality_pause(DcDb *db, DcEnrolment *enrolment)
-{
-    if (enrolment->standing == DC_STANDING_PAUSED)
-        return;
-    enrolment->standing = DC_STANDING_PAUSED;
-    enrolment->appeal = DC_APPEAL_NONE;
-    dc_enrolment_save(db, enrolment);
-    dc_enrolment_set_appeal(db, enrolment->worker, NULL);
-    dc_worker_release_leases(db, enrolment->worker);
-    dc_worker_set_excluded(db, enrolment->worker, true);
-    dc_first_round_retract(db, enrolment->worker);
-}
-
-void dc_quality_reinstate(DcDb *db, DcEnrolment *enrolment)
+static void reinstate(DcDb *db, DcEnrolment *enrolment)
 {
     if (!dc_enrolment_is_stopped(enrolment))
         return;
@@ -219,6 +219,22 @@ void dc_quality_reinstate(DcDb *db, DcEnrolment *enrolment)
     dc_enrolment_save(db, enrolment);
     dc_grades_forgive(db, enrolment->worker);
     dc_worker_set_excluded(db, enrolment->worker, false);
+}
+
+void dc_quality_decide(DcDb *db, const DcAccount *worker, bool paused)
+{
+    g_autoptr(GArray) ids = dc_workers_of_voter(db, worker->voter);
+    for (guint i = 0; i < ids->len; i++) {
+        DcEnrolment enrolment = dc_quality_enrolment(db, dc_id_at(ids, i));
+        if (!paused) {
+            reinstate(db, &enrolment);
+        } else if (enrolment.appeal == DC_APPEAL_OPEN) {
+            enrolment.appeal = DC_APPEAL_REFUSED;
+            dc_enrolment_save(db, &enrolment);
+        } else {
+            pause_worker(db, &enrolment);
+        }
+    }
 }
 
 bool dc_quality_appeal(DcDb *db, DcEnrolment *enrolment, const char *message, GError **error)

@@ -22,10 +22,10 @@ DcClaimPlan dc_quality_plan(DcDb *db, DcEnrolment *enrolment, const DcAccount *w
 void dc_quality_mark(DcDb *db, const DcTask *task);
 json_t *dc_quality_feedback(DcDb *db, const DcTask *task);
 
-/* Sets the worker's answers aside, so that their HITs go back out. What they earned stays theirs. */
-void dc_quality_pause(DcDb *db, DcEnrolment *enrolment);
-/* Lets the worker and their answers count again, with a clean record. */
-void dc_quality_reinstate(DcDb *db, DcEnrolment *enrolment);
+/* A maintainer's decision, for every id of the voter; it answers their open appeals. A pause sets their
+ * answers aside, so that the HITs go back out, and leaves them their pay. Lifting it gives them a clean
+ * record. */
+void dc_quality_decide(DcDb *db, const DcAccount *worker, bool paused);
 bool dc_quality_appeal(DcDb *db, DcEnrolment *enrolment, const char *message, GError **error);
 
 /* Notes whose answers to the same HIT are near-identical to this one. */

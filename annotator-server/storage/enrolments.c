@@ -77,6 +77,11 @@ void dc_enrolment_count_image(DcDb *db, gint64 worker, gint64 hit)
               worker, hit);
 }
 
+gint64 dc_appeals_open(DcDb *db)
+{
+    return dc_db_int(db, "SELECT count(*) FROM enrolment WHERE appeal_state = 'open'");
+}
+
 void dc_enrolment_set_appeal(DcDb *db, gint64 worker, const char *message)
 {
     dc_db_run(db, "UPDATE enrolment SET appeal = ?2, appeal_reply = NULL WHERE worker_id = ?1", worker,
@@ -91,6 +96,11 @@ void dc_enrolment_set_reply(DcDb *db, gint64 worker, const char *reply)
 char *dc_enrolment_reply(DcDb *db, gint64 worker)
 {
     return dc_db_text(db, "SELECT appeal_reply FROM enrolment WHERE worker_id = ?1", worker);
+}
+
+GArray *dc_workers_of_voter(DcDb *db, gint64 voter)
+{
+    return dc_db_ids(db, "SELECT id FROM account WHERE ?1 IN (id, voter_id)", voter);
 }
 
 gint64 dc_enrolment_find(DcDb *db, gint64 link, const char *platform_id)
@@ -144,7 +154,7 @@ void dc_enrolment_forget(DcDb *db, gint64 worker)
     "SELECT account.id, coalesce(account.name, platform_id) AS name, pseudonym," \
     " erased_at IS NOT NULL AS \"erased?\", voter_id AS merged_into, enrolment.link_id AS link," \
     " link.name AS link_name, link.kind, minimum_hourly_cents, coalesce(standing, 'invited') AS standing," \
-    " enrolment.worker_id IS NULL AND answers > 0 AS \"imported?\", answers, accuracy," \
+    " answers > 0 AND consent_version IS NULL AND erased_at IS NULL AS \"imported?\", answers, accuracy," \
     " (SELECT count(*) FROM grade WHERE grade.worker_id = account.id) AS gold_tasks," \
     " coalesce(sum(earned), 0) AS earned_cents, coalesce(sum(paid), 0) AS paid_cents," \
     " total(work_ms) / 1000 AS seconds, sum(earned) * 3600000 / nullif(sum(work_ms), 0) AS hourly_cents," \

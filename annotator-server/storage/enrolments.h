@@ -38,9 +38,13 @@ bool dc_worker_is_paused(DcDb *db, gint64 worker);
 /* Counts the HIT's image against the link's cap, unless another task has shown it to the worker. */
 void dc_enrolment_count_image(DcDb *db, gint64 worker, gint64 hit);
 
+gint64 dc_appeals_open(DcDb *db);
 void dc_enrolment_set_appeal(DcDb *db, gint64 worker, const char *message);
 void dc_enrolment_set_reply(DcDb *db, gint64 worker, const char *reply);
 char *dc_enrolment_reply(DcDb *db, gint64 worker);
+
+/* The ids of all the workers who are one voter with this one, and their own. */
+GArray *dc_workers_of_voter(DcDb *db, gint64 voter);
 
 /* These give a worker's id, or 0. A personal link's one worker has no platform id. */
 gint64 dc_enrolment_find(DcDb *db, gint64 link, const char *platform_id);

@@ -84,7 +84,7 @@ components:
         max_workers: {type: integer, minimum: 1, maximum: 10000, description: 50 by default}
         max_images: {type: integer, minimum: 1, description: "For each worker; 200 by default, or 5000 for a personal link"}
         allowed_ids: {type: string, description: "Only these may enter: ids, or a platform's CSV export"}
-        bundle_size: {type: integer, minimum: 1, maximum: 1000, description: Tasks in one submission; 20 by default}
+        bundle_size: {type: integer, minimum: 1, maximum: 1000, description: Tasks in one submission; 30 by default}
         cents_per_task: {type: integer, minimum: 1, maximum: 100000, description: The project's by default}
         reward_cents:
           type: integer

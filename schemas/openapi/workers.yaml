@@ -93,6 +93,9 @@ components:
       description: With `grades` and `purses`
       content: {application/json: {schema: {$ref: "#/components/schemas/Worker"}}}
   schemas:
+    Progress:
+      properties:
+        appeals: {type: integer, description: Open ones}
     Quality:
       type: object
       required: [workers, stopped, appeals, gold, lookalikes]

@@ -11,7 +11,8 @@ async function compare(title, project, seeds, rows) {
   let base;
   for (const [name, settings, crowd] of rows) {
     const results = [];
-    for (const seed of seeds) results.push(await trial(project, settings, ["--workers", 18, "--seed", seed, ...crowd]));
+    for (const seed of seeds)
+      results.push(await trial(project, settings, ["--workers", 18, "--seed", seed, ...crowd]));
     base ??= results;
     table[name] = {
       F1: mean(results, "f1").toFixed(4),
@@ -37,8 +38,13 @@ await compare("18 simulated workers, 8 classes, 40 gold images", prepareTrials({
 
 const drawn = readCsv(data("scenes/boxes.csv")).filter(({ image }) => image.startsWith("nyu"));
 const classes = [...new Set([...EIGHT_CLASSES, ...drawn.map((box) => box.class).sort()])];
-await compare(`${classes.length} classes; 10 cents a task, 2 in the first round`, prepareTrials({ classes, gold: 40 }), SEEDS.slice(0, 1), [
-  ["no first round", {}, []],
-  ["first round of 2 workers", { first_round: true }, []],
-  ["first round of 1 worker", { first_round: true, first_round_workers: 1 }, []],
-]);
+await compare(
+  `${classes.length} classes; 10 cents a task, 2 in the first round`,
+  prepareTrials({ classes, gold: 40 }),
+  SEEDS.slice(0, 1),
+  [
+    ["no first round", {}, []],
+    ["first round of 2 workers", { first_round: true }, []],
+    ["first round of 1 worker", { first_round: true, first_round_workers: 1 }, []],
+  ],
+);

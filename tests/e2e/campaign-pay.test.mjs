@@ -248,4 +248,5 @@ test("whatever happens in between, the files add up to the answers", async (t) =
   assert.ok(sum(Object.values(paid)) > 100);
   const { lines } = await server.maintainer.get("ledger?limit=500");
   assert.equal(sum(lines.map(({ cents }) => cents)), 0);
+  server.command("check");
 });

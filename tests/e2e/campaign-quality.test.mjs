@@ -75,8 +75,8 @@ test("hidden gold looks like work, pauses a spammer and sends their HITs back ou
   assert.ok(tasks.length > 33, "gold was mixed in");
   const shape = ({ id, expires_at, receipt, ...task }) => JSON.stringify([task, Object.keys(receipt)]);
   assert.equal(new Set(tasks.map(shape)).size, 1);
+  assert.doesNotMatch(JSON.stringify(await honest.get("me/data")), /gold|accuracy/);
 
-  await setPaused(server, spammer, false);
   const spam = await work(spammer, Infinity, [[1, 0, 0, 64, 48]]);
   assert.equal(await whyStopped(spammer), "paused");
   assert.ok(spam.length <= 13, `${spam.length} answers before the pause`);
@@ -113,6 +113,7 @@ test("a paused worker appeals, and their answers count again if it is granted", 
     "<b>My screen is small.</b>",
   );
 
+  assert.equal((await maintainer.get("progress")).appeals, 1);
   await setPaused(server, first, true, "No.");
   assert.deepEqual((await first.get("me/progress")).appeal, { state: "refused", reply: "No." });
   await first.refused("POST", "me/appeal", { message: "Please" }, 409);
@@ -141,6 +142,8 @@ test("near-identical answers are flagged, and merged ids are one voter", async (
   assert.deepEqual((await maintainer.get("quality")).lookalikes, []);
   assert.equal((await maintainer.get("progress")).answers_left, 8);
   assert.equal(await whyStopped(copy), "no_tasks");
+  await setPaused(server, original, true);
+  assert.deepEqual([await whyStopped(copy), (await maintainer.get("progress")).answers_left], ["paused", 16]);
   await maintainer.refused("DELETE", `workers/${lucky.id}/lookalikes/${other.id}`, undefined, 404);
 });
 

@@ -7,15 +7,21 @@ import { Server } from "./server.mjs";
 export const EIGHT_CLASSES = ["chair", "monitor", "cup", "bottle", "bowl", "keyboard", "mouse", "phone"];
 const BOX_COLUMNS = ["image", "class", "x_min", "y_min", "x_max", "y_max"];
 
-const csv = (columns, rows) => [columns, ...rows.map((row) => columns.map((name) => row[name]))].map((row) => `${row}\n`).join("");
+const csv = (columns, rows) =>
+  [columns, ...rows.map((row) => columns.map((name) => row[name]))].map((row) => `${row}\n`).join("");
 
 /** A dataset folder with these images' colour, and their boxes of `classes`. */
 function part(images, classes) {
   const ids = new Set(images.map(({ image }) => image));
-  const boxes = readCsv(data("scenes/boxes.csv")).filter((box) => ids.has(box.image) && classes.includes(box.class));
+  const boxes = readCsv(data("scenes/boxes.csv")).filter(
+    (box) => ids.has(box.image) && classes.includes(box.class),
+  );
   const folder = scratch({
     "images.csv": csv(["image", "scene", "width", "height"], images),
-    "classes.csv": csv(["id", "class"], classes.map((name, i) => ({ id: i + 1, class: name }))),
+    "classes.csv": csv(
+      ["id", "class"],
+      classes.map((name, i) => ({ id: i + 1, class: name })),
+    ),
     "boxes.csv": csv([...BOX_COLUMNS, "difficult"], boxes),
   });
   fs.symlinkSync(data("scenes/color"), path.join(folder, "color"));
@@ -24,12 +30,17 @@ function part(images, classes) {
 
 /** A project to copy for each campaign: the NYU frames, or the first `most`, of which `gold` are gold. */
 export function prepareTrials({ classes = EIGHT_CLASSES, gold, most = Infinity }) {
-  const images = readCsv(data("scenes/images.csv")).filter(({ image }) => image.startsWith("nyu")).slice(0, most);
+  const images = readCsv(data("scenes/images.csv"))
+    .filter(({ image }) => image.startsWith("nyu"))
+    .slice(0, most);
   const step = Math.floor(images.length / gold);
   const isGold = (_, i) => i % step === 0 && i < gold * step;
   const project = path.join(scratch(), "project");
   const invitation = runJson("depthcrowd-server", ["init", project, "--classes", classes.join()]);
-  const unlabelled = part(images.filter((image, i) => !isGold(image, i)), classes);
+  const unlabelled = part(
+    images.filter((image, i) => !isGold(image, i)),
+    classes,
+  );
   run("depthcrowd-server", ["import", project, part(images.filter(isGold), classes), "--boxes", "gold"]);
   run("depthcrowd-server", ["import", project, unlabelled, "--boxes", "ignore"]);
   return { project, invitation, unlabelled, all: part(images, classes) };
@@ -39,9 +50,18 @@ export function prepareTrials({ classes = EIGHT_CLASSES, gold, most = Infinity }
 function score(server, truth) {
   const ids = new Set(readCsv(truth, "images.csv").map(({ image }) => image));
   const boxes = readCsv(server.export("--no-pictures"), "boxes.csv").filter(({ image }) => ids.has(image));
-  const detections = scratch({ "boxes.csv": csv([...BOX_COLUMNS, "score"], boxes.map((box) => ({ ...box, score: 1 }))) });
-  const classes = Object.values(runJson("depthcrowd", ["eval", truth, path.join(detections, "boxes.csv")]).classes);
-  const [right, wrong, wanted] = ["true_positives", "false_positives", "boxes"].map((name) => classes.reduce((sum, entry) => sum + entry[name], 0));
+  const detections = scratch({
+    "boxes.csv": csv(
+      [...BOX_COLUMNS, "score"],
+      boxes.map((box) => ({ ...box, score: 1 })),
+    ),
+  });
+  const classes = Object.values(
+    runJson("depthcrowd", ["eval", truth, path.join(detections, "boxes.csv")]).classes,
+  );
+  const [right, wrong, wanted] = ["true_positives", "false_positives", "boxes"].map((name) =>
+    classes.reduce((sum, entry) => sum + entry[name], 0),
+  );
   return { right, wanted, f1: (2 * right) / (right + wrong + wanted) };
 }
 

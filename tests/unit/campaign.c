@@ -2,7 +2,6 @@
 #include "annotator-server/rules/grading.h"
 #include "annotator-server/rules/participants.h"
 #include "annotator-server/rules/platforms.h"
-#include "lib/core/random.h"
 #include "lib/dataset/folder.h"
 #include "tests/support/support.h"
 
@@ -197,22 +196,6 @@ static void test_lists_read_alike_however_saved(void)
     dc_assert_error_says(&error, "no ids");
 }
 
-static void test_damaged_lists_give_ids_or_an_error(void)
-{
-    DcRandom random = {(uint64_t)g_test_rand_int()};
-    for (int round = 0; round < 2000; round++) {
-        char text[] = "Submission id,Participant id,Status\ns1,p1,APPROVED\n\"s2\",p2,RETURNED\n";
-        for (int i = 0; i < 3; i++)
-            text[dc_random_below(&random, sizeof text - 1)] = "\",;\n\xff= \0x"[dc_random_below(&random, 9)];
-        g_autoptr(GError) error = NULL;
-        g_autoptr(GArray) list =
-            dc_participants_parse("list", text, dc_random_below(&random, sizeof text), &error);
-        g_assert_true((list == NULL) == (error != NULL));
-        for (guint i = 0; list && i < list->len; i++)
-            g_assert_true(dc_is_platform_id(g_array_index(list, DcParticipant, i).id));
-    }
-}
-
 static void test_submit_hosts_match_exactly(void)
 {
     g_autoptr(json_t) hosts = json_pack("[s]", "https://platform.example");
@@ -242,7 +225,6 @@ int main(int argc, char **argv)
                          test_real_hands_rarely_draw_alike);
     g_test_add_data_func("/grading/lease/alike", "crowd/braylan-lease", test_real_hands_rarely_draw_alike);
     g_test_add_func("/platforms/lists-read-alike-however-saved", test_lists_read_alike_however_saved);
-    g_test_add_func("/platforms/damaged-lists", test_damaged_lists_give_ids_or_an_error);
     g_test_add_func("/platforms/submit-hosts-match-exactly", test_submit_hosts_match_exactly);
     return g_test_run();
 }

@@ -140,7 +140,7 @@ export async function askForLink(context) {
       numberField("Most images", { name: "max_images", value: 5000 }),
       numberField("Days until it expires", { name: "days", value: 90 }),
     );
-    name.placeholder = kind.value === "personal" ? "The worker's" : "The study's";
+    name.placeholder = kind.value === "personal" ? "The worker's name" : "The study's name";
     fill(details, kind.value === "personal" ? personal : platformFields(kind.value, context));
     summarise();
   };

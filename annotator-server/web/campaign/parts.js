@@ -18,7 +18,7 @@ export const PLATFORMS = {
 const STANDINGS = {
   invited: ["Not started", ""],
   new: ["Qualifying", "info"],
-  qualified: ["Working", "good"],
+  qualified: ["Qualified", "good"],
   not_qualified: ["Failed the test", "bad"],
   paused: ["Paused", "bad"],
 };
@@ -37,7 +37,8 @@ export function standingBadges(worker) {
   return h(
     "span",
     { class: "badges" },
-    worker.imported ? badge("Imported") : badge(...STANDINGS[worker.standing]),
+    worker.imported && badge("Imported"),
+    (!worker.imported || isStopped(worker)) && badge(...STANDINGS[worker.standing]),
     worker.appeal_state === "open" && badge("Appeals", "warn"),
     worker.merged_into !== null && badge("Merged"),
     worker.erased && badge("Erased"),

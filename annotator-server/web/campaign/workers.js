@@ -85,7 +85,7 @@ function lookalikes(context, pairs) {
     h(
       "p",
       { class: "muted" },
-      "These ids keep drawing the same boxes to the pixel. One person or script may be behind both.",
+      "These ids keep drawing almost exactly the same boxes. One person or script may be behind both.",
     ),
     table(
       [

@@ -39,7 +39,14 @@ export const VIEWS = [
     icon: "clock",
     waiting: (p) => p.stalled,
   },
-  { name: "workers", title: "Workers", module: "../campaign/workers.js", group: "Crowd", icon: "people" },
+  {
+    name: "workers",
+    title: "Workers",
+    module: "../campaign/workers.js",
+    group: "Crowd",
+    icon: "people",
+    waiting: (p) => p.appeals,
+  },
   { name: "links", title: "Entry links", module: "../campaign/links.js", group: "Crowd", icon: "link" },
   { name: "pay", title: "Pay", module: "../campaign/pay.js", group: "Crowd", icon: "coin" },
   {
