@@ -48,7 +48,8 @@ void dc_hit_settle(DcDb *db, DcHit *hit, bool gained_room)
             return;
     }
     if (hit->state == DC_HIT_DONE) {
-        dc_hit_set_state(db, hit, DC_HIT_OPEN);
+        /* Accepting its image opens a cancelled HIT. */
+        dc_hit_set_state(db, hit, hit->hidden ? DC_HIT_CANCELLED : DC_HIT_OPEN);
         dc_boxes_set_consensus(db, hit, NULL);
     }
     if (gained_room)

@@ -103,6 +103,20 @@ static bool clean_picture(DcPictures *pictures, int kind, double depth_scale, bo
            replace(pictures, kind, dc_image_strip_metadata(pictures->content[kind], error));
 }
 
+/* Of the pixels, so that it is the same for any encoding of them. */
+static void take_fingerprint(const DcImage *color, char fingerprint[DC_SHA256_HEX_SIZE])
+{
+    dc_sha256(color->pixels, (size_t)color->width * color->height * color->channels, fingerprint);
+}
+
+static void set_thumbnail(DcPictures *pictures, const DcImage *color)
+{
+    double scale = MIN(1, (double)THUMBNAIL_SIDE / MAX(color->width, color->height));
+    g_autoptr(DcImage) small = dc_image_resize(color, MAX(1, (int)round(color->width * scale)),
+                                               MAX(1, (int)round(color->height * scale)));
+    replace(pictures, DC_THUMBNAIL, dc_image_encode_jpeg(small, THUMBNAIL_QUALITY));
+}
+
 bool dc_pictures_clean(DcPictures *pictures, double depth_scale, bool turn_depth, GError **error)
 {
     pictures->orientation = 1;
@@ -114,11 +128,13 @@ bool dc_pictures_clean(DcPictures *pictures, double depth_scale, bool turn_depth
             return false;
         }
     }
-    size_t size = 0;
-    const void *color =
-        pictures->content[DC_MEDIA_COLOR] ? g_bytes_get_data(pictures->content[DC_MEDIA_COLOR], &size) : NULL;
-    if (color)
-        dc_sha256(color, size, pictures->fingerprint);
+    if (!pictures->content[DC_MEDIA_COLOR])
+        return true;
+    g_autoptr(DcImage) color = dc_image_decode(pictures->content[DC_MEDIA_COLOR], 3, error);
+    if (!color)
+        return false;
+    take_fingerprint(color, pictures->fingerprint);
+    set_thumbnail(pictures, color);
     return true;
 }
 
@@ -138,6 +154,8 @@ static bool black_out_picture(DcPictures *pictures, int kind, const DcBox *boxes
     if (!image)
         return false;
     dc_redact_color(image, boxes, count);
+    if (kind == DC_MEDIA_COLOR)
+        set_thumbnail(pictures, image);
     return replace(pictures, kind,
                    is_jpeg(content) ? dc_image_encode_jpeg(image, JPEG_QUALITY)
                                     : dc_image_encode_png(image, DC_PNG_SMALL));
@@ -166,21 +184,8 @@ bool dc_pictures_black_out(DcPictures *pictures, const GArray *regions, GError *
            black_out_picture(pictures, DC_MEDIA_MASK, boxes, regions->len, error);
 }
 
-static bool add_thumbnail(DcPictures *pictures, GError **error)
-{
-    g_autoptr(DcImage) image = dc_image_decode(pictures->content[DC_MEDIA_COLOR], 3, error);
-    if (!image)
-        return false;
-    double scale = MIN(1, (double)THUMBNAIL_SIDE / MAX(image->width, image->height));
-    g_autoptr(DcImage) small = dc_image_resize(image, MAX(1, (int)round(image->width * scale)),
-                                               MAX(1, (int)round(image->height * scale)));
-    return replace(pictures, DC_THUMBNAIL, dc_image_encode_jpeg(small, THUMBNAIL_QUALITY));
-}
-
 bool dc_pictures_store(DcPictures *pictures, DcIntake *intake, DcPictureFiles *files, GError **error)
 {
-    if (pictures->content[DC_MEDIA_COLOR] && !add_thumbnail(pictures, error))
-        return false;
     for (int kind = 0; kind < DC_PICTURE_KINDS; kind++) {
         GBytes *content = pictures->content[kind];
         if (!content)

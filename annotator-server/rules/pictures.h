@@ -21,8 +21,8 @@ typedef struct {
 void dc_pictures_clear(DcPictures *pictures);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DcPictures, dc_pictures_clear)
 
-/* Checks `content`, drops all metadata, turns the pictures upright and depth into millimetres, and fills
- * in the rest. With `turn_depth`, depth lies as the colour file's pixels do before EXIF turns them. */
+/* Checks `content`, drops all metadata, turns the pictures upright and depth into millimetres, and adds
+ * a thumbnail and the rest. With `turn_depth`, depth lies as the colour file's pixels do before EXIF turns them. */
 bool dc_pictures_clean(DcPictures *pictures, double depth_scale, bool turn_depth, GError **error);
 /* After cleaning. `regions` is a GArray of DcBox, and may be empty. */
 bool dc_pictures_black_out(DcPictures *pictures, const GArray *regions, GError **error);
@@ -32,7 +32,6 @@ typedef struct {
     const char *names[DC_PICTURE_KINDS];
 } DcPictureFiles;
 
-/* Adds a thumbnail, and hands all to the intake. */
 bool dc_pictures_store(DcPictures *pictures, DcIntake *intake, DcPictureFiles *files, GError **error);
 
 /* These two do use the database. */

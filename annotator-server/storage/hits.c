@@ -130,7 +130,7 @@ gint64 dc_hits_answers_left(DcDb *db, int first_quota)
         "- (SELECT total(counted) FROM hit WHERE state = 'open' AND counted + leased = quota "
         "   AND id IN (SELECT hit_id FROM task INDEXED BY task_leased WHERE state = 'leased')) "
         "- (SELECT total(counted) FROM hit WHERE state = 'open' "
-        "   AND image_id IN (SELECT id FROM image WHERE state = 'reported'))",
+        "   AND image_id IN (SELECT id FROM image WHERE state IN ('reported', 'pending')))",
         first_quota);
 }
 

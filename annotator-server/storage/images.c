@@ -55,8 +55,8 @@ char *dc_image_fingerprint(DcDb *db, gint64 image)
 bool dc_image_has_fingerprint(DcDb *db, gint64 image, const char *fingerprint)
 {
     return dc_db_int(db,
-                     "SELECT fingerprint = ?2 OR EXISTS (SELECT 1 FROM image_file WHERE image_id = id "
-                     "  AND kind = 'color' AND substr(file, 1, 64) = ?2) FROM image WHERE id = ?1",
+                     "SELECT fingerprint = ?2 OR EXISTS (SELECT 1 FROM removal WHERE subject = name "
+                     "  AND kind = 'blacked_out') FROM image WHERE id = ?1",
                      image, fingerprint);
 }
 

@@ -30,7 +30,7 @@ GArray *dc_images_with_fingerprint(DcDb *db, const char *fingerprint, gint64 vol
 GArray *dc_images_of_volunteer(DcDb *db, gint64 volunteer);
 /* NULL if it never had a colour file. Free with g_free. */
 char *dc_image_fingerprint(DcDb *db, gint64 image);
-/* Whether its colour file is, or at first was, the one with this hash. */
+/* Also true once it has been blacked out, as each black-out made another picture of it. */
 bool dc_image_has_fingerprint(DcDb *db, gint64 image, const char *fingerprint);
 
 /* Texts may be NULL, and numbers 0, where unknown. */

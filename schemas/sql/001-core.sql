@@ -111,7 +111,7 @@ CREATE TABLE image (
     volunteer_id INTEGER REFERENCES account,
     scene_id INTEGER REFERENCES scene,
     household TEXT,   -- a pseudonym
-    fingerprint TEXT, -- SHA-256 of the colour file as first stored
+    fingerprint TEXT, -- SHA-256 of the colour pixels as they arrived
     width INTEGER NOT NULL,
     height INTEGER NOT NULL,
     fx REAL, fy REAL, cx REAL, cy REAL,

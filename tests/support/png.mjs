@@ -16,8 +16,8 @@ function chunk(type, data) {
   return bytes;
 }
 
-/** `pixel(x, y)` gives [red, green, blue], or a number for 16-bit grey. */
-export function encodePng(width, height, pixel) {
+/** `pixel(x, y)` gives [red, green, blue], or a number for 16-bit grey. `comment` goes in a tEXt chunk. */
+export function encodePng(width, height, pixel, comment) {
   const isColor = Array.isArray(pixel(0, 0));
   const size = isColor ? 3 : 2;
   const rows = Buffer.alloc(height * (1 + width * size));
@@ -32,6 +32,7 @@ export function encodePng(width, height, pixel) {
   return Buffer.concat([
     signature,
     chunk("IHDR", header),
+    ...(comment ? [chunk("tEXt", Buffer.from(`Comment\0${comment}`))] : []),
     chunk("IDAT", zlib.deflateSync(rows, { level: 1 })),
     chunk("IEND", Buffer.alloc(0)),
   ]);

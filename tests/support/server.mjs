@@ -3,41 +3,22 @@ import assert from "node:assert/strict";
 import { createHash, randomBytes } from "node:crypto";
 import http from "node:http";
 import path from "node:path";
-import zlib from "node:zlib";
 import { run, runJson, schemas, scratch, start } from "./harness.mjs";
+import { decodePng, encodePng } from "./png.mjs";
 
 export const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");
 
-function chunk(type, body) {
-  const bytes = Buffer.concat([Buffer.alloc(4), Buffer.from(type), body, Buffer.alloc(4)]);
-  bytes.writeUInt32BE(body.length);
-  // A gzip stream ends with the same CRC-32 that PNG uses.
-  bytes.writeUInt32BE(zlib.gzipSync(bytes.subarray(4, -4), { level: 0 }).subarray(-8).readUInt32LE(), bytes.length - 4);
-  return bytes;
-}
+/** A small grey picture in colour, with `text` as its comment. */
+export const png = ({ value = () => 128, text } = {}) =>
+  encodePng(64, 48, (x, y) => Array(3).fill(value(x, y)), text);
 
-/** A PNG whose sample at (x, y, channel) is `value(x, y, channel)`; `text` goes in a tEXt chunk. */
-export function png({ width = 64, height = 48, channels = 3, bits = 8, value = () => 128, text } = {}) {
-  const stride = 1 + (width * channels * bits) / 8;
-  const rows = Buffer.alloc(stride * height);
-  for (let y = 0; y < height; y++)
-    for (let i = 0; i < width * channels; i++)
-      rows.writeUIntBE(value(Math.floor(i / channels), y, i % channels), y * stride + 1 + (i * bits) / 8, bits / 8);
-  const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, bits, channels === 3 ? 2 : 0, 0, 0, 0]);
-  header.writeUInt32BE(width);
-  header.writeUInt32BE(height, 4);
-  return Buffer.concat([
-    Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
-    chunk("IHDR", header),
-    ...(text ? [chunk("tEXt", Buffer.from(`Comment\0${text}`))] : []),
-    chunk("IDAT", zlib.deflateSync(rows)),
-    chunk("IEND", Buffer.alloc(0)),
-  ]);
-}
+export const assertSamePixels = (a, b) => assert.ok(decodePng(a).bytes.equals(decodePng(b).bytes), "other pixels");
 
 /** Small pictures that differ for each `seed`. */
-export const colorPng = (seed, size) => png({ ...size, value: (x, y, c) => (y ? 60 + x % 100 + c : (seed >> (8 * c)) & 255) });
-export const depthPng = (seed, size) => png({ ...size, channels: 1, bits: 16, value: (x) => 1000 + (seed % 9000) + x });
+export const colorPng = (seed, { width = 64, height = 48 } = {}) =>
+  encodePng(width, height, (x, y) => (y ? [60 + (x % 100), 90, 120] : [seed & 255, (seed >> 8) & 255, seed >> 16]));
+export const depthPng = (seed, { width = 64, height = 48 } = {}) =>
+  encodePng(width, height, (x) => 1000 + (seed % 9000) + x);
 
 /** A dataset folder of `count` small images, named a0, a1, ..., with any further `files`. */
 export function tinyDataset(count, files = {}, size = { width: 64, height: 48 }) {
@@ -110,11 +91,10 @@ export class Client {
     const payload = body instanceof Form ? body.bytes : body?.constructor === Object ? JSON.stringify(body) : body;
     const headers = {
       ...(this.token && { Authorization: `Bearer ${this.token}` }),
-      ...(body !== undefined && { "Content-Type": body.type ?? "application/json" }),
+      ...(body !== undefined && { "Content-Type": body instanceof Form ? body.type : "application/json" }),
       ...(body !== undefined && { "Content-Length": Buffer.byteLength(payload) }),
       ...extraHeaders,
     };
-    if (!(body instanceof Form) && body !== undefined) headers["Content-Type"] = "application/json";
     const response = await new Promise((resolve, reject) => {
       http.request(url, { method, headers, agent: this.server.agent }, resolve).on("error", reject).end(payload);
     });
