@@ -10,6 +10,8 @@
 #include "lib/dataset/folder.h"
 #include "lib/dataset/media.h"
 
+enum { MAX_LICENCES = 32 };
+
 static bool check_dataset(DcDataset *dataset, GError **error)
 {
     if (dataset->image_count == 0)
@@ -62,6 +64,26 @@ static bool settle_splits(DcDataset *dataset, const DcDataset *previous, GError 
         return false;
     }
     return true;
+}
+
+/* A server's export says under which licence each volunteer gave an image. */
+static void settle_license(const DcDataset *dataset, json_t *manifest)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, true);
+    for (int i = 0; i < dataset->image_count; i++) {
+        const char *name = dc_extra_get(dataset->images[i].extra, "licence");
+        if (name && *name && names->len < MAX_LICENCES && !g_ptr_array_find(names, name, NULL))
+            g_ptr_array_add(names, (char *)name);
+    }
+    if (names->len == 0)
+        return;
+    g_autofree char *agreed = g_strjoinv(" AND ", (char **)names->pdata);
+    const char *stated = dc_manifest_text(manifest, "license");
+    if (!stated)
+        json_object_set_new(manifest, "license", json_string(agreed));
+    else if (!g_str_equal(stated, agreed))
+        dc_note("warning: the release's licence is %s, but the licence column of images.csv has %s", stated,
+                agreed);
 }
 
 static bool write_statistics(const DcDataset *dataset, const json_t *manifest, const char *folder,
@@ -149,6 +171,7 @@ json_t *dc_release_cut(DcDataset *dataset, DcAbout about, const DcRelease *previ
     dc_dataset_print_remarks(dataset);
     if (!check_dataset(dataset, error) || !settle_splits(dataset, earlier, error))
         return NULL;
+    settle_license(dataset, manifest);
     json_object_set_new(manifest, "counts", dc_dataset_counts(dataset));
 
     const char *folder = dc_package_folder(package);

@@ -1,24 +1,9 @@
-#include "lib/dataset/dataset.h"
+#include "lib/dataset/store.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { EXTRAS_PER_BLOCK = 4096 };
-
-/* The images in which one class is labelled. */
-typedef struct {
-    uint64_t *words;
-    size_t word_count;
-} Bits;
-
-struct DcDatasetStore {
-    GStringChunk *texts;
-    GHashTable *image_index, *class_index;
-    GArray *labelled; /* of Bits, by class */
-    GPtrArray *extra_blocks;
-    size_t extra_count;
-    int64_t next_class_id;
-};
 
 const char *const dc_part_names[] = {"train", "val", "test", NULL};
 
@@ -30,30 +15,6 @@ static void *grow(void *rows, size_t count, size_t row_size)
     return g_realloc_n(rows, count ? 2 * count : 1, row_size);
 }
 
-static int index_find(GHashTable *index, const char *key)
-{
-    return index ? GPOINTER_TO_INT(g_hash_table_lookup(index, key)) - 1 : -1;
-}
-
-static void index_add(GHashTable **index, const char *key, int position)
-{
-    if (!*index)
-        *index = g_hash_table_new(g_str_hash, g_str_equal);
-    g_hash_table_insert(*index, (char *)key, GINT_TO_POINTER(position + 1));
-}
-
-static void clear_bits(void *bits)
-{
-    g_free(((Bits *)bits)->words);
-}
-
-static GArray *labelled_new(void)
-{
-    GArray *labelled = g_array_new(false, true, sizeof(Bits));
-    g_array_set_clear_func(labelled, clear_bits);
-    return labelled;
-}
-
 DcDataset *dc_dataset_new(void)
 {
     DcDataset *dataset = g_new0(DcDataset, 1);
@@ -61,8 +22,9 @@ DcDataset *dc_dataset_new(void)
     dataset->depth_scale = 1;
     dataset->store = g_new0(struct DcDatasetStore, 1);
     dataset->store->texts = g_string_chunk_new(1 << 16);
-    dataset->store->labelled = labelled_new();
+    dataset->store->labelled = dc_labelled_new();
     dataset->store->extra_blocks = g_ptr_array_new_with_free_func(g_free);
+    dataset->store->loose_class_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     dataset->store->next_class_id = 1;
     return dataset;
 }
@@ -90,6 +52,7 @@ void dc_dataset_free(DcDataset *dataset)
     g_string_chunk_free(dataset->store->texts);
     g_clear_pointer(&dataset->store->image_index, g_hash_table_unref);
     g_clear_pointer(&dataset->store->class_index, g_hash_table_unref);
+    g_hash_table_unref(dataset->store->loose_class_index);
     g_array_unref(dataset->store->labelled);
     g_ptr_array_unref(dataset->store->extra_blocks);
     g_free(dataset->store);
@@ -103,17 +66,17 @@ const char *dc_dataset_intern(DcDataset *dataset, const char *text)
 
 int dc_dataset_find_image(const DcDataset *dataset, const char *id)
 {
-    return index_find(dataset->store->image_index, id);
+    return dc_index_find(dataset->store->image_index, id);
 }
 
 int dc_dataset_find_class(const DcDataset *dataset, const char *name)
 {
-    return index_find(dataset->store->class_index, name);
+    return dc_index_find(dataset->store->class_index, name);
 }
 
 int dc_names_find(const DcNames *names, const char *name)
 {
-    return index_find(names->index, name);
+    return dc_index_find(names->index, name);
 }
 
 int dc_dataset_add_image(DcDataset *dataset, const char *id)
@@ -125,7 +88,7 @@ int dc_dataset_add_image(DcDataset *dataset, const char *id)
     dataset->images = grow(dataset->images, image, sizeof *dataset->images);
     dataset->images[image] =
         (DcDatasetImage){.id = g_string_chunk_insert(dataset->store->texts, id), .time = NAN};
-    index_add(&dataset->store->image_index, dataset->images[image].id, image);
+    dc_index_add(&dataset->store->image_index, dataset->images[image].id, image);
     return image;
 }
 
@@ -137,7 +100,7 @@ int dc_dataset_add_class_with_id(DcDataset *dataset, const char *name, int64_t i
     index = dataset->class_count++;
     dataset->classes = grow(dataset->classes, index, sizeof *dataset->classes);
     dataset->classes[index] = (DcClass){.name = dc_dataset_intern(dataset, name), .id = id};
-    index_add(&dataset->store->class_index, dataset->classes[index].name, index);
+    dc_index_add(&dataset->store->class_index, dataset->classes[index].name, index);
     if (id >= dataset->store->next_class_id && id < INT64_MAX)
         dataset->store->next_class_id = id + 1;
     return index;
@@ -148,6 +111,35 @@ int dc_dataset_add_class(DcDataset *dataset, const char *name)
     return dc_dataset_add_class_with_id(dataset, name, dataset->store->next_class_id);
 }
 
+static char *fold_name(const char *name)
+{
+    g_autofree char *lower = g_utf8_casefold(name, -1);
+    return g_strstrip(g_utf8_normalize(lower, -1, G_NORMALIZE_NFKC));
+}
+
+int dc_dataset_add_typed_class(DcDataset *dataset, const char *name)
+{
+    struct DcDatasetStore *store = dataset->store;
+    int index = dc_dataset_find_class(dataset, name);
+    if (index >= 0)
+        return index;
+    for (; store->loose_count < dataset->class_count; store->loose_count++)
+        dc_index_add(&store->loose_class_index, fold_name(dataset->classes[store->loose_count].name),
+                     store->loose_count);
+    g_autofree char *folded = fold_name(name);
+    index = dc_index_find(store->loose_class_index, folded);
+    if (index < 0)
+        return dc_dataset_add_class(dataset, name);
+
+    g_autofree char *what = g_strdup_printf("further spellings taken as the class \"%s\"", folded);
+    dc_dataset_remark(dataset, 1, what);
+    name = dc_dataset_intern(dataset, name);
+    dc_index_add(&store->class_index, name, index);
+    if (!dataset->has_class_ids && strcmp(name, folded) == 0)
+        dataset->classes[index].name = name;
+    return index;
+}
+
 int dc_dataset_add_name(DcDataset *dataset, DcNames *names, const char *name)
 {
     int index = dc_names_find(names, name);
@@ -156,7 +148,7 @@ int dc_dataset_add_name(DcDataset *dataset, DcNames *names, const char *name)
     index = names->count++;
     names->names = grow(names->names, index, sizeof *names->names);
     names->names[index] = g_string_chunk_insert(dataset->store->texts, name);
-    index_add(&names->index, names->names[index], index);
+    dc_index_add(&names->index, names->names[index], index);
     return index;
 }
 
@@ -197,48 +189,6 @@ void dc_dataset_set_extra(DcDataset *dataset, const DcExtra **extra, const char 
     *extra = cell;
 }
 
-static bool has_bit(const GArray *labelled, int image, int class_index)
-{
-    if ((guint)class_index >= labelled->len)
-        return false;
-    const Bits *bits = &g_array_index(labelled, Bits, class_index);
-    return (size_t)image / 64 < bits->word_count && (bits->words[image / 64] >> (image % 64) & 1);
-}
-
-static void set_bit(GArray *labelled, int image, int class_index)
-{
-    if ((guint)class_index >= labelled->len)
-        g_array_set_size(labelled, class_index + 1);
-    Bits *bits = &g_array_index(labelled, Bits, class_index);
-    size_t word = image / 64;
-    if (word >= bits->word_count) {
-        size_t count = MAX(word + 1, 2 * bits->word_count);
-        bits->words = g_renew(uint64_t, bits->words, count);
-        memset(bits->words + bits->word_count, 0, (count - bits->word_count) * sizeof *bits->words);
-        bits->word_count = count;
-    }
-    bits->words[word] |= UINT64_C(1) << (image % 64);
-}
-
-bool dc_dataset_is_labelled(const DcDataset *dataset, int image, int class_index)
-{
-    return !dataset->has_labelled || has_bit(dataset->store->labelled, image, class_index);
-}
-
-void dc_dataset_set_labelled(DcDataset *dataset, int image, int class_index)
-{
-    dataset->has_labelled = true;
-    set_bit(dataset->store->labelled, image, class_index);
-}
-
-bool dc_dataset_is_finished(const DcDataset *dataset, int image)
-{
-    for (int c = 0; dataset->has_labelled && c < dataset->class_count; c++)
-        if (!has_bit(dataset->store->labelled, image, c))
-            return false;
-    return true;
-}
-
 const DcSplit *dc_dataset_find_split(const DcDataset *dataset, const char *name)
 {
     for (int i = 0; i < dataset->split_count; i++)
@@ -267,95 +217,6 @@ void dc_dataset_clear_splits(DcDataset *dataset)
             g_array_unref(dataset->splits[i].parts[part]);
     g_clear_pointer(&dataset->splits, g_free);
     dataset->split_count = 0;
-}
-
-/* For rows that begin with their image's index. Returns how many are left. */
-static size_t renumber_rows(void *rows, size_t count, size_t row_size, const int *new_index)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        int *image = (int *)((char *)rows + i * row_size);
-        *image = new_index[*image];
-        if (*image >= 0)
-            memmove((char *)rows + kept++ * row_size, image, row_size);
-    }
-    return kept;
-}
-
-void dc_dataset_keep_images(DcDataset *dataset, const bool *keep)
-{
-    struct DcDatasetStore *store = dataset->store;
-    g_autofree int *new_index = g_new(int, dataset->image_count);
-    g_autoptr(GArray) old_labelled = store->labelled;
-    store->labelled = labelled_new();
-    g_clear_pointer(&store->image_index, g_hash_table_unref);
-
-    int kept = 0;
-    for (int i = 0; i < dataset->image_count; i++) {
-        new_index[i] = keep[i] ? kept : -1;
-        if (!keep[i])
-            continue;
-        dataset->images[kept] = dataset->images[i];
-        index_add(&store->image_index, dataset->images[kept].id, kept);
-        for (guint c = 0; c < old_labelled->len; c++)
-            if (has_bit(old_labelled, i, (int)c))
-                set_bit(store->labelled, kept, (int)c);
-        kept++;
-    }
-    dataset->image_count = kept;
-    dataset->box_count = renumber_rows(dataset->boxes, dataset->box_count, sizeof(DcDatasetBox), new_index);
-    dataset->vote_count = renumber_rows(dataset->votes, dataset->vote_count, sizeof(DcVote), new_index);
-    for (int i = 0; i < dataset->split_count; i++) {
-        for (int part = 0; part < DC_PART_COUNT; part++) {
-            GArray *images = dataset->splits[i].parts[part];
-            g_array_set_size(images, renumber_rows(images->data, images->len, sizeof(int), new_index));
-        }
-    }
-}
-
-static void renumber_vote_classes(DcDataset *dataset, const int *new_index)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < dataset->vote_count; i++) {
-        DcVote vote = dataset->votes[i];
-        const DcVote *last = kept ? &dataset->votes[kept - 1] : NULL;
-        bool same_answer = last && last->image == vote.image && last->worker == vote.worker &&
-                           last->class_set == vote.class_set;
-        vote.class_index = vote.class_index < 0 ? -1 : new_index[vote.class_index];
-        if (same_answer && vote.class_index < 0)
-            continue;
-        kept -= same_answer && last->class_index < 0;
-        dataset->votes[kept++] = vote;
-    }
-    dataset->vote_count = kept;
-}
-
-void dc_dataset_keep_classes(DcDataset *dataset, const bool *keep)
-{
-    struct DcDatasetStore *store = dataset->store;
-    g_autofree int *new_index = g_new(int, dataset->class_count);
-    g_clear_pointer(&store->class_index, g_hash_table_unref);
-    int kept = 0;
-    for (int i = 0; i < dataset->class_count; i++) {
-        new_index[i] = keep[i] ? kept : -1;
-        if (keep[i]) {
-            dataset->classes[kept] = dataset->classes[i];
-            index_add(&store->class_index, dataset->classes[kept].name, kept);
-            kept++;
-        } else if ((guint)kept < store->labelled->len) {
-            g_array_remove_index(store->labelled, kept);
-        }
-    }
-    dataset->class_count = kept;
-
-    size_t box_count = 0;
-    for (size_t i = 0; i < dataset->box_count; i++) {
-        dataset->boxes[box_count] = dataset->boxes[i];
-        dataset->boxes[box_count].class_index = new_index[dataset->boxes[i].class_index];
-        box_count += dataset->boxes[box_count].class_index >= 0;
-    }
-    dataset->box_count = box_count;
-    renumber_vote_classes(dataset, new_index);
 }
 
 void dc_dataset_remark(DcDataset *dataset, size_t count, const char *what)

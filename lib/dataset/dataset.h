@@ -129,6 +129,9 @@ int dc_dataset_add_class(DcDataset *dataset, const char *name);
 int dc_dataset_add_name(DcDataset *dataset, DcNames *names, const char *name);
 /* The same with a given id; a class that is there already keeps its own. */
 int dc_dataset_add_class_with_id(DcDataset *dataset, const char *name, int64_t id);
+/* The same for a name that a person may have typed: one that differs from a known class only in letter
+ * case or Unicode form is that class. */
+int dc_dataset_add_typed_class(DcDataset *dataset, const char *name);
 void dc_names_clear(DcNames *names);
 
 /* The new row, with all else unset, for the caller to complete before adding another. */

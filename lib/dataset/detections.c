@@ -60,7 +60,7 @@ static bool take_box(DcDataset *dataset, const DcDataset *found, const DcDataset
     if (fault)
         return dc_fail(error, DC_ERROR_FORMAT, "%s: image \"%s\", line %u: the box %s", found->source, id,
                        box->line, fault);
-    detection.class_index = dc_dataset_add_class(dataset, name);
+    detection.class_index = dc_dataset_add_typed_class(dataset, name);
     g_array_append_val(detections, detection);
     return true;
 }

@@ -27,14 +27,13 @@ static const char *const vote_columns[] = {"image", "worker", "class",     "x_mi
 
 static bool read_side(DcRows *rows, int known, int *side, GError **error)
 {
-    double value = 0;
+    double value = NAN;
     if (!dc_rows_optional_number(rows, known, &value, error))
         return false;
-    if (value < 0 || value > DC_MAX_SIDE || value != floor(value) ||
-        (value == 0 && *dc_rows_text(rows, known)))
+    if (!isnan(value) && (value < 1 || value > DC_MAX_SIDE || value != floor(value)))
         return dc_table_fail(rows->table, error, "%s is %g; it must be a whole number of pixels from 1 to %d",
                              image_columns[known], value, DC_MAX_SIDE);
-    *side = (int)value;
+    *side = isnan(value) ? 0 : (int)value;
     return true;
 }
 

@@ -70,7 +70,7 @@ int dc_rows_class(DcRows *rows, int known, GError **error)
         dc_table_fail(rows->table, error, "the class is empty; name it, or delete the row");
         return -1;
     }
-    return rows->last_class = dc_dataset_add_class(rows->dataset, name);
+    return rows->last_class = dc_dataset_add_typed_class(rows->dataset, name);
 }
 
 bool dc_rows_box(DcRows *rows, int known, const DcDatasetImage *image, DcBox *box, GError **error)
@@ -89,7 +89,10 @@ bool dc_rows_box(DcRows *rows, int known, const DcDatasetImage *image, DcBox *bo
 
 bool dc_rows_optional_number(DcRows *rows, int known, double *value, GError **error)
 {
-    return rows->column[known] < 0 || !*dc_rows_text(rows, known) ||
+    /* How R, NumPy and people spell an empty cell. */
+    static const char *const blanks[] = {"NA", "NaN", "nan", "n/a", "N/A", NULL};
+    const char *text = rows->column[known] < 0 ? "" : dc_rows_text(rows, known);
+    return !*text || (!g_ascii_isdigit(*text) && g_strv_contains(blanks, text)) ||
            dc_table_number(rows->table, rows->column[known], value, error);
 }
 

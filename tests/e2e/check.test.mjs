@@ -30,7 +30,10 @@ test("every bad box is named with its line", () => {
     "i0,cup,5,5,9,9",
     "i0,cup,5,5,9,9",
   ];
-  const found = findings(rooms([0], { "boxes.csv": [BOX_HEADER, ...rows].join("\n") }), 1);
+  const found = findings(
+    rooms([0], { "boxes.csv": [BOX_HEADER, ...rows].join("\n"), "classes.csv": "id,class\n1,cup\n2,Cup" }),
+    1,
+  );
   assert.match(
     found.bad_box,
     /^.*boxes\.csv:2: .*negative\n.*:3: .*lies outside.*\n.*:4: .*far outside its image$/,
@@ -85,6 +88,15 @@ test("tables are read as people save them, and unknown columns are kept", () => 
     ],
   );
   assert.equal(readText(convert(folder, "folder"), "boxes.csv"), readText(folder, "boxes.csv"));
+});
+
+test("a class in another letter case or Unicode form is the same class", () => {
+  const rows = ["CAFÉ", "café", "cafe\u0301", "cup"].map((name, i) => `a,${name},${i},0,9,9,NA`);
+  const folder = convert(
+    scratch({ "images.csv": "image\na\n", "boxes.csv": [`${BOX_HEADER},score`, ...rows].join("\n") }),
+    "folder",
+  );
+  assert.equal(readText(folder, "classes.csv"), "id,class\n1,café\n2,cup\n");
 });
 
 test("a table that cannot be read stops at its line", () => {

@@ -89,6 +89,22 @@ test("a release is whole, private, the same each time, and never overwritten", (
   verify(0, first);
 });
 
+test("the licence comes from what volunteers agreed to", () => {
+  const source = rooms([0], { "images.csv": "image,licence\ni0,CC0-1.0\n" });
+  assert.equal(release(source, "1", fresh()).license, "CC0-1.0");
+  const { stderr } = attempt("depthcrowd", [
+    "release",
+    source,
+    "--version",
+    "1",
+    "--license",
+    "MIT",
+    "-o",
+    fresh(),
+  ]);
+  assert.match(stderr, /licence is MIT, but .* has CC0-1\.0/);
+});
+
 test("verify names each changed, missing and extra file", () => {
   const output = fresh();
   release(rooms([0]), "1", output);

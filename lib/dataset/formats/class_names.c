@@ -53,7 +53,8 @@ static bool parse_yaml(const char *path, const char *text, GPtrArray *names, GEr
         if (type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT) {
             walk.top_items += walk.depth == 1;
             walk.is_mapping = type == YAML_MAPPING_START_EVENT;
-            problem = ++walk.depth > MAX_YAML_DEPTH ? "is nested deeper than the limit of 32 levels" : NULL;
+            problem =
+                ++walk.depth > MAX_YAML_DEPTH ? "it is nested deeper than the limit of 32 levels" : NULL;
         } else if (type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT) {
             walk.depth--;
         } else if (type == YAML_ALIAS_EVENT) {
@@ -64,7 +65,8 @@ static bool parse_yaml(const char *path, const char *text, GPtrArray *names, GEr
         yaml_event_delete(&event);
     }
     if (problem)
-        dc_fail(error, DC_ERROR_FORMAT, "%s:%zu: %s", path, parser.mark.line + 1, problem);
+        dc_fail(error, DC_ERROR_FORMAT, "%s:%zu: cannot be read as YAML: %s", path, parser.mark.line + 1,
+                problem);
     yaml_parser_delete(&parser);
     return !problem;
 }

@@ -1,22 +1,7 @@
 /* COCO's JSON. Its three lists may come in any order, so annotations first point at slots, one for each
  * id seen, and are pointed at images and classes when the file ends. */
 #include "lib/dataset/formats/attributes.h"
-#include "lib/dataset/formats/coco.h"
-#include "lib/dataset/formats/readers.h"
-
-#include <string.h>
-
-typedef struct {
-    const char *id, *name, *supercategory;
-    int index; /* of the image or class; -1 until it is known */
-    bool used;
-} Slot;
-
-typedef struct {
-    GHashTable *by_id;
-    GArray *slots;
-    int last;
-} Slots;
+#include "lib/dataset/formats/coco_slots.h"
 
 typedef struct {
     DcDataset *dataset;
@@ -24,62 +9,6 @@ typedef struct {
     GArray *annotation_ids;
     size_t masks, boxless;
 } Reading;
-
-static Slots slots_new(void)
-{
-    return (Slots){g_hash_table_new(g_str_hash, g_str_equal), g_array_new(false, false, sizeof(Slot)), -1};
-}
-
-static void slots_clear(Slots *slots)
-{
-    g_hash_table_unref(slots->by_id);
-    g_array_unref(slots->slots);
-}
-
-static Slot *slot_at(const Slots *slots, int index)
-{
-    return &g_array_index(slots->slots, Slot, index);
-}
-
-static int slot_of(DcDataset *dataset, Slots *slots, const char *id)
-{
-    if (slots->last >= 0 && strcmp(slot_at(slots, slots->last)->id, id) == 0)
-        return slots->last;
-    slots->last = GPOINTER_TO_INT(g_hash_table_lookup(slots->by_id, id)) - 1;
-    if (slots->last < 0) {
-        Slot slot = {.id = dc_dataset_intern(dataset, id), .index = -1};
-        slots->last = (int)slots->slots->len;
-        g_array_append_val(slots->slots, slot);
-        g_hash_table_insert(slots->by_id, (char *)slot.id, GINT_TO_POINTER(slots->last + 1));
-    }
-    return slots->last;
-}
-
-/* Ids are compared as text, so 64-bit and string ids are safe. 7.0, as pandas writes it, is 7. */
-static int read_slot(DcDataset *dataset, Slots *slots, const DcNode *record, const char *key, GError **error)
-{
-    const DcNode *id = dc_node_get(record, key);
-    if (!id || !*id->text) {
-        dc_node_fail(record, error, "an entry has no %s", key);
-        return -1;
-    }
-    if (id->type != DC_NODE_NUMBER || id->length < 3 || memcmp(id->text + id->length - 2, ".0", 2) != 0)
-        return slot_of(dataset, slots, id->text);
-    g_autofree char *whole = g_strndup(id->text, id->length - 2);
-    return slot_of(dataset, slots, whole);
-}
-
-static bool read_bbox(const DcNode *bbox, DcBox *box, GError **error)
-{
-    double v[4];
-    if (bbox->type != DC_NODE_ARRAY || bbox->size != 5)
-        return dc_node_fail(bbox, error, "a bbox must be four numbers: x, y, width, height");
-    for (int i = 0; i < 4; i++)
-        if (!dc_node_to_number(bbox + 1 + i, &v[i], error))
-            return false;
-    *box = dc_box_from_xywh(v[0], v[1], v[2], v[3]);
-    return true;
-}
 
 static bool read_image(Reading *reading, const DcNode *record, GError **error)
 {
@@ -266,67 +195,4 @@ bool dc_coco_read(DcDataset *dataset, const char *path, const DcOpenOptions *opt
     }
     g_autofree char *splits = g_build_filename(path, "splits", NULL);
     return dc_dataset_read_splits(dataset, splits, error) && dc_settle_boxes(dataset, options, error);
-}
-
-typedef struct {
-    DcDataset *dataset;
-    Slots images, classes;
-    GArray *detections;
-    size_t strangers, numbered;
-} Results;
-
-static bool read_result(const char *section, const DcNode *record, void *data, GError **error)
-{
-    Results *results = data;
-    DcDataset *dataset = results->dataset;
-    int image_slot = read_slot(dataset, &results->images, record, "image_id", error);
-    int class_slot =
-        image_slot < 0 ? -1 : read_slot(dataset, &results->classes, record, "category_id", error);
-    if (class_slot < 0)
-        return false;
-    Slot *image = slot_at(&results->images, image_slot), *class = slot_at(&results->classes, class_slot);
-    results->numbered += image->used;
-    if (image->index < 0 && (image->index = dc_dataset_match_image(dataset, image->id)) < 0)
-        return dc_node_fail(record, error, "image_id %s is not in the dataset; are these its detections?",
-                            image->id);
-    if (class->index < 0 && (class->index = dc_dataset_find_class(dataset, class->id)) < 0) {
-        results->strangers++;
-        return true;
-    }
-    DcDetection found = {.image = image->index, .class_index = class->index};
-    const DcNode *bbox = dc_node_get(record, "bbox");
-    if (!bbox)
-        return dc_node_fail(record, error, "a result has no bbox");
-    if (!read_bbox(bbox, &found.box, error) || !dc_node_number(record, "score", &found.score, error))
-        return false;
-    const char *fault = dc_box_fault(found.box, NULL);
-    if (fault)
-        return dc_node_fail(record, error, "a box of image_id %s %s", image->id, fault);
-    g_array_append_val(results->detections, found);
-    return true;
-}
-
-bool dc_coco_read_results(DcDataset *dataset, const char *path, GArray *detections, GError **error)
-{
-    Results results = {dataset, slots_new(), slots_new(), .detections = detections};
-    DcCocoIdSource source;
-    g_auto(GStrv) ids = dc_coco_image_ids(dataset, &source);
-    for (int i = 0; i < dataset->image_count; i++) {
-        int at = slot_of(dataset, &results.images, ids[i]);
-        Slot *slot = slot_at(&results.images, at);
-        slot->index = i;
-        slot->used = source == DC_COCO_IDS_ROWS;
-    }
-    for (int i = 0; i < dataset->class_count; i++) {
-        g_autofree char *id = g_strdup_printf("%" G_GINT64_FORMAT, dataset->classes[i].id);
-        slot_at(&results.classes, slot_of(dataset, &results.classes, id))->index = i;
-    }
-    bool ok = dc_json_read_records(path, false, read_result, &results, error);
-    dc_dataset_remark(dataset, results.strangers,
-                      "detections left out for a category_id that the dataset lacks");
-    dc_dataset_remark(dataset, results.numbered,
-                      "detections whose image_id was taken as `depthcrowd convert --to coco` numbers images");
-    slots_clear(&results.images);
-    slots_clear(&results.classes);
-    return ok;
 }

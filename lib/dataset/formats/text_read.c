@@ -56,7 +56,7 @@ static const char *read_line(const Reading *reading, int image, char *line, uint
     if (reading->options->inclusive_text)
         box = (DcBox){dc_tidy(box.x_min - 1), dc_tidy(box.y_min - 1), box.x_max, box.y_max};
     DcDatasetBox *row =
-        dc_dataset_add_box(reading->dataset, image, dc_dataset_add_class(reading->dataset, name), box);
+        dc_dataset_add_box(reading->dataset, image, dc_dataset_add_typed_class(reading->dataset, name), box);
     row->score = score;
     row->difficult = difficult;
     row->line = number;
