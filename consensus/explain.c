@@ -39,9 +39,10 @@ static json_t *reason(const DcMergedBox *box, int workers, int dissent, const Dc
         g_string_append(text, box->support == 2 ? ". This is the larger of their boxes."
                                                 : ". This is the box that overlaps the others most.");
     else if (box->verdict == DC_VERDICT_AGREED)
-        g_string_append_printf(text,
-                               ". Their edges are blended by each one's precision%s; the chance that it is right is %.0f%%.",
- knows_gold(model) ? " and moved towards the gold" : "", floor(100 * box->confidence));
+        g_string_append_printf(
+            text,
+            ". Their edges are blended by each one's precision%s; the chance that it is right is %.0f%%.",
+            knows_gold(model) ? " and moved towards the gold" : "", floor(100 * box->confidence));
     else
         g_string_append_printf(text, ", but %s; the chance that it is right is only %.0f%%.",
                                box->verdict == DC_VERDICT_UNLIKELY
@@ -70,7 +71,8 @@ static void seat_workers(const DcCrowdHit *hit, Link *links, json_t *named, DcCr
     }
 }
 
-json_t *dc_explain_boxes(const DcCrowdHit *hit, const DcMerged *merged, const DcCrowdModel *model, DcCrowdNames names)
+json_t *dc_explain_boxes(const DcCrowdHit *hit, const DcMerged *merged, const DcCrowdModel *model,
+                         DcCrowdNames names)
 {
     g_autofree Link *links = g_new(Link, hit->count);
     g_autoptr(json_t) workers = json_array();

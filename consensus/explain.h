@@ -12,7 +12,8 @@ typedef struct {
 
 /* One object for each box of `merged`, kept or not: its class, corners, "kept" and "confidence", the
  * workers who are its "supporters" and who are "absent", and the "reason" as a sentence. */
-json_t *dc_explain_boxes(const DcCrowdHit *hit, const DcMerged *merged, const DcCrowdModel *model, DcCrowdNames names);
+json_t *dc_explain_boxes(const DcCrowdHit *hit, const DcMerged *merged, const DcCrowdModel *model,
+                         DcCrowdNames names);
 
 /* Answers set against the consensus. A box is matched if its group was kept, with its class, and it
  * overlaps the result by at least 0.5. */

@@ -57,7 +57,8 @@ static int wanted_quota(DcDb *db, const DcHit *hit, const DcCrowdHit *answers)
     return hit->quota + dc_merge_is_in_doubt(db, hit, answers, model);
 }
 
-static void store(DcDb *db, const DcHit *hit, const DcCrowdHit *answers, const DcCrowdModel *model, bool again)
+static void store(DcDb *db, const DcHit *hit, const DcCrowdHit *answers, const DcCrowdModel *model,
+                  bool again)
 {
     g_autoptr(DcMerged) merged = dc_consensus_merge(answers, model);
     /* Each new gold image shifts all edges a little, which must not make the next correction stale. */

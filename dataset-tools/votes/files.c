@@ -36,8 +36,9 @@ static int *add_workers(DcDataset *all, const DcDataset *part, GHashTable *earli
     bool is_export = strcmp(part->format, "cvat") == 0 || strcmp(part->format, "label-studio") == 0;
     g_autofree bool *is_other = g_new0(bool, part->workers.count);
     for (const DcVote *vote = part->votes; is_export && vote < part->votes + part->vote_count; vote++) {
-        g_autoptr(GBytes) key = answer_identity(dc_dataset_find_image(all, part->images[vote->image].id),
-                                                dc_names_find(&all->workers, part->workers.names[vote->worker]));
+        g_autoptr(GBytes) key =
+            answer_identity(dc_dataset_find_image(all, part->images[vote->image].id),
+                            dc_names_find(&all->workers, part->workers.names[vote->worker]));
         is_other[vote->worker] |= g_hash_table_contains(earlier, key);
     }
     int *workers = g_new(int, part->workers.count);
@@ -46,7 +47,8 @@ static int *add_workers(DcDataset *all, const DcDataset *part, GHashTable *earli
         g_autofree char *other = is_other[w] ? g_strdup_printf("%s (%s)", name, part->source) : NULL;
         g_autofree char *valid = g_utf8_make_valid(other ? other : name, -1);
         if (other)
-            dc_note("%s: an earlier file has \"%s\" on the same images; taken to be another worker", part->source, name);
+            dc_note("%s: an earlier file has \"%s\" on the same images; taken to be another worker",
+                    part->source, name);
         workers[w] = dc_dataset_add_name(all, &all->workers, valid);
     }
     return workers;

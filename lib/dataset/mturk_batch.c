@@ -38,8 +38,8 @@ static int image_fit(const char *name, const char *answer)
 {
     if (!g_str_has_prefix(name, "input."))
         return 0;
-    bool picture =
-        strstr(name, "image") || strstr(name, "img") || strstr(name, ".pic") || strstr(name, "_pic") || strstr(name, "photo");
+    bool picture = strstr(name, "image") || strstr(name, "img") || strstr(name, ".pic") ||
+                   strstr(name, "_pic") || strstr(name, "photo");
     bool address = strstr(name, "url") || strstr(name, "link") || strstr(name, "src");
     return 1 + address + 2 * picture + 4 * (last_number(name) == last_number(answer));
 }

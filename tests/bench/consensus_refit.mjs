@@ -41,7 +41,9 @@ async function measure(name, server, enough) {
     waits.push(performance.now() - start);
   }
   waits.sort((a, b) => a - b);
-  const figures = [0.5, 0.99, 1].map((share) => waits[Math.ceil(share * waits.length) - 1].toFixed(1).padStart(9));
+  const figures = [0.5, 0.99, 1].map((share) =>
+    waits[Math.ceil(share * waits.length) - 1].toFixed(1).padStart(9),
+  );
   const seconds = ((performance.now() - began) / 1000).toFixed(1);
   console.log(name.padEnd(22), seconds.padStart(7), String(waits.length).padStart(6), ...figures);
 }
@@ -56,7 +58,11 @@ try {
   for (const method of ["learned", "agreement"]) {
     await measure("at rest", server, (tasks) => tasks > 1000);
     await server.set({ consensus_method: method });
-    await measure(`changing to ${method}`, server, async () => !(await server.maintainer.get("consensus")).updating);
+    await measure(
+      `changing to ${method}`,
+      server,
+      async () => !(await server.maintainer.get("consensus")).updating,
+    );
     await settled(server);
   }
 } finally {

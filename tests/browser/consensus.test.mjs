@@ -29,7 +29,11 @@ test("a maintainer finds the worst class and worker, and chooses the better meth
 
   const phone = await openPage(t, server.maintainer.link, PHONE);
   for (const [device, screen] of Object.entries({ desktop: page, phone }))
-    for (const [view, text] of Object.entries({ agreement: "Edges and spread", methods: "Moved towards gold", "image/14": "Their edges are blended" })) {
+    for (const [view, text] of Object.entries({
+      agreement: "Edges and spread",
+      methods: "Moved towards gold",
+      "image/14": "Their edges are blended",
+    })) {
       await screen.goto(`${server.url}maintain#/${view}`);
       await screen.getByText(text).first().waitFor();
       await look(screen, `consensus-${view.split("/")[0]}-${device}`);

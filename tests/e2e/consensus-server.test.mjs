@@ -20,9 +20,13 @@ function assertSameAsCommand(server, method, tolerance) {
   const [served, made] = [exported, folder].map((from) =>
     readCsv(from, "boxes.csv").sort((a, b) => a.image.localeCompare(b.image)),
   );
-  assert.deepEqual(served.map((row) => row.image + row.class), made.map((row) => row.image + row.class));
+  assert.deepEqual(
+    served.map((row) => row.image + row.class),
+    made.map((row) => row.image + row.class),
+  );
   for (const [i, row] of made.entries())
-    for (const edge of ["x_min", "y_min", "x_max", "y_max"]) assertNear(served[i][edge], row[edge], tolerance, edge);
+    for (const edge of ["x_min", "y_min", "x_max", "y_max"])
+      assertNear(served[i][edge], row[edge], tolerance, edge);
   assert.ok(made.length > 0);
 }
 
@@ -40,7 +44,10 @@ test("changing the method merges again, and gold teaches the offset", async (t) 
   assertSameAsCommand(server, "learned", 0.11);
 
   const [explained] = (await server.maintainer.get("images/1/explanation")).hits;
-  assert.deepEqual(explained.boxes[0].supporters, workers.map((worker) => worker.id));
+  assert.deepEqual(
+    explained.boxes[0].supporters,
+    workers.map((worker) => worker.id),
+  );
   assert.match(explained.boxes[0].reason, /^Kept: all 3 workers drew it, 1 of them with another class/);
   const agreement = await server.maintainer.get("consensus/agreement");
   assertFits("agreement", agreement);
@@ -55,7 +62,10 @@ test("changing the method merges again, and gold teaches the offset", async (t) 
   assert.equal(await revision(), before, "edges that shift make no edit stale");
   const comparison = await server.maintainer.get("consensus/comparison");
   assertFits("comparison", comparison);
-  assert.deepEqual(comparison.methods.map((method) => method.iou_75.f1), [0, 0, 1]);
+  assert.deepEqual(
+    comparison.methods.map((method) => method.iou_75.f1),
+    [0, 0, 1],
+  );
 
   // The change back is finished after a crash too.
   await server.set({ consensus_method: "agreement" });
@@ -71,7 +81,15 @@ test("only HITs in doubt get more workers, up to the cap", async (t) => {
   const [ann, bob, cy, di] = await server.workers(4);
   await work([ann, bob], (w, n) => (n < 2 || w === 0 ? [TRUE_BOX] : []));
   const hits = await Promise.all([1, 2, 3, 4].map((image) => hitOf(server, image)));
-  assert.deepEqual(hits.map((hit) => [hit.state, hit.quota]), [["done", 2], ["done", 2], ["open", 3], ["open", 3]]);
+  assert.deepEqual(
+    hits.map((hit) => [hit.state, hit.quota]),
+    [
+      ["done", 2],
+      ["done", 2],
+      ["open", 3],
+      ["open", 3],
+    ],
+  );
 
   await server.maintainer.post("hits/close", { hits: [hits[3].id] });
   assert.deepEqual(await work([cy, di], () => [[BOWL, 45, 5, 60, 20]]), [1, 0]);
@@ -106,7 +124,10 @@ test("a flood of boxes from one worker changes nothing", async (t) => {
   const flood = Array.from({ length: 1000 }, (_, i) => shifted(i / 200));
   await work(await server.workers(3), (w) => (w ? [TRUE_BOX] : flood));
   await settled(server);
-  assert.deepEqual((await boxesOf(server, 1)).map((kept) => Math.round(kept.x_min)), [10]);
+  assert.deepEqual(
+    (await boxesOf(server, 1)).map((kept) => Math.round(kept.x_min)),
+    [10],
+  );
 });
 
 test("votes imported while no server runs are all used, and fitted at once", async (t) => {
@@ -116,7 +137,10 @@ test("votes imported while no server runs are all used, and fitted at once", asy
     const worker = i % 5;
     return `a${Math.floor(i / 5)},w${worker},cup,${10 + (worker === 4 ? (i * 7) % 11 : worker / 4)},10,40,40\n`;
   });
-  server.command("import", tinyDataset(8, { "votes.csv": `image,worker,class,x_min,y_min,x_max,y_max\n${votes.join("")}` }));
+  server.command(
+    "import",
+    tinyDataset(8, { "votes.csv": `image,worker,class,x_min,y_min,x_max,y_max\n${votes.join("")}` }),
+  );
   assertSameAsCommand(server, "learned", 0.11);
   await server.start();
   assert.equal((await hitOf(server, 1)).counted, 5);
