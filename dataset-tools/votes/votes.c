@@ -122,6 +122,7 @@ DcVotes *dc_votes_open(char *const *paths, bool keep_rejected, GError **error)
     const DcDataset *dataset = votes->dataset = dc_votes_read_files(paths, keep_rejected, error);
     if (!dataset)
         return NULL;
+    dc_votes_unify_classes(votes);
     arrange(votes);
     for (int i = 0; i < dataset->image_count; i++) {
         for (size_t h = votes->first_hit[i]; h < votes->first_hit[i + 1]; h++) {
@@ -137,6 +138,7 @@ DcVotes *dc_votes_open(char *const *paths, bool keep_rejected, GError **error)
 void dc_votes_free(DcVotes *votes)
 {
     g_clear_pointer(&votes->dataset, dc_dataset_free);
+    g_clear_pointer(&votes->class_of_name, g_hash_table_unref);
     g_free(votes->hits);
     g_free(votes->first_hit);
     g_free(votes->set_of_hit);
@@ -174,7 +176,7 @@ static void give_gold(Gold *gold, int image, DcVotes *votes, size_t h)
     hit->gold = gold->next;
     for (size_t i = gold->boxes->start[image]; i < gold->boxes->start[image + 1]; i++) {
         const DcDatasetBox *box = &gold->dataset->boxes[gold->boxes->rows[i]];
-        int class = dc_dataset_find_class(votes->dataset, gold->dataset->classes[box->class_index].name);
+        int class = dc_votes_find_class(votes, gold->dataset->classes[box->class_index].name);
         if (class >= 0 && votes->set_of_class[class] == votes->set_of_hit[h] && dc_box_area(box->box) > 0)
             gold->next[hit->gold_count++] = (DcCrowdVote){box->box, class, 0};
     }

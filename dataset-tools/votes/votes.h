@@ -13,6 +13,7 @@ typedef struct {
     int *set_of_hit;   /* a class set, after joining those that share a class */
     int *set_of_class; /* -1 for a class that nobody drew */
     size_t drawn;      /* votes that are boxes */
+    GHashTable *class_of_name;
     DcWorkspace memory;
     DcCrowdVote *gold;
 } DcVotes;
@@ -26,6 +27,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcVotes, dc_votes_free)
 bool dc_votes_add_gold(DcVotes *votes, const char *path, bool for_all, GError **error);
 
 DcCrowdNames dc_votes_names(const DcVotes *votes);
+
+/* Gives classes that differ only in letter case or Unicode form their commonest spelling. */
+void dc_votes_unify_classes(DcVotes *votes);
+/* By any such spelling; -1 if there is none. */
+int dc_votes_find_class(const DcVotes *votes, const char *name);
 
 /* Reads the files into one dataset. Votes without a class set get one for their file. */
 DcDataset *dc_votes_read_files(char *const *paths, bool keep_rejected, GError **error);

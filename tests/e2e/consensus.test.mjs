@@ -45,9 +45,15 @@ for (const set of ["lean-pedestrians", "braylan-lease"])
 
 test("a file as a spreadsheet saves it gives the same boxes", () => {
   const saved = `\ufeffMy votes\r\n\r\n${VOTES.replace(HEADER, HEADER.toUpperCase()).replaceAll(",", ";").replaceAll("\n", "\r\n")}`;
-  const folder = scratch({ "votes.csv": VOTES, "saved.csv": saved });
+  const folder = scratch({
+    "votes.csv": VOTES,
+    "saved.csv": saved,
+    "typed.csv": VOTES.replace("chair", "Chair"),
+  });
   const expected = lines(BOXES, "a,chair,100,100,200,300", "b,cup,12,10,54,50");
   assert.equal(consensus(folder, "votes.csv", "-o", "-"), expected);
+  assert.equal(summary(folder, "typed.csv").agreement.classes.length, 4);
+  assert.equal(consensus(folder, "typed.csv", "-o", "-"), expected);
   assert.equal(consensus(folder, "saved.csv", "-o", "-"), expected);
   assert.equal(consensus(folder, "votes.csv", "saved.csv", "-o", "-"), expected, "repeated votes count once");
 });

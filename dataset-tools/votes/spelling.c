@@ -1,0 +1,52 @@
+/* Annotators who each set up their own tool write "Cup" and "cup", and their boxes must still meet. */
+#include "dataset-tools/votes/votes.h"
+
+static char *folded(const char *name)
+{
+    g_autofree char *lower = g_utf8_casefold(name, -1);
+    return g_utf8_normalize(lower, -1, G_NORMALIZE_ALL_COMPOSE);
+}
+
+int dc_votes_find_class(const DcVotes *votes, const char *name)
+{
+    g_autofree char *key = folded(name);
+    return GPOINTER_TO_INT(g_hash_table_lookup(votes->class_of_name, key)) - 1;
+}
+
+static bool index_classes(DcVotes *votes, const size_t *uses)
+{
+    const DcDataset *dataset = votes->dataset;
+    for (int c = 0; c < dataset->class_count; c++) {
+        int known = dc_votes_find_class(votes, dataset->classes[c].name);
+        if (known < 0 || (uses && uses[c] > uses[known]))
+            g_hash_table_insert(votes->class_of_name, folded(dataset->classes[c].name),
+                                GINT_TO_POINTER(c + 1));
+    }
+    return g_hash_table_size(votes->class_of_name) == (guint)dataset->class_count;
+}
+
+void dc_votes_unify_classes(DcVotes *votes)
+{
+    DcDataset *dataset = votes->dataset;
+    votes->class_of_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (index_classes(votes, NULL))
+        return;
+    g_autofree size_t *uses = g_new0(size_t, dataset->class_count);
+    for (const DcVote *vote = dataset->votes; vote < dataset->votes + dataset->vote_count; vote++) {
+        if (vote->class_index >= 0)
+            uses[vote->class_index]++;
+    }
+    index_classes(votes, uses);
+
+    g_autofree int *usual = g_new0(int, dataset->class_count);
+    for (int c = 0; c < dataset->class_count; c++) {
+        usual[c] = dc_votes_find_class(votes, dataset->classes[c].name);
+        if (usual[c] != c && uses[c])
+            dc_note("%s: the class \"%s\" is read as \"%s\"", dataset->source, dataset->classes[c].name,
+                    dataset->classes[usual[c]].name);
+    }
+    for (DcVote *vote = dataset->votes; vote < dataset->votes + dataset->vote_count; vote++) {
+        if (vote->class_index >= 0)
+            vote->class_index = usual[vote->class_index];
+    }
+}
