@@ -9,6 +9,7 @@ typedef struct {
     gint64 number;                /* counts depth frames, lost ones too: a gap is a dropped frame */
     double time;                  /* of the depth frame: seconds by the device's clock, always rising */
     double color_lag;             /* seconds from the depth frame to the colour frame */
+    _Atomic int references;
 } DcFrame;
 
 DcFrame *dc_frame_new(void);
