@@ -3,8 +3,8 @@
 #include "consensus/object.h"
 
 enum { STEPS = 8 };
-/* A box raises the expected F1 if its chance of being right is over half the F1, which is about 0.8. */
-static const float MIN_CONFIDENCE = 0.4f;
+/* A box raises the expected F1 if its chance of being right is over half the F1, which is about 0.85. */
+static const float MIN_CONFIDENCE = 0.43f;
 /* The mean size of an error, in deviations. */
 static const float MEAN_ERROR = 0.9f;
 /* The share of faint objects that a maintainer would box. */
