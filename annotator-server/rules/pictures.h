@@ -22,7 +22,8 @@ void dc_pictures_clear(DcPictures *pictures);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DcPictures, dc_pictures_clear)
 
 /* Checks `content`, drops all metadata, turns the pictures upright and depth into millimetres, and adds
- * a thumbnail and the rest. With `turn_depth`, depth lies as the colour file's pixels do before EXIF turns them. */
+ * a thumbnail and the rest. With `turn_depth`, depth lies as the colour file's pixels do before EXIF turns
+ * them. */
 bool dc_pictures_clean(DcPictures *pictures, double depth_scale, bool turn_depth, GError **error);
 /* After cleaning. `regions` is a GArray of DcBox, and may be empty. */
 bool dc_pictures_black_out(DcPictures *pictures, const GArray *regions, GError **error);

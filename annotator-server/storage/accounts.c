@@ -97,7 +97,9 @@ bool dc_account_is_last_maintainer(DcDb *db, gint64 account)
 #define SELECT_ACCOUNT_JSON \
     "SELECT id, role, name, pseudonym, answers, revision, created_at, erased_at IS NOT NULL AS `erased?`, " \
     "  EXISTS (SELECT 1 FROM token WHERE account_id = id) AS `active?`, " \
-    "  (SELECT count(*) FROM image WHERE volunteer_id = account.id AND state != 'withdrawn') AS images " \
+    "  (SELECT count(*) FROM image WHERE volunteer_id = account.id) - " \
+    "  (SELECT count(*) FROM image INDEXED BY image_withdrawn " \
+    "   WHERE volunteer_id = account.id AND state = 'withdrawn') AS images " \
     "FROM account "
 
 json_t *dc_account_json(DcDb *db, gint64 id)

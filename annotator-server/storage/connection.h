@@ -8,7 +8,7 @@ struct DcDb {
     sqlite3 *sqlite;
     char *folder;
     bool writes;
-    gint64 now;
+    gint64 now, scrub_due;
     GError *error;
     GHashTable *statements; /* SQL by address, to DcRows */
     GArray *after_commit;

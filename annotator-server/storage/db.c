@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+enum { SCRUB_RETRY_MS = 1000, SAVEPOINT_BYTES = 4 << 20 };
+
 typedef struct {
     DcAfterCommit *action;
     void *data;
@@ -10,13 +12,15 @@ typedef struct {
 /* FULL makes a commit survive power loss. The writer never waits for a reader, hence no busy timeout. */
 static const char writer_pragmas[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                                      "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
-                                     "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000;"
+                                     "PRAGMA cache_size = -16000;"
                                      "PRAGMA journal_size_limit = 33554432; PRAGMA busy_timeout = 0";
 
-/* Counting memory would take a lock on each allocation. */
+/* Counting memory would take a lock on each allocation. A savepoint's journal is one block of the spill
+ * size, which is quicker than the small pieces of a temporary store in memory. */
 __attribute__((constructor)) static void configure_sqlite(void)
 {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, SAVEPOINT_BYTES);
 }
 
 bool dc_db_check_present(const char *folder, GError **error)
@@ -132,6 +136,8 @@ bool dc_db_end(DcDb *db, GError **error)
         g_clear_error(&db->error);
     }
     g_array_set_size(db->after_commit, 0);
+    if (db->scrub_due && db->now >= db->scrub_due)
+        dc_db_scrub(db, NULL);
     return true;
 }
 
@@ -172,7 +178,9 @@ bool dc_db_release(DcDb *db, bool keep, GError **error)
 
 void dc_db_scrub(DcDb *db, void *unused G_GNUC_UNUSED)
 {
-    sqlite3_wal_checkpoint_v2(db->sqlite, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    bool done =
+        sqlite3_wal_checkpoint_v2(db->sqlite, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL) == SQLITE_OK;
+    db->scrub_due = done ? 0 : db->now + SCRUB_RETRY_MS;
 }
 
 bool dc_db_copy(DcDb *db, const char *path, GError **error)
@@ -184,6 +192,8 @@ bool dc_db_copy(DcDb *db, const char *path, GError **error)
         /* In one step: in several it would start over after each write. */
         status = sqlite3_backup_step(backup, -1);
         sqlite3_backup_finish(backup);
+        /* Without a write-ahead log it can be read on a read-only disk. */
+        sqlite3_exec(copy, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
     }
     sqlite3_close(copy);
     return status == SQLITE_DONE || dc_fail(error, status == SQLITE_FULL ? DC_ERROR_NO_SPACE : DC_ERROR_IO,

@@ -40,7 +40,8 @@ void dc_db_after_commit(DcDb *db, DcAfterCommit *action, void *data);
 
 /* Rows changed through this connection so far. */
 gint64 dc_db_changes(const DcDb *db);
-/* An after-commit action: empties the write-ahead log, where deleted rows linger, unless it is being read. */
+/* An after-commit action: empties the write-ahead log, where deleted rows linger. If it is being read,
+ * later commits try again. */
 void dc_db_scrub(DcDb *db, void *unused);
 /* Copies what this transaction sees to a new database file. */
 bool dc_db_copy(DcDb *db, const char *path, GError **error);

@@ -2,6 +2,8 @@
 
 #include "annotator-server/storage/boxes.h"
 
+enum { RARE_BOXES = 20000 };
+
 json_t *dc_image_json(DcDb *db, gint64 id)
 {
     return dc_db_object(
@@ -59,17 +61,21 @@ json_t *dc_gallery_json(DcDb *db, const DcGalleryFilter *filter)
 {
     bool by_disagreement = is(filter->sort, "disagreement"), newest = is(filter->sort, "newest");
     bool narrow = filter->name || filter->scene || filter->volunteer || filter->only;
-    /* A class alone is walked along its own index, so that a rare one takes no scan of the images. */
-    bool along_class = filter->class_id && !narrow && !by_disagreement;
+    /* A class is walked along its own index, so that a rare one takes no scan of the images. That needs a
+     * sort for disagreement, which a common class is spared. */
+    bool along_class = filter->class_id && !narrow &&
+                       (!by_disagreement || dc_db_int(db, "SELECT boxes < ?2 FROM class WHERE id = ?1",
+                                                      filter->class_id, RARE_BOXES));
     const char *key = along_class ? "image_id" : "id";
 
-    g_autoptr(GString) sql = g_string_new(
-        along_class
-            ? "SELECT DISTINCT image_id FROM box INDEXED BY box_by_class CROSS JOIN image ON id = image_id "
-              "WHERE class_id = ?3 "
-        : filter->class_id
-            ? "SELECT id FROM image WHERE EXISTS (SELECT 1 FROM box WHERE image_id = id AND class_id = ?3) "
-            : "SELECT id FROM image WHERE 1 ");
+    g_autoptr(GString) sql = g_string_new(NULL);
+    if (along_class)
+        g_string_append(sql, "SELECT DISTINCT image_id FROM box INDEXED BY box_by_class "
+                             "CROSS JOIN image ON id = image_id WHERE class_id = ?3 ");
+    else
+        g_string_append(
+            sql, "SELECT id FROM image "
+                 "WHERE (NOT ?3 OR EXISTS (SELECT 1 FROM box WHERE image_id = id AND class_id = ?3)) ");
     add_conditions(sql, filter);
     if (filter->after && by_disagreement)
         g_string_append(sql,

@@ -6,12 +6,13 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
-enum { BUSY_CHORES_MICROSECONDS = 100000, IDLE_CHORES_MICROSECONDS = 1000000, MAX_BATCH = 256 };
+enum { BUSY_CHORES_MICROSECONDS = 100000, IDLE_CHORES_MICROSECONDS = 1000000 };
+enum { MIN_BATCH = 32, MAX_BATCH = 256, WORK_PER_COMMIT = 3 };
 
 struct DcWriter {
     DcDb *db;
     DcWriteJob *chores;
-    gint64 chores_ran;
+    gint64 chores_ran, commit_took; /* microseconds */
     bool chores_busy;
     pthread_t thread;
     atomic_uint_fast64_t commits;
@@ -68,19 +69,25 @@ static void run_chores(DcWriter *writer)
     g_clear_error(&write.error);
 }
 
-/* Jobs that arrive while the batch runs join it, which saves syncs without any timer. */
+/* Jobs that arrive while a batch runs join it, which saves syncs without any timer. But once the batch has
+ * taken a few times as long as a commit, more would save little, and would leave the web server idle. */
 static void run_batch(DcWriter *writer)
 {
     DcWrite *batch[MAX_BATCH];
     size_t count = 0;
     dc_db_begin(writer->db);
     run_chores(writer);
-    while (count < MAX_BATCH && (batch[count] = take_job(writer)) && run_job(writer->db, batch[count++]))
+    gint64 deadline = g_get_monotonic_time() + WORK_PER_COMMIT * writer->commit_took;
+    while (count < MAX_BATCH && (count < MIN_BATCH || g_get_monotonic_time() < deadline) &&
+           (batch[count] = take_job(writer)) && run_job(writer->db, batch[count++]))
         continue;
 
     g_autoptr(GError) lost = NULL;
-    if (dc_db_end(writer->db, &lost) && count)
+    gint64 began = g_get_monotonic_time();
+    if (dc_db_end(writer->db, &lost) && count) {
         writer->commits++;
+        writer->commit_took = g_get_monotonic_time() - began;
+    }
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GError) own = g_steal_pointer(&batch[i]->error);
         batch[i]->done(batch[i]->data, lost ? lost : own);

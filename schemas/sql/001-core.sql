@@ -129,6 +129,7 @@ CREATE TABLE image (
 ) STRICT;
 CREATE INDEX image_by_state ON image (state);
 CREATE INDEX image_by_volunteer ON image (volunteer_id) WHERE volunteer_id IS NOT NULL;
+CREATE INDEX image_withdrawn ON image (volunteer_id) WHERE state = 'withdrawn';
 CREATE INDEX image_by_scene ON image (scene_id);
 CREATE INDEX image_by_fingerprint ON image (fingerprint);
 CREATE INDEX image_by_disagreement ON image (disagreement);

@@ -29,7 +29,11 @@ function load({ child }, url, requests, tokens) {
   const cpuSeconds = () =>
     fs
       .readdirSync(`/proc/${child.pid}/task`)
-      .reduce((sum, thread) => sum + Number.parseInt(readText(`/proc/${child.pid}/task/${thread}/schedstat`), 10) / 1e9, 0);
+      .reduce(
+        (sum, thread) =>
+          sum + Number.parseInt(readText(`/proc/${child.pid}/task/${thread}/schedstat`), 10) / 1e9,
+        0,
+      );
   const before = cpuSeconds();
   const result = JSON.parse(run(tool("server_load"), [new URL(url).port, requests, ...tokens]));
   return {
@@ -68,10 +72,15 @@ async function compare(title, large, requests, env) {
     runs.small.push(await measureOurs(await makeProject(SMALL), requests, env));
   }
   const of = (who, what) => median(runs[who].map((result) => result[what]));
-  const ratio = (a, b, what) => median(runs[a].map((result, i) => result[what] / runs[b][i][what])).toFixed(2);
+  const ratio = (a, b, what) =>
+    median(runs[a].map((result, i) => result[what] / runs[b][i][what])).toFixed(2);
   console.log(`\n${title}: medians of ${ROUNDS} rounds of ${shown(requests)} requests`);
   console.log("                  requests/s   p99 ms   CPU µs/request   peak MB");
-  for (const [who, name] of Object.entries({ floor: "floor", large: `${shown(LARGE)} HITs`, small: `${shown(SMALL)} HITs` }))
+  for (const [who, name] of Object.entries({
+    floor: "floor",
+    large: `${shown(LARGE)} HITs`,
+    small: `${shown(SMALL)} HITs`,
+  }))
     console.log(
       name.padEnd(16) +
         shown(of(who, "rate")).padStart(12) +
@@ -89,8 +98,22 @@ async function timePages({ server }) {
   const calls = [
     ...["progress", "images", "images?state=pending", "images?sort=newest", "images?sort=disagreement"],
     ...["images?class=2", "images?class=8", "images?class=8&sort=disagreement", "images?scene=77"],
-    ...["images?volunteer=1250", "images?volunteer=1250&sort=disagreement", "images?only=gold", "images?only=doubled"],
-    ...["images/5", "hits/stalled", "scenes", "classes", "accounts?role=volunteer", "workers", "log", "/metrics"],
+    ...[
+      "images?volunteer=1250",
+      "images?volunteer=1250&sort=disagreement",
+      "images?only=gold",
+      "images?only=doubled",
+    ],
+    ...[
+      "images/5",
+      "hits/stalled",
+      "scenes",
+      "classes",
+      "accounts?role=volunteer",
+      "workers",
+      "log",
+      "/metrics",
+    ],
   ].map((target) => ["GET", target]);
   console.log(`\nThe maintainer's requests at ${shown(LARGE)} HITs: milliseconds, median of 5`);
   for (const call of [...calls, ["POST", "classes/cost", { names: ["lamp"] }]]) {

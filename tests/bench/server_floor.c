@@ -20,9 +20,10 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t arrived = PTHREAD_COND_INITIALIZER;
 static Post *queue;
 
-static enum MHD_Result on_request(void *response, struct MHD_Connection *connection, const char *url G_GNUC_UNUSED,
-                                  const char *method G_GNUC_UNUSED, const char *version G_GNUC_UNUSED,
-                                  const char *data, size_t *size, void **slot)
+static enum MHD_Result on_request(void *response, struct MHD_Connection *connection,
+                                  const char *url G_GNUC_UNUSED, const char *method G_GNUC_UNUSED,
+                                  const char *version G_GNUC_UNUSED, const char *data, size_t *size,
+                                  void **slot)
 {
     Post *post = *slot;
     if (!post) {
@@ -76,15 +77,16 @@ int main(int argc, char **argv)
     sqlite3 *db;
     sqlite3_stmt *insert;
     if (argc != 2 || sqlite3_open(argv[1], &db) ||
-        sqlite3_exec(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE posts (body)", NULL, NULL, NULL) ||
+        sqlite3_exec(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE posts (body)",
+                     NULL, NULL, NULL) ||
         sqlite3_prepare_v2(db, "INSERT INTO posts VALUES (?1)", -1, &insert, NULL))
         g_error("give the path of a new database");
 
     struct sockaddr_in loopback = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     struct MHD_Daemon *daemon =
         MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request,
-                         MHD_create_response_from_buffer(2, "ok", MHD_RESPMEM_PERSISTENT), MHD_OPTION_SOCK_ADDR,
-                         &loopback, MHD_OPTION_END);
+                         MHD_create_response_from_buffer(2, "ok", MHD_RESPMEM_PERSISTENT),
+                         MHD_OPTION_SOCK_ADDR, &loopback, MHD_OPTION_END);
     printf("Serving at http://127.0.0.1:%d/\n", MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
     fflush(stdout);
     for (;;)

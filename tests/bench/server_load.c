@@ -29,9 +29,9 @@ static void write_answer(GString *body)
         int shift[4];
         for (int edge = 0; edge < 4; edge++)
             shift[edge] = (int)dc_random_below(&random_boxes, 30);
-        g_string_append_printf(body, "%s{\"class\":%d,\"x_min\":%d.5,\"y_min\":%d,\"x_max\":%d.25,\"y_max\":%d}",
-                               i ? "," : "", 1 + 3 * i, 200 * i + shift[0], 100 + shift[1], 200 * i + 150 + shift[2],
-                               300 + shift[3]);
+        g_string_append_printf(
+            body, "%s{\"class\":%d,\"x_min\":%d.5,\"y_min\":%d,\"x_max\":%d.25,\"y_max\":%d}", i ? "," : "",
+            1 + 3 * i, 200 * i + shift[0], 100 + shift[1], 200 * i + 150 + shift[2], 300 + shift[3]);
     }
     g_string_append(body, "]}");
 }
@@ -46,9 +46,10 @@ static void send_next(Client *client, GString *body)
         g_snprintf(line, sizeof line, "PUT /api/v1/tasks/%ld/answer", client->task);
         write_answer(body);
     }
-    int size = g_snprintf(request, sizeof request,
-                          "%s HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer %s\r\nContent-Length: %zu\r\n\r\n%s",
-                          line, client->token, body->len, body->str);
+    int size = g_snprintf(
+        request, sizeof request,
+        "%s HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer %s\r\nContent-Length: %zu\r\n\r\n%s", line,
+        client->token, body->len, body->str);
     client->sent_at = g_get_monotonic_time();
     client->received = 0;
     if (write(client->socket, request, size) != size)
@@ -58,7 +59,8 @@ static void send_next(Client *client, GString *body)
 /* True once the whole reply is there. Anything but a success, or a claim without a task, ends the run. */
 static bool receive(Client *client)
 {
-    ssize_t count = read(client->socket, client->reply + client->received, sizeof client->reply - 1 - client->received);
+    ssize_t count =
+        read(client->socket, client->reply + client->received, sizeof client->reply - 1 - client->received);
     if (count <= 0)
         g_error("the server hung up");
     client->reply[client->received += count] = '\0';
@@ -82,8 +84,10 @@ int main(int argc, char **argv)
 {
     if (argc < 4)
         g_error("usage: server_load PORT REQUESTS TOKEN...");
-    struct sockaddr_in address = {AF_INET, htons(strtol(argv[1], NULL, 10)), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    int wanted = (int)strtol(argv[2], NULL, 10), count = argc - 3, sent = 0, done = 0, poll = epoll_create1(0);
+    struct sockaddr_in address = {AF_INET, htons(strtol(argv[1], NULL, 10)),
+                                  .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    int wanted = (int)strtol(argv[2], NULL, 10), count = argc - 3, sent = 0, done = 0,
+        poll = epoll_create1(0);
     g_autofree Client *clients = g_new0(Client, count);
     g_autofree int *microseconds = g_new(int, wanted + count);
     g_autoptr(GString) body = g_string_new(NULL);
@@ -91,7 +95,8 @@ int main(int argc, char **argv)
         clients[i] = (Client){socket(AF_INET, SOCK_STREAM, 0), .token = argv[3 + i]};
         if (connect(clients[i].socket, (struct sockaddr *)&address, sizeof address) != 0)
             g_error("cannot connect");
-        epoll_ctl(poll, EPOLL_CTL_ADD, clients[i].socket, &(struct epoll_event){EPOLLIN, {.ptr = &clients[i]}});
+        epoll_ctl(poll, EPOLL_CTL_ADD, clients[i].socket,
+                  &(struct epoll_event){EPOLLIN, {.ptr = &clients[i]}});
     }
 
     gint64 began = g_get_monotonic_time();

@@ -13,8 +13,8 @@ import { Client, startServer, tinyDataset } from "../support/server.mjs";
 const OPEN_TO = {
   anyone: "frontPage workPage maintainPage volunteerPage health describeApi enter",
   worker:
- "getMe eraseMe giveConsent getMyData listClasses getExample claimTasks answerTask reportTask " +
- "getTaskColor getTaskDepth getMyProgress finishWork appeal",
+    "getMe eraseMe giveConsent getMyData listClasses getExample claimTasks answerTask reportTask " +
+    "getTaskColor getTaskDepth getMyProgress finishWork appeal",
   volunteer:
     "getMe eraseMe giveConsent getMyData listClasses listUploads upload withdrawUpload withdrawUploads " +
     "getImageColor getImageDepth getImageThumbnail blackOutImage",
@@ -39,7 +39,11 @@ test("every route lets in its roles and no other", async (t) => {
     worker: await server.worker(),
   };
   const operations = Object.entries(paths).flatMap(([template, item]) =>
-    Object.entries(item).map(([method, operation]) => ({ template, method: method.toUpperCase(), ...operation })),
+    Object.entries(item).map(([method, operation]) => ({
+      template,
+      method: method.toUpperCase(),
+      ...operation,
+    })),
   );
   operations.sort((a, b) => (a.operationId === "eraseMe") - (b.operationId === "eraseMe"));
   for (const { template, method, operationId, "x-roles": roles } of operations) {
@@ -67,9 +71,19 @@ test("tokens are stored hashed, can be rotated and revoked, and maintainers' act
   const { revision } = await second.get("settings");
   await second.patch("settings", { revision, settings: { public_url: "https://boxes.example.org" } });
   await maintainer.refused("PATCH", "settings", { revision, settings: { name: "x" } }, 409, /changed since/);
-  await maintainer.refused("PATCH", "settings", { revision: revision + 1, settings: { nmae: "x" } }, 400, /nmae/);
+  await maintainer.refused(
+    "PATCH",
+    "settings",
+    { revision: revision + 1, settings: { nmae: "x" } },
+    400,
+    /nmae/,
+  );
 
-  const rotation = ["POST", `accounts/${second.id}/token`, { revision: (await second.get("me")).account.revision }];
+  const rotation = [
+    "POST",
+    `accounts/${second.id}/token`,
+    { revision: (await second.get("me")).account.revision },
+  ];
   const key = { "Idempotency-Key": "k".repeat(32) };
   const { body } = await second.send(...rotation, key);
   assert.equal(body.link, `https://boxes.example.org/maintain#token=${body.token}`);
@@ -92,7 +106,10 @@ test("tokens are stored hashed, can be rotated and revoked, and maintainers' act
 
   await server.anyone.get("/healthz?secret=hush");
   assert.equal(await server.stop(), 0);
-  assert.match(readText(server.folder, "requests.log"), /Z DELETE \/api\/v1\/accounts\/2\/token 204 account=1 /);
+  assert.match(
+    readText(server.folder, "requests.log"),
+    /Z DELETE \/api\/v1\/accounts\/2\/token 204 account=1 /,
+  );
   assert.equal(fs.statSync(server.folder).mode & 0o077, 0);
   for (const file of ["project.sqlite", "requests.log"])
     for (const secret of [maintainer.token, body.token, "hush"])
@@ -104,7 +121,11 @@ test("commands work with and without a running server, and only one server runs"
   refused("depthcrowd-server", ["serve", server.folder, "--listen", "127.0.0.1:0"], /in use by another/);
   refused("depthcrowd-server", ["init", server.folder], /project/);
   refused("depthcrowd-server", ["serve", scratch()], /not a project/);
-  refused("depthcrowd-server", ["set", server.folder, "lease_seconds=soon"], /lease_seconds must be a whole number/);
+  refused(
+    "depthcrowd-server",
+    ["set", server.folder, "lease_seconds=soon"],
+    /lease_seconds must be a whole number/,
+  );
   assert.equal(server.command("set", "name=123", "lease-seconds=9").lease_seconds, 9);
   const invited = server.command("invite", "worker", "w & co");
   assert.ok(invited.link.startsWith(server.url));
@@ -122,8 +143,20 @@ test("pages carry a content security policy, and only web files are served", asy
   assert.match(headers["content-security-policy"], /^default-src 'self';.*frame-ancestors 'none'/);
   assert.equal(headers["referrer-policy"], "no-referrer");
   const style = await anyone.send("GET", "/static/lib/web/style.css");
-  assert.equal((await anyone.send("GET", "/static/lib/web/style.css", undefined, { "If-None-Match": style.headers.etag })).status, 304);
-  for (const target of ["/static/schemas/sql/001-core.sql", "/static/lib/web/%2e%2e%2fx", "/healthz%00", "/media"])
+  assert.equal(
+    (
+      await anyone.send("GET", "/static/lib/web/style.css", undefined, {
+        "If-None-Match": style.headers.etag,
+      })
+    ).status,
+    304,
+  );
+  for (const target of [
+    "/static/schemas/sql/001-core.sql",
+    "/static/lib/web/%2e%2e%2fx",
+    "/healthz%00",
+    "/media",
+  ])
     await anyone.refused("GET", target, undefined, 404);
   await anyone.refused("GET", "/healthz?x=%ff", undefined, 400, /UTF-8/);
   await anyone.refused("POST", "/healthz", {}, 405, /only GET/);
@@ -139,7 +172,10 @@ test("size and rate limits refuse clearly, and spare everyone else", async (t) =
     ["Content-Length: 5000000", 401],
     [`Content-Length: 70000000\r\nAuthorization: Bearer ${token}`, 413],
   ])
-    assert.match(String(await once(await connect(t, server, `${upload}${headers}\r\n\r\n`), "data")), RegExp(`^HTTP/1.1 ${status}`));
+    assert.match(
+      String(await once(await connect(t, server, `${upload}${headers}\r\n\r\n`), "data")),
+      RegExp(`^HTTP/1.1 ${status}`),
+    );
 
   const replies = await Promise.all(Array.from({ length: 100 }, () => worker.send("GET", "classes")));
   assert.equal(replies.find((reply) => reply.status === 429).headers["retry-after"], "1");
@@ -150,7 +186,8 @@ test("stalled clients hold up neither others nor a shutdown", async (t) => {
   const server = await startServer(t, { dataset: tinyDataset(1) });
   const worker = await server.worker();
   const head = `POST /api/v1/tasks/claim HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${worker.token}\r\n`;
-  for (let i = 0; i < 100; i++) await connect(t, server, ["", head, `${head}Content-Length: 100\r\n\r\n{`][i % 3]);
+  for (let i = 0; i < 100; i++)
+    await connect(t, server, ["", head, `${head}Content-Length: 100\r\n\r\n{`][i % 3]);
   const deaf = await connect(t, server, "GET /api/v1/openapi.json HTTP/1.1\r\nHost: x\r\n\r\n".repeat(60));
   deaf.pause();
   (await connect(t, server, `${head}Content-Length: 2\r\n\r\n{}`)).destroy();
@@ -160,9 +197,21 @@ test("stalled clients hold up neither others nor a shutdown", async (t) => {
 });
 
 test("it speaks TLS with a certificate", async (t) => {
-  const [project, certificate, key] = ["project", "certificate.pem", "key.pem"].map((name) => path.join(scratch(), name));
+  const [project, certificate, key] = ["project", "certificate.pem", "key.pem"].map((name) =>
+    path.join(scratch(), name),
+  );
   run("openssl", [
-    ...["req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-subj", "/CN=test"],
+    ...[
+      "req",
+      "-x509",
+      "-newkey",
+      "ec",
+      "-pkeyopt",
+      "ec_paramgen_curve:prime256v1",
+      "-nodes",
+      "-subj",
+      "/CN=test",
+    ],
     ...["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate],
   ]);
   const { token } = runJson("depthcrowd-server", ["init", project]);

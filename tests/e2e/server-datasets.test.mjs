@@ -42,8 +42,16 @@ test("imported votes count towards the five, for the classes that their workers 
   assert.deepEqual((await worker.claim()).classes, [2, 3, 4, 5, 6, 7, 8]);
 
   const folder = server.export();
-  assert.deepEqual(readCsv(folder, "boxes.csv").map((row) => [row.image, row.class, row.x_max]), [["a1", "cup", "20"]]);
-  assert.deepEqual(readCsv(folder, "labelled.csv").filter((row) => row.image !== "a1").map((row) => row.class), ["chair", "lamp"]);
+  assert.deepEqual(
+    readCsv(folder, "boxes.csv").map((row) => [row.image, row.class, row.x_max]),
+    [["a1", "cup", "20"]],
+  );
+  assert.deepEqual(
+    readCsv(folder, "labelled.csv")
+      .filter((row) => row.image !== "a1")
+      .map((row) => row.class),
+    ["chair", "lamp"],
+  );
   assert.doesNotMatch(readText(folder, "votes.csv") + readText(folder, "images.csv"), /XYZ|room/);
 
   const zip = path.join(scratch(), "dataset.zip");
@@ -61,7 +69,11 @@ test("a dataset comes out as it went in, but for what is private; and its export
       "a1,den,Elm Road,,,,,0.5,bright,B00123,",
     ),
     "classes.csv": lines("id,class", "1,cup", `40,${hostile}`),
-    "boxes.csv": lines("image,class,x_min,y_min,x_max,y_max,difficult,instance,note", "a0,cup,1.125,2,30,40,1,c7,chipped", `a1,${hostile},3,4,5,6,0,,`),
+    "boxes.csv": lines(
+      "image,class,x_min,y_min,x_max,y_max,difficult,instance,note",
+      "a0,cup,1.125,2,30,40,1,c7,chipped",
+      `a1,${hostile},3,4,5,6,0,,`,
+    ),
     "labelled.csv": lines("image,class", "a0,cup", "a1,cup"),
     "votes.csv": lines(VOTES, `a1,ann,${hostile},3,4,5,6`, "a1,bo,,,,,"),
     "splits/1/train.txt": "a0\n",
@@ -72,12 +84,20 @@ test("a dataset comes out as it went in, but for what is private; and its export
   assert.match(serverCommand("import", project, dataset).remarks.join(), /2 cells .* private/);
   const first = exported(project);
   const [a0, a1] = readCsv(first, "images.csv");
-  assert.deepEqual([a0.fx, a0.time, a0.light, a0.gold, a1.fx, a1.scene, a1.household], ["500.5", "0.25", "dim", "cup", "", a0.scene, a0.household]);
+  assert.deepEqual(
+    [a0.fx, a0.time, a0.light, a0.gold, a1.fx, a1.scene, a1.household],
+    ["500.5", "0.25", "dim", "cup", "", a0.scene, a0.household],
+  );
   assert.doesNotMatch(readText(first, "images.csv"), /den|Elm|B00123/);
   assert.deepEqual(readCsv(first, "boxes.csv")[0], readCsv(dataset, "boxes.csv")[0]);
   assert.equal(readCsv(first, "boxes.csv").length, 2);
   assert.deepEqual(readCsv(first, "labelled.csv"), readCsv(dataset, "labelled.csv"));
-  assert.deepEqual(readCsv(first, "classes.csv").filter((row) => /cup|<b>/.test(row.class)).map((row) => row.id), ["1", "40"]);
+  assert.deepEqual(
+    readCsv(first, "classes.csv")
+      .filter((row) => /cup|<b>/.test(row.class))
+      .map((row) => row.id),
+    ["1", "40"],
+  );
   for (const file of ["color/a1.png", "depth/a1.png", "masks/a0.png"])
     assertSamePixels(...[dataset, first].map((folder) => fs.readFileSync(path.join(folder, file))));
   run("diff", ["-r", path.join(dataset, "splits"), path.join(first, "splits")]);
@@ -97,10 +117,19 @@ test("an import that fails adds nothing", () => {
     [{ "color/a1.png": colorPng(1).subarray(0, 80) }, /image a1: color: /],
     [{ "images.csv": "image,width,height\na1,640,480\n" }, /64x48, but the dataset says 640x480/],
     [{ "votes.csv": lines(VOTES, "a1,w,cup,1,1,x,5") }, /votes\.csv.*2/],
-    [{ "images.csv": "image\na2\na0\n", "color/a0.png": colorPng(77) }, /image a0: the project has another picture/],
+    [
+      { "images.csv": "image\na2\na0\n", "color/a0.png": colorPng(77) },
+      /image a0: the project has another picture/,
+    ],
   ])
     refused("depthcrowd-server", ["import", project, tinyDataset(3, files)], message);
-  assert.deepEqual(serverCommand("check", project), { images: 1, answers: 0, files: 3, unused_files: 0, problems: [] });
+  assert.deepEqual(serverCommand("check", project), {
+    images: 1,
+    answers: 0,
+    files: 3,
+    unused_files: 0,
+    problems: [],
+  });
   refused("depthcrowd-server", ["export", project, "-o", project], /overwrite/, { status: 2 });
 });
 
@@ -109,9 +138,14 @@ test("the server's consensus of real votes is the paper rule's", needsData, () =
   serverCommand("import", project, data("crowd/braylan-lease/votes.csv"));
   const boxesOf = (...file) =>
     readCsv(...file)
-      .map((row) => [row.image, row.class, ...[row.x_min, row.y_min, row.x_max, row.y_max].map(Number)].join())
+      .map((row) =>
+        [row.image, row.class, ...[row.x_min, row.y_min, row.x_max, row.y_max].map(Number)].join(),
+      )
       .sort();
-  assert.deepEqual(boxesOf(exported(project), "boxes.csv"), boxesOf(data("crowd/braylan-lease/expected-paper-rule.csv")));
+  assert.deepEqual(
+    boxesOf(exported(project), "boxes.csv"),
+    boxesOf(data("crowd/braylan-lease/expected-paper-rule.csv")),
+  );
 });
 
 test("check finds damaged files and counts, backup refuses to copy them, and a newer database is refused", () => {
@@ -129,9 +163,14 @@ test("check finds damaged files and counts, backup refuses to copy them, and a n
   fs.rmSync(depth);
   sql("UPDATE hit SET quota = 5, counted = 1");
   const { stdout } = refused("depthcrowd-server", ["check", project], /is damaged/);
-  for (const problem of [/color of image a0\) is damaged/, /depth of image a0\) is missing/, /HIT 1 has other numbers/])
+  for (const problem of [
+    /color of image a0\) is damaged/,
+    /depth of image a0\) is missing/,
+    /HIT 1 has other numbers/,
+  ])
     assert.match(stdout, problem);
 
   sql("PRAGMA user_version = 999");
-  for (const command of ["serve", "check"]) refused("depthcrowd-server", [command, project], /version is 999, newer/);
+  for (const command of ["serve", "check"])
+    refused("depthcrowd-server", [command, project], /version is 999, newer/);
 });

@@ -10,7 +10,13 @@ import { assertSamePixels, colorPng, depthPng, sha256, startServer } from "../su
 const filesUnder = (folder) =>
   fs
     .readdirSync(folder, { withFileTypes: true })
-    .flatMap((entry) => (entry.isDirectory() ? filesUnder(path.join(folder, entry.name)) : entry.isFile() ? [path.join(folder, entry.name)] : []));
+    .flatMap((entry) =>
+      entry.isDirectory()
+        ? filesUnder(path.join(folder, entry.name))
+        : entry.isFile()
+          ? [path.join(folder, entry.name)]
+          : [],
+    );
 const mediaCount = (server) => filesUnder(path.join(server.folder, "media")).length;
 const holds = (folder, text) => filesUnder(folder).some((file) => fs.readFileSync(file).includes(text));
 const pictureOf = (folder, kind, name) => decodePng(fs.readFileSync(path.join(folder, kind, `${name}.png`)));
@@ -19,40 +25,79 @@ const REGION = { x_min: 10, y_min: 10, x_max: 20, y_max: 20 };
 
 /** Adds an EXIF block with this orientation, and a comment. */
 function withExif(jpeg, orientation) {
-  const exif = Buffer.from(`ffe100224578696600004d4d002a00000008000101120003000000010${String(orientation).padStart(3, "0")}000000000000`, "hex");
-  return Buffer.concat([jpeg.subarray(0, 2), exif, Buffer.from("\xff\xfe\x00\x0d12 Elm Road", "latin1"), jpeg.subarray(2)]);
+  const exif = Buffer.from(
+    `ffe100224578696600004d4d002a00000008000101120003000000010${String(orientation).padStart(3, "0")}000000000000`,
+    "hex",
+  );
+  return Buffer.concat([
+    jpeg.subarray(0, 2),
+    exif,
+    Buffer.from("\xff\xfe\x00\x0d12 Elm Road", "latin1"),
+    jpeg.subarray(2),
+  ]);
 }
 
 test("an upload is stored once, waits for a maintainer, and is seen only by those with a right to it", async (t) => {
   const server = await startServer(t);
-  const [volunteer, neighbour, worker] = [await server.volunteer("flat 3"), await server.volunteer(), await server.worker()];
-  const meta = { scene: "my bedroom", time: "2026-03-01T14:30:00Z", fx: 525, fy: 526, cx: 31.5, cy: 23.5, calibration: "factory" };
+  const [volunteer, neighbour, worker] = [
+    await server.volunteer("flat 3"),
+    await server.volunteer(),
+    await server.worker(),
+  ];
+  const meta = {
+    scene: "my bedroom",
+    time: "2026-03-01T14:30:00Z",
+    fx: 525,
+    fy: 526,
+    cx: 31.5,
+    cy: 23.5,
+    calibration: "factory",
+  };
   const sent = await Promise.all([1, 2, 3].map(() => volunteer.upload(7, { meta, depth_raw: depthPng(3) })));
   assert.equal(sent[0].sha256.color, sha256(colorPng(7)));
   assert.equal((await volunteer.upload(7, { key: "b".repeat(32) })).image, sent[0].image);
-  assert.deepEqual((await volunteer.get("uploads")).uploads.map(({ state, scene }) => [state, scene]), [["pending", "my bedroom"]]);
+  assert.deepEqual(
+    (await volunteer.get("uploads")).uploads.map(({ state, scene }) => [state, scene]),
+    [["pending", "my bedroom"]],
+  );
   assert.equal(mediaCount(server), 4);
   assert.equal(await worker.claim(), undefined);
   assertSamePixels(await volunteer.get("images/1/color"), colorPng(7));
-  for (const kind of ["color", "depth", "thumbnail"]) await neighbour.refused("GET", `images/1/${kind}`, undefined, 404);
+  for (const kind of ["color", "depth", "thumbnail"])
+    await neighbour.refused("GET", `images/1/${kind}`, undefined, 404);
   await neighbour.refused("POST", "images/1/black-out", { regions: [REGION] }, 404);
 
-  const unseen = await neighbour.upload(8, { meta: { consent: { ...neighbour.terms, crowd: false, publication: false } } });
-  assert.deepEqual((await server.maintainer.get("images?only=nominal")).images.map((image) => image.id), [unseen.image]);
+  const unseen = await neighbour.upload(8, {
+    meta: { consent: { ...neighbour.terms, crowd: false, publication: false } },
+  });
+  assert.deepEqual(
+    (await server.maintainer.get("images?only=nominal")).images.map((image) => image.id),
+    [unseen.image],
+  );
   await server.accept(1, unseen.image);
   assert.equal((await worker.post("tasks/claim", { count: 2 })).tasks.length, 1);
 
   const folder = server.export();
   const [row, ...others] = readCsv(folder, "images.csv");
-  assert.deepEqual([row.fy, row.time, row.calibration_origin, row.licence, others], ["526", meta.time, "factory", "CC-BY-4.0", []]);
-  assert.deepEqual([row.volunteer, Number(row.consent_version)], [volunteer.pseudonym, volunteer.terms.version]);
+  assert.deepEqual(
+    [row.fy, row.time, row.calibration_origin, row.licence, others],
+    ["526", meta.time, "factory", "CC-BY-4.0", []],
+  );
+  assert.deepEqual(
+    [row.volunteer, Number(row.consent_version)],
+    [volunteer.pseudonym, volunteer.terms.version],
+  );
   assert.equal(pictureOf(folder, "depth-raw", row.image).at(0, 0), 1003);
   assert.ok(!holds(folder, "bedroom") && !holds(folder, "flat 3"));
-  assert.deepEqual(readCsv(server.export("--private"), "images.csv").map((image) => image.publication), ["1", "0"]);
+  assert.deepEqual(
+    readCsv(server.export("--private"), "images.csv").map((image) => image.publication),
+    ["1", "0"],
+  );
 
   await server.maintainer.post("scenes/merge", { scenes: [1, 2], as: "household" });
   await server.accept((await neighbour.upload(9, { meta: { scene: "hall" } })).image);
-  const distinct = (column) => new Set(readCsv(server.export("--private"), "images.csv").map((image) => image[column])).size;
+  const distinct = (column) =>
+    new Set(readCsv(server.export("--private"), "images.csv").map((image) => image[column])).size;
   assert.deepEqual([distinct("household"), distinct("scene")], [1, 3]);
   await server.maintainer.post("scenes/merge", { scenes: [2, 1], as: "scene" });
   assert.equal(distinct("scene"), 2);
@@ -77,7 +122,10 @@ test("a bad upload is refused with its cause, and leaves nothing", async (t) => 
     [{ key: "..%2fx" }, 400, /upload must have the form/],
   ])
     await volunteer.refused(...volunteer.uploading(1, changes), status, message);
-  assert.match((await volunteer.send(...volunteer.uploading(1, { color: huge }))).body.error.message, /^color: /);
+  assert.match(
+    (await volunteer.send(...volunteer.uploading(1, { color: huge }))).body.error.message,
+    /^color: /,
+  );
   const [method, target, form] = volunteer.uploading(1);
   form.bytes = form.bytes.subarray(0, -40);
   await volunteer.refused(method, target, form, 400, /cut short/);
@@ -106,12 +154,16 @@ test("withdrawal deletes every copy, keeps workers' pay, and outlasts a restore 
   const server = await startServer(t, { settings: { task_cents: 4 } });
   const { maintainer } = server;
   const [volunteer, leaver] = [await server.volunteer(), await server.volunteer("Moving Out")];
-  const [gone, kept] = [await volunteer.upload(1, { meta: { scene: "the nursery" } }), await volunteer.upload(2, { depth_raw: depthPng(5) })];
+  const [gone, kept] = [
+    await volunteer.upload(1, { meta: { scene: "the nursery" } }),
+    await volunteer.upload(2, { depth_raw: depthPng(5) }),
+  ];
   await server.accept(gone.image, kept.image, (await leaver.upload(3)).image);
   const [done, late] = await server.workers(2);
   await done.answer(await done.claim(), [[1, 1, 1, 9, 9]]);
   const lateTask = await late.claim();
-  const [chair] = (await maintainer.post(`classes/1/examples?good=true&image=${gone.image}`, colorPng(50))).classes;
+  const [chair] = (await maintainer.post(`classes/1/examples?good=true&image=${gone.image}`, colorPng(50)))
+    .classes;
   assertSamePixels(await late.get(`examples/${chair.examples[0].id}`), colorPng(50));
   const [oldExport, backup] = [server.export(), path.join(scratch(), "backup")];
   server.command("backup", "-o", backup);
@@ -134,9 +186,17 @@ test("withdrawal deletes every copy, keeps workers' pay, and outlasts a restore 
     assert.deepEqual((await maintainer.get("progress")).hits, { held: 0, open: 1, done: 0, cancelled: 2 });
     assert.equal(mediaCount(server), 4);
     const folder = server.export();
-    assert.deepEqual(readCsv(folder, "images.csv").map((row) => row.image), [kept.name]);
-    assert.deepEqual(readCsv(folder, "withdrawn.csv").map((row) => row.image), [gone.name, data.images[0].name]);
-    const [color, depth, raw] = ["color", "depth", "depth-raw"].map((kind) => pictureOf(folder, kind, kept.name));
+    assert.deepEqual(
+      readCsv(folder, "images.csv").map((row) => row.image),
+      [kept.name],
+    );
+    assert.deepEqual(
+      readCsv(folder, "withdrawn.csv").map((row) => row.image),
+      [gone.name, data.images[0].name],
+    );
+    const [color, depth, raw] = ["color", "depth", "depth-raw"].map((kind) =>
+      pictureOf(folder, kind, kept.name),
+    );
     assert.deepEqual([color.at(15, 15), depth.at(15, 15), raw.at(15, 15)], [[0, 0, 0], 0, NO_RAW_READING]);
     assert.deepEqual([color.at(40, 40), depth.at(40, 40)], [[100, 90, 120], 1042]);
     assert.ok(!holds(server.folder, "nursery") && !holds(server.folder, "Moving Out"));
@@ -148,7 +208,9 @@ test("withdrawal deletes every copy, keeps workers' pay, and outlasts a restore 
   await assertRemoved();
 
   refused("depthcrowd-server", ["restore", server.folder, backup], /in use/);
-  refused("depthcrowd-server", ["restore", path.join(scratch(), "new"), backup], /would come back/, { status: 2 });
+  refused("depthcrowd-server", ["restore", path.join(scratch(), "new"), backup], /would come back/, {
+    status: 2,
+  });
   await server.stop();
   run("depthcrowd-server", ["restore", server.folder, backup]);
   await server.start();
@@ -166,7 +228,10 @@ test("a worker's data can be exported and erased, and their votes stay under the
   await server.maintainer.delete(`accounts/${worker.id}`);
   await worker.refused("GET", "me", undefined, 401);
   assert.ok(!holds(server.folder, "Worker Of Note"));
-  assert.deepEqual(readCsv(server.export(), "votes.csv").map((vote) => vote.worker), [worker.pseudonym]);
+  assert.deepEqual(
+    readCsv(server.export(), "votes.csv").map((vote) => vote.worker),
+    [worker.pseudonym],
+  );
   assert.match(readText(server.folder, "removals.csv"), RegExp(`erased,${worker.pseudonym}`));
 });
 
@@ -177,7 +242,11 @@ test("a full disk acknowledges nothing that it does not keep, and work goes on o
   const flag = path.join(scratch(), "full");
   await server.stop();
   await server.start({
-    env: { LD_PRELOAD: path.join(build, "test/faulty_disk.so"), DISK_FULL_WHILE: flag, ASAN_OPTIONS: "verify_asan_link_order=0" },
+    env: {
+      LD_PRELOAD: path.join(build, "test/faulty_disk.so"),
+      DISK_FULL_WHILE: flag,
+      ASAN_OPTIONS: "verify_asan_link_order=0",
+    },
   });
   const task = await worker.claim();
   fs.writeFileSync(flag, "");
@@ -187,5 +256,11 @@ test("a full disk acknowledges nothing that it does not keep, and work goes on o
   fs.rmSync(flag);
   await worker.answer(task, [[1, 1, 1, 5, 5]]);
   await volunteer.upload(2);
-  assert.deepEqual(server.command("check"), { images: 2, answers: 1, files: 6, unused_files: 0, problems: [] });
+  assert.deepEqual(server.command("check"), {
+    images: 2,
+    answers: 1,
+    files: 6,
+    unused_files: 0,
+    problems: [],
+  });
 });

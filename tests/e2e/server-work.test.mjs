@@ -29,9 +29,15 @@ test("the fifth answer brings the agreement rule's boxes, and a correction outli
   const { maintainer } = server;
   const workers = await server.workers(6);
   const drawn = [
-    [[CHAIR, 10, 10, 30, 30], [CUP, 40, 5, 50, 15]],
+    [
+      [CHAIR, 10, 10, 30, 30],
+      [CUP, 40, 5, 50, 15],
+    ],
     [[CHAIR, 11, 10, 31, 30]],
-    [[CHAIR, 12, 10, 32, 30], [MONITOR, 40, 5, 50, 15]],
+    [
+      [CHAIR, 12, 10, 32, 30],
+      [MONITOR, 40, 5, 50, 15],
+    ],
     [],
     [],
   ];
@@ -42,8 +48,14 @@ test("the fifth answer brings the agreement rule's boxes, and a correction outli
   }
   assert.equal((await workers[5].post("tasks/claim")).reason, "no_tasks");
   const { image, answers } = await maintainer.get("images/1");
-  assert.deepEqual(image.boxes.map((b) => [b.class, ...corners(b), b.support]), [[CHAIR, 11, 10, 31, 30, 3]]);
-  assert.deepEqual(answers.map((answer) => answer.boxes), drawn.map((boxes) => boxes.map(box)));
+  assert.deepEqual(
+    image.boxes.map((b) => [b.class, ...corners(b), b.support]),
+    [[CHAIR, 11, 10, 31, 30, 3]],
+  );
+  assert.deepEqual(
+    answers.map((answer) => answer.boxes),
+    drawn.map((boxes) => boxes.map(box)),
+  );
   assert.equal((await maintainer.get(`images?class=${CHAIR}`)).images.length, 1);
   assert.equal((await maintainer.get(`images?class=${CUP}&sort=disagreement`)).images.length, 0);
 
@@ -71,7 +83,13 @@ test("however many ask at once, a HIT goes to five different workers, and starte
   await Promise.all(workers.map((worker) => answerAll(worker)));
   for (const image of [1, 2, 3, 4]) {
     const { hits, answers } = await server.maintainer.get(`images/${image}`);
-    assert.deepEqual(hits.map((hit) => [hit.classes.length, hit.state]), [[8, "done"], [1, "done"]]);
+    assert.deepEqual(
+      hits.map((hit) => [hit.classes.length, hit.state]),
+      [
+        [8, "done"],
+        [1, "done"],
+      ],
+    );
     assert.equal(answers.length, 10);
     assert.equal(new Set(answers.map((answer) => `${answer.hit} ${answer.worker}`)).size, 10);
   }
@@ -151,17 +169,28 @@ test("a report hides the image from all workers until a maintainer decides", asy
   const { maintainer } = server;
   const [reporter, other] = await server.workers(2);
   const [task, otherTask] = [await reporter.claim(), await other.claim()];
-  for (let i = 0; i < 2; i++) await reporter.put(`tasks/${task.id}/report`, { reason: "private", note: "a face" });
+  for (let i = 0; i < 2; i++)
+    await reporter.put(`tasks/${task.id}/report`, { reason: "private", note: "a face" });
   await other.refused("GET", `tasks/${otherTask.id}/color`, undefined, 403);
   const { images } = await maintainer.get("images?state=reported");
-  assert.deepEqual(images.map(({ id, reports }) => [id, reports.map((report) => report.note)]), [[1, ["a face"]]]);
+  assert.deepEqual(
+    images.map(({ id, reports }) => [id, reports.map((report) => report.note)]),
+    [[1, ["a face"]]],
+  );
   assert.ok(!readCsv(server.export(), "images.csv").some((row) => row.image === "a0"));
 
-  await maintainer.refused("POST", "images/decisions", { images: [1], decision: "accept" }, 409, /now reported/);
+  await maintainer.refused(
+    "POST",
+    "images/decisions",
+    { images: [1], decision: "accept" },
+    409,
+    /now reported/,
+  );
   await maintainer.post("images/decisions", { images: [1], decision: "accept", from: "reported" });
   assert.equal((await other.claim()).id, otherTask.id);
 
-  for (let i = 0; i < 10; i++) await reporter.put(`tasks/${(await reporter.claim()).id}/report`, { reason: "broken" });
+  for (let i = 0; i < 10; i++)
+    await reporter.put(`tasks/${(await reporter.claim()).id}/report`, { reason: "broken" });
   assert.equal((await reporter.post("tasks/claim")).reason, "too_many_reports");
   await maintainer.post("images/decisions", { images: [2, 3], decision: "refuse" });
   assert.ok(await reporter.claim());
@@ -178,14 +207,26 @@ test("a new class costs what was shown, and images already answered are asked ab
   assert.deepEqual([hits, answers], [1, 5]);
   for (let i = 0; i < 2; i++) await maintainer.post("classes", { names });
   const { classes } = await worker.get("classes");
-  assert.deepEqual(classes.map((c) => c.name), ["chair", "cup", "lamp"]);
+  assert.deepEqual(
+    classes.map((c) => c.name),
+    ["chair", "cup", "lamp"],
+  );
   assert.equal((await maintainer.get("progress")).hits.open, 4);
 
   await maintainer.patch("classes/2", { revision: classes[1].revision, name: "mug", asked: false });
   await maintainer.refused("PATCH", "classes/2", { revision: classes[1].revision, name: "x" }, 409);
-  await maintainer.refused("PATCH", "classes/1", { revision: classes[0].revision, name: "Lamp" }, 409, /already/);
+  await maintainer.refused(
+    "PATCH",
+    "classes/1",
+    { revision: classes[0].revision, name: "Lamp" },
+    409,
+    /already/,
+  );
   await worker.answer(held, [[2, 1, 1, 5, 5]]);
-  assert.deepEqual((await answerAll(worker)).map((task) => task.classes), [[3], [1, 3], [1, 3]]);
+  assert.deepEqual(
+    (await answerAll(worker)).map((task) => task.classes),
+    [[3], [1, 3], [1, 3]],
+  );
 });
 
 test("stalled HITs can be closed with fewer votes, and an object under two class sets is pointed out", async (t) => {
@@ -194,17 +235,27 @@ test("stalled HITs can be closed with fewer votes, and an object under two class
   const [first, second] = await server.workers(2);
   const draw = (task) => [[task.classes[0], 5, 5, 25, 25]];
   await answerAll(first, draw);
-  for (let i = 0; i < 2; i++) await second.answer(...(await second.claim().then((task) => [task, draw(task)])));
-  assert.deepEqual((await maintainer.get("hits/stalled")).hits.map((hit) => hit.id), [1, 2]);
+  for (let i = 0; i < 2; i++)
+    await second.answer(...(await second.claim().then((task) => [task, draw(task)])));
+  assert.deepEqual(
+    (await maintainer.get("hits/stalled")).hits.map((hit) => hit.id),
+    [1, 2],
+  );
   const page = await maintainer.get("hits/stalled?limit=1");
   assert.equal((await maintainer.get(`hits/stalled?after=${page.next}`)).hits[0].id, 2);
 
   assert.deepEqual(await maintainer.post("hits/close", { hits: [1, 2, 3] }), { closed: 2 });
   const [image] = (await maintainer.get("images?only=doubled")).images;
-  assert.deepEqual(image.boxes.map((b) => b.class), [1, 9]);
+  assert.deepEqual(
+    image.boxes.map((b) => b.class),
+    [1, 9],
+  );
   await maintainer.put("images/1/correction", { revision: image.revision, classes: [9], boxes: [] });
   assert.equal((await maintainer.get("progress")).doubled, 0);
-  assert.deepEqual(new Set(readCsv(server.export(), "labelled.csv").map((row) => row.image)), new Set(["a0"]));
+  assert.deepEqual(
+    new Set(readCsv(server.export(), "labelled.csv").map((row) => row.image)),
+    new Set(["a0"]),
+  );
 });
 
 test("the gallery pages through every image once, in each order", async (t) => {
@@ -232,7 +283,11 @@ test("the gallery pages through every image once, in each order", async (t) => {
 });
 
 test("after any mix of events the counts hold, and every HIT can still be finished", async (t) => {
-  const server = await startServer(t, { classes: ["a", "b"], settings: { workers_per_hit: 3 }, dataset: tinyDataset(6) });
+  const server = await startServer(t, {
+    classes: ["a", "b"],
+    settings: { workers_per_hit: 3 },
+    dataset: tinyDataset(6),
+  });
   const { maintainer } = server;
   const workers = await server.workers(7);
   const random = seededRandom(5);
@@ -240,10 +295,13 @@ test("after any mix of events the counts hold, and every HIT can still be finish
   const images = [1, 2, 3, 4, 5, 6];
   const held = [];
   const revisionOf = async (image) => (await maintainer.get(`images/${image}`)).image.revision;
-  const claim = async (worker) => held.push(...(await worker.post("tasks/claim", { count: 2 })).tasks.map((task) => [worker, task]));
+  const claim = async (worker) =>
+    held.push(...(await worker.post("tasks/claim", { count: 2 })).tasks.map((task) => [worker, task]));
   const answer = () => {
     const [worker, task] = held.splice(Math.floor(random() * held.length), 1)[0] ?? [];
-    return worker?.send("PUT", `tasks/${task.id}/answer`, { boxes: [box([task.classes[0], 1, 1, 20 + 40 * random(), 30])] });
+    return worker?.send("PUT", `tasks/${task.id}/answer`, {
+      boxes: [box([task.classes[0], 1, 1, 20 + 40 * random(), 30])],
+    });
   };
   const events = [
     ...Array(5).fill(claim),
@@ -251,20 +309,29 @@ test("after any mix of events the counts hold, and every HIT can still be finish
     () => held.length && held.at(-1)[0].send("PUT", `tasks/${held.pop()[1].id}/report`, { reason: "broken" }),
     (_, image) => maintainer.send("POST", "images/decisions", { images: [image], decision: "refuse" }),
     () => maintainer.send("POST", "images/decisions", { images, decision: "accept" }),
-    (_, image) => maintainer.send("POST", "images/decisions", { images: [image], decision: "accept", from: "reported" }),
+    (_, image) =>
+      maintainer.send("POST", "images/decisions", { images: [image], decision: "accept", from: "reported" }),
     (worker) => setPaused(server, worker, random() < 0.3),
-    (worker) => random() < 0.15 && maintainer.send("POST", `workers/${worker.id}/merge`, { into: pick(workers).id }),
+    (worker) =>
+      random() < 0.15 && maintainer.send("POST", `workers/${worker.id}/merge`, { into: pick(workers).id }),
     (_, image) => maintainer.send("POST", "hits/close", { hits: [image] }),
     () => maintainer.send("POST", "classes", { names: [pick("cdefghijk")] }),
     async (_, image) =>
-      maintainer.send("PUT", `images/${image}/correction`, { revision: await revisionOf(image), classes: [1, 2], boxes: [] }),
-    async (_, image) => maintainer.send("DELETE", `images/${image}/correction?revision=${await revisionOf(image)}`),
+      maintainer.send("PUT", `images/${image}/correction`, {
+        revision: await revisionOf(image),
+        classes: [1, 2],
+        boxes: [],
+      }),
+    async (_, image) =>
+      maintainer.send("DELETE", `images/${image}/correction?revision=${await revisionOf(image)}`),
   ];
   for (let step = 1; step <= 400; step++) {
     const reply = await pick(events)(pick(workers), pick(images));
     assert.ok(!(reply?.status >= 500), reply?.body?.error?.message);
     if (step % 50) continue;
-    const open = (await Promise.all(images.map((image) => hitsOf(server, image)))).flat().filter((hit) => hit.state === "open");
+    const open = (await Promise.all(images.map((image) => hitsOf(server, image))))
+      .flat()
+      .filter((hit) => hit.state === "open");
     const left = open.reduce((sum, hit) => sum + (hit.quota || 3) - hit.counted, 0);
     assert.equal((await maintainer.get("progress")).answers_left, left);
   }

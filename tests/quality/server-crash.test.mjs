@@ -19,7 +19,8 @@ test(`${ROUNDS} rounds of kill -9 lose no acknowledged answer or upload, and cou
   const random = seededRandom(1);
   const answered = new Map(workers.map((worker) => [worker, []]));
   const uploaded = [];
-  let acknowledged, cut = 0;
+  let acknowledged,
+    cut = 0;
 
   // Each step keeps what it was sending, and so sends the same again after a crash.
   const steps = workers.map((worker) => {
@@ -57,12 +58,18 @@ test(`${ROUNDS} rounds of kill -9 lose no acknowledged answer or upload, and cou
   assert.ok(cut > ROUNDS, "most kills must hit requests under way");
   for (const [worker, tasks] of answered) {
     const stored = (await worker.get("me/data")).tasks;
-    assert.deepEqual(stored.map((task) => [task.id, task.boxes.length]), tasks.map((id) => [id, 1]));
+    assert.deepEqual(
+      stored.map((task) => [task.id, task.boxes.length]),
+      tasks.map((id) => [id, 1]),
+    );
     assert.equal((await worker.get("me")).progress.earned_cents, tasks.length);
   }
   const total = [...answered.values()].flat().length;
   assert.equal(readCsv(server.export("--no-pictures"), "votes.csv").length, total);
-  assert.deepEqual((await volunteer.get("uploads")).uploads.map((upload) => upload.name), uploaded);
+  assert.deepEqual(
+    (await volunteer.get("uploads")).uploads.map((upload) => upload.name),
+    uploaded,
+  );
   const { unused_files, problems } = server.command("check");
   assert.deepEqual([unused_files, problems], [0, []]);
   t.diagnostic(`${total} answers, ${uploaded.length} uploads, ${cut} requests cut`);

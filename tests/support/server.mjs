@@ -12,11 +12,14 @@ export const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex"
 export const png = ({ value = () => 128, text } = {}) =>
   encodePng(64, 48, (x, y) => Array(3).fill(value(x, y)), text);
 
-export const assertSamePixels = (a, b) => assert.ok(decodePng(a).bytes.equals(decodePng(b).bytes), "other pixels");
+export const assertSamePixels = (a, b) =>
+  assert.ok(decodePng(a).bytes.equals(decodePng(b).bytes), "other pixels");
 
 /** Small pictures that differ for each `seed`. */
 export const colorPng = (seed, { width = 64, height = 48 } = {}) =>
-  encodePng(width, height, (x, y) => (y ? [60 + (x % 100), 90, 120] : [seed & 255, (seed >> 8) & 255, seed >> 16]));
+  encodePng(width, height, (x, y) =>
+    y ? [60 + (x % 100), 90, 120] : [seed & 255, (seed >> 8) & 255, seed >> 16],
+  );
 export const depthPng = (seed, { width = 64, height = 48 } = {}) =>
   encodePng(width, height, (x) => 1000 + (seed % 9000) + x);
 
@@ -74,7 +77,9 @@ export class Form {
     const boundary = randomBytes(12).toString("hex");
     this.type = `multipart/form-data; boundary=${boundary}`;
     const head = (name) => `--${boundary}\r\nContent-Disposition: form-data; name="${name}"\r\n\r\n`;
-    const pieces = Object.entries(parts).flatMap(([name, value]) => (value ? [head(name), value, "\r\n"] : []));
+    const pieces = Object.entries(parts).flatMap(([name, value]) =>
+      value ? [head(name), value, "\r\n"] : [],
+    );
     this.bytes = Buffer.concat([...pieces, `--${boundary}--\r\n`].map((piece) => Buffer.from(piece)));
   }
 }
@@ -88,7 +93,8 @@ export class Client {
   /** Gives { status, headers, body }, whatever the status. `body` is an object, a Form, a buffer or text. */
   async send(method, target, body, extraHeaders = {}) {
     const url = new URL(target, `${this.server.url}api/v1/`);
-    const payload = body instanceof Form ? body.bytes : body?.constructor === Object ? JSON.stringify(body) : body;
+    const payload =
+      body instanceof Form ? body.bytes : body?.constructor === Object ? JSON.stringify(body) : body;
     const headers = {
       ...(this.token && { Authorization: `Bearer ${this.token}` }),
       ...(body !== undefined && { "Content-Type": body instanceof Form ? body.type : "application/json" }),
@@ -96,13 +102,20 @@ export class Client {
       ...extraHeaders,
     };
     const response = await new Promise((resolve, reject) => {
-      http.request(url, { method, headers, agent: this.server.agent }, resolve).on("error", reject).end(payload);
+      http
+        .request(url, { method, headers, agent: this.server.agent }, resolve)
+        .on("error", reject)
+        .end(payload);
     });
     const chunks = [];
     for await (const piece of response) chunks.push(piece);
     const bytes = Buffer.concat(chunks);
     const isJson = response.headers["content-type"] === "application/json";
-    const reply = { status: response.statusCode, headers: response.headers, body: isJson ? JSON.parse(bytes) : bytes };
+    const reply = {
+      status: response.statusCode,
+      headers: response.headers,
+      body: isJson ? JSON.parse(bytes) : bytes,
+    };
     if (openapi && !url.pathname.startsWith("/static/")) assertDescribed(method, url.pathname, body, reply);
     return reply;
   }
@@ -146,7 +159,11 @@ export class Client {
   /** The arguments of `send` for a volunteer's upload of small pictures; `parts` and `meta` replace theirs. */
   uploading(seed, { meta, key = sha256(`upload ${seed}`).slice(0, 32), ...parts } = {}) {
     const described = JSON.stringify({ scene: "kitchen", consent: this.terms, ...meta });
-    return ["PUT", `uploads/${key}`, new Form({ meta: described, color: colorPng(seed), depth: depthPng(seed), ...parts })];
+    return [
+      "PUT",
+      `uploads/${key}`,
+      new Form({ meta: described, color: colorPng(seed), depth: depthPng(seed), ...parts }),
+    ];
   }
 
   upload(seed, changes) {
@@ -155,7 +172,9 @@ export class Client {
 }
 
 export const box = (given) =>
-  Array.isArray(given) ? { class: given[0], x_min: given[1], y_min: given[2], x_max: given[3], y_max: given[4] } : given;
+  Array.isArray(given)
+    ? { class: given[0], x_min: given[1], y_min: given[2], x_max: given[3], y_max: given[4] }
+    : given;
 
 /** `url` ends in a slash; `maintainer` and `anyone` are Clients; `process` is what the harness's start gives. */
 export class Server {
@@ -172,7 +191,12 @@ export class Server {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
     this.agent?.destroy();
     this.agent = new http.Agent({ keepAlive: true });
-    this.process = start(this.t, "depthcrowd-server", ["serve", this.folder, "--listen", listen, ...this.serveArguments], options);
+    this.process = start(
+      this.t,
+      "depthcrowd-server",
+      ["serve", this.folder, "--listen", listen, ...this.serveArguments],
+      options,
+    );
     this.url = (await this.process.waitFor(/ at (http:\S+)\n/))[1];
     this.maintainer.link = `${this.url}maintain#token=${this.maintainer.token}`;
     if (!openapi) {
@@ -210,7 +234,8 @@ export class Server {
 
   /** These have accepted the terms already. */
   worker = async (name) => (await this.invite("worker", name)).consent();
-  volunteer = async (name) => (await this.invite("volunteer", name)).consent({ crowd: true, publication: true });
+  volunteer = async (name) =>
+    (await this.invite("volunteer", name)).consent({ crowd: true, publication: true });
 
   async workers(count) {
     const workers = [];
@@ -227,9 +252,16 @@ export class Server {
  * Makes a project and serves it until test `t` ends, when it must stop cleanly. Options: `classes` (names),
  * `settings`, `dataset` (a folder to import) with `importArguments`, and `serveArguments`.
  */
-export async function startServer(t, { classes, settings, dataset, importArguments = [], serveArguments } = {}) {
+export async function startServer(
+  t,
+  { classes, settings, dataset, importArguments = [], serveArguments } = {},
+) {
   const folder = path.join(scratch(), "project");
-  const invitation = runJson("depthcrowd-server", ["init", folder, ...(classes ? ["--classes", classes.join()] : [])]);
+  const invitation = runJson("depthcrowd-server", [
+    "init",
+    folder,
+    ...(classes ? ["--classes", classes.join()] : []),
+  ]);
   const server = new Server(t, folder, invitation, serveArguments);
   t?.after(async () => {
     const { exitCode, signalCode } = server.process.child;

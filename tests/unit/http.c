@@ -6,8 +6,8 @@
 static bool echo(DcRequest *request, void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
     return dc_reply_json(request, 200,
-                         json_pack("[s s? s?]", dc_request_route(request)->path, dc_request_parameter(request, "id"),
-                                   dc_request_query(request, "q")));
+                         json_pack("[s s? s?]", dc_request_route(request)->path,
+                                   dc_request_parameter(request, "id"), dc_request_query(request, "q")));
 }
 
 static const DcRoute routes[] = {
@@ -22,7 +22,8 @@ static size_t collect(char *data, size_t size, size_t count, void *body)
     return size * count;
 }
 
-static void assert_reply(const char *base, const char *path, const char *header, long expected, const char *text)
+static void assert_reply(const char *base, const char *path, const char *header, long expected,
+                         const char *text)
 {
     g_autofree char *url = g_strconcat(base, path, NULL);
     g_autoptr(GString) body = g_string_new(NULL);
