@@ -18,7 +18,7 @@ import { icon } from "./icons.js";
 export function button(label, action, { icon: name, ...attributes } = {}) {
   const element = h("button", { type: "button", ...attributes }, name && icon(name), label);
   element.addEventListener("click", async () => {
-    if (element.hasAttribute("aria-busy")) return;
+    if (element.matches("[aria-busy], [aria-disabled]")) return;
     element.setAttribute("aria-busy", "true");
     try {
       await action();

@@ -162,6 +162,7 @@ test("an added class is priced, gets instructions, and its doubles are settled",
   await confirm(page, "Add the example");
   await page.getByText("The example is added").waitFor();
 
+  await server.accept((await (await server.volunteer()).upload(9)).image);
   await go(page, "Invitations");
   await page.getByRole("navigation", { name: "Role" }).getByRole("link", { name: "Workers" }).click();
   await press(page, "Invite a worker");
@@ -187,7 +188,7 @@ test("settings, maintainers, personal data and export", async (t) => {
   await go(page, "Settings");
   await page.getByText("No changes").waitFor();
   await page.getByLabel("Pay for a task").fill("0.29");
-  await page.getByLabel("Workers per HIT").fill("3");
+  await page.getByRole("spinbutton", { name: "Workers per HIT" }).fill("3");
   await press(page, "Save");
   await page.getByText("Saved.", { exact: true }).waitFor();
   const { settings } = await server.maintainer.get("settings");

@@ -14,7 +14,7 @@ const FILES = "/static/annotator-server/web/volunteer";
 test("files are reviewed, blacked out and sent, and then withdrawn", async (t) => {
   const server = await startServer(t);
   const volunteer = await server.invite("volunteer");
-  const page = await openPage(t, volunteer.link);
+  const page = await openPage(t, volunteer.link, { allow: /status of 500/ });
   const writes = [];
   page.on("request", (request) => request.url().includes("/uploads/") && writes.push(request));
   await page.getByLabel("Crowd workers may see").check();
@@ -36,7 +36,7 @@ test("files are reviewed, blacked out and sent, and then withdrawn", async (t) =
   await page.locator(".tile").nth(1).scrollIntoViewIfNeeded();
   await page.getByText("cut short or damaged").waitFor();
   await page.getByRole("button", { name: "Leave out" }).nth(1).click();
-  await page.getByRole("button", { name: "Black out" }).first().click();
+  await page.getByRole("button", { name: "Look closer" }).first().click();
   await page.getByRole("dialog").waitFor();
   await drawBox(page, SIZE, box([0, 10.5, 10.5, 29.5, 29.5]));
   await press(page, "Black out for good");
@@ -69,17 +69,38 @@ test("files are reviewed, blacked out and sent, and then withdrawn", async (t) =
   );
   assert.deepEqual(reds, [200, 0, 0, 200]);
 
+  // The reply to an upload is lost, and the volunteer blacks out more before trying again.
+  await page.route("**/uploads/*", (route) => route.fetch().then(() => route.fulfill({ status: 500 })), {
+    times: 1,
+  });
+  const pair = scratch({ "a.png": colorPng(9), "a_depth.png": depth });
+  await page.locator("input[webkitdirectory]").setInputFiles(pair);
+  await page.getByRole("button", { name: "Send 1 picture" }).waitFor();
+  await page.getByLabel("I have looked at each").check();
+  await press(page, "Send 1 picture");
+  await page.getByText("status 500").waitFor();
+  await press(page, "Look closer, black out");
+  await page.getByRole("dialog").waitFor();
+  await drawBox(page, SIZE, box([0, 10, 10, 30, 30]));
+  await press(page, "Black out for good");
+  await press(page, "Send 1 picture");
+  await page.getByText("1 picture withdrawn").waitFor();
+  assert.deepEqual(
+    (await volunteer.get("uploads")).uploads.slice(2).map((upload) => upload.state),
+    ["withdrawn", "pending"],
+  );
+
   const phone = await openPage(t, volunteer.link, PHONE);
   await phone.getByRole("button", { name: "Withdraw", exact: true }).first().tap();
   await press(phone, "Withdraw for good");
-  await phone.getByText("1 picture withdrawn").waitFor();
+  await phone.getByText("2 pictures withdrawn").waitFor();
   await look(phone, "volunteer-phone");
   const [download] = await Promise.all([phone.waitForEvent("download"), press(phone, "Download my data")]);
   assert.equal(JSON.parse(fs.readFileSync(await download.path())).account.id, volunteer.id);
   await press(phone, "Erase my data");
   await press(phone, "Erase for good");
   await phone.getByText("Your data is erased").waitFor();
-  assert.equal((await server.maintainer.get("progress")).images.withdrawn, 2);
+  assert.equal((await server.maintainer.get("progress")).images.withdrawn, 4);
 });
 
 test("the page reads files as other tools write them", async (t) => {

@@ -296,6 +296,28 @@ test("the first round asks only which sets are there", async (t) => {
   await page.getByRole("button", { name: "thing j" }).waitFor();
 });
 
+test("a double click answers one picture, and one that will not load can be reported", async (t) => {
+  const { server, worker } = await project(t, 3);
+  const page = await openPage(t, null);
+  await page.route("**/tasks/3/color", (route) => route.fulfill({ body: "cut short" }));
+  // With the clock stopped, the second click is as quick on a busy machine as on an idle one.
+  await page.clock.install({ time: 0 });
+  await page.goto(worker.link);
+  await page.getByRole("button", { name: "None of these" }).click({ trial: true });
+  await page.clock.pauseAt(3_600_000);
+  await press(page, "None of these");
+  await page.getByText("1 done").waitFor();
+  await freshTask(page);
+  await keys(page, "n");
+  await page.clock.resume();
+  await drawBox(page, SIZE, box([0, 10, 10, 50, 50]));
+  await press(page, "Submit");
+  await assertAnswer(server, 2, [[CHAIR, 10, 10, 50, 50]]);
+  await press(page, "Report it as broken");
+  await page.getByText("No more pictures").waitFor();
+  assert.equal((await server.maintainer.get("images/3")).image.state, "reported");
+});
+
 test("without a valid link there is only advice", async (t) => {
   const { server, worker } = await project(t, 1);
   await server.maintainer.delete(`accounts/${worker.id}/token`);

@@ -71,7 +71,7 @@ async function invite({ api, refresh }, role) {
     body: field(
       "Name",
       h("input", { name: "name", required: true, maxlength: 200, autocomplete: "off" }),
-      "Only maintainers see it; exports carry a pseudonym.",
+      "Exports carry a pseudonym in its place.",
     ),
     action: "Make the link",
     run: (form) => api.post("accounts", { role, name: String(form.get("name")).trim() }),

@@ -49,7 +49,7 @@ export async function render(root, context) {
   const accept = button("Accept", () => settle("accept"), { class: "primary", icon: "check" });
   const refuse = button("Refuse", () => settle("refuse"), { icon: "close" });
   const summary = h("span", { class: "grow muted", "aria-live": "polite" });
-  const all = checkbox("Select all");
+  const all = checkbox("All");
   const allInput = /** @type {HTMLInputElement} */ (all.firstChild);
   const update = () => {
     const { length } = chosen();

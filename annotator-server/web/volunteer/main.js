@@ -40,7 +40,7 @@ try {
     h(
       "main",
       { class: "page stack" },
-      pageHeader(`Hello, ${me.account.name}`, lead),
+      pageHeader("Your pictures", lead),
       rewardNotice(me),
       consent.element,
       sender,

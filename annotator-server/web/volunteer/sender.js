@@ -1,6 +1,6 @@
 // Files are dropped, paired, reviewed and only then sent.
 
-import { ApiError, randomId } from "../../../lib/web/api.js";
+import { ApiError } from "../../../lib/web/api.js";
 import { messageOf, showError, toast } from "../../../lib/web/dialog.js";
 import { fill, h } from "../../../lib/web/dom.js";
 import { count, plural } from "../../../lib/web/format.js";
@@ -150,8 +150,7 @@ class Sender {
       );
     }
     const added = fresh.map(
-      (pair) =>
-        new ShotTile(pair, randomId(), (tile) => this.#keep(this.#shots.filter((other) => other !== tile))),
+      (pair) => new ShotTile(pair, (tile) => this.#keep(this.#shots.filter((other) => other !== tile))),
     );
     this.#keep([...this.#shots, ...added]);
     if (!added.length) return;
@@ -160,12 +159,15 @@ class Sender {
   }
 
   /** @param {ShotTile} tile */
-  async #sendOne({ shot, id }) {
+  async #sendOne(tile) {
+    const { shot, id } = tile;
     const { color, depth, ...size } = await encode(shot, this.#camera.unitsPerMetre);
     const body = new FormData();
     body.set("meta", JSON.stringify({ ...this.#camera.meta(size), consent: this.me.consent }));
     body.set("color", color);
     body.set("depth", depth);
+    for (const earlier of tile.superseded) await this.api.delete(`uploads/${earlier}`);
+    tile.tried = true;
     await this.api.put(`uploads/${id}`, body, { retries: 8 });
   }
 

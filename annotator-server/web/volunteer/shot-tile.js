@@ -1,5 +1,6 @@
 // One picture that waits to be sent, shown exactly as it would leave.
 
+import { randomId } from "../../../lib/web/api.js";
 import { chooseBlackout } from "../../../lib/web/blackout.js";
 import { messageOf } from "../../../lib/web/dialog.js";
 import { fill, h } from "../../../lib/web/dom.js";
@@ -8,65 +9,41 @@ import { button, iconButton } from "../../../lib/web/widgets.js";
 import { lazyPicture } from "../shared.js";
 import { develop } from "./shot.js";
 
-const THUMBNAIL_WIDTH = 480;
-
-/**
- * The picture, with its depth in one corner to show that the two belong together.
- * @param {import("./shot.js").Shot} shot
- */
-async function preview(shot) {
-  const { color, depth } = await develop(shot);
-  const canvas = new OffscreenCanvas(
-    THUMBNAIL_WIDTH,
-    Math.ceil((THUMBNAIL_WIDTH * color.height) / color.width),
-  );
-  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const { width, height } = canvas;
-  context.drawImage(color, 0, 0, width, height);
-  context.drawImage(
-    await createImageBitmap(falseColour(depth)),
-    0.72 * width,
-    0.72 * height,
-    0.28 * width,
-    0.28 * height,
-  );
-  return canvas.convertToBlob({ type: "image/jpeg" });
-}
-
 export class ShotTile {
+  /** Of the upload. Sending it again makes no duplicate. */
+  id = randomId();
+  /** Whether it was sent under this id, and so may have arrived even though no reply did. */
+  tried = false;
+  /** @type {string[]} ids under which it may have arrived before a later black-out */
+  superseded = [];
   #picture = h("div");
+  #depth = h("canvas", { class: "depth", width: 96, height: 72, role: "img", "aria-label": "Its depth" });
   #problem = h("p", { class: "problem", role: "alert" });
 
   /**
    * @param {import("./pairing.js").Pair} pair
-   * @param {string} id of the upload; sending it again makes no duplicate
    * @param {(tile: ShotTile) => void} remove
    */
-  constructor(pair, id, remove) {
+  constructor(pair, remove) {
     /** @type {import("./shot.js").Shot} */
     this.shot = { ...pair, regions: [] };
-    this.id = id;
-    this.element = h(
-      "div",
-      { class: "tile" },
-      this.#picture,
-      h(
-        "div",
-        { class: "tile-text" },
-        h(
-          "b",
-          { class: "clipped", title: `${pair.color.path} and ${pair.depth.path}` },
-          pair.color.file.name,
-        ),
-        this.#problem,
-        h(
-          "div",
-          { class: "row" },
-          button("Black out", () => this.#blackOut(), { class: "small grow", icon: "blackout" }),
-          iconButton("trash", "Leave out", () => remove(this), { class: "quiet square small" }),
-        ),
-      ),
+    const name = h(
+      "b",
+      { class: "clipped grow", title: `${pair.color.path} and ${pair.depth.path}` },
+      pair.color.file.name,
     );
+    const actions = [
+      button("Look closer, black out", () => this.#blackOut(), { class: "small grow" }),
+      iconButton("trash", "Leave out", () => remove(this), { class: "quiet square small" }),
+    ];
+    const text = h(
+      "div",
+      { class: "tile-text" },
+      h("div", { class: "row" }, name, this.#depth),
+      this.#problem,
+      h("div", { class: "row" }, actions),
+    );
+    this.element = h("div", { class: "tile" }, this.#picture, text);
     this.#draw();
   }
 
@@ -76,11 +53,19 @@ export class ShotTile {
   }
 
   #draw() {
-    const load = () =>
-      preview(this.shot).catch((error) => {
+    const load = async () => {
+      try {
+        const { color, depth } = await develop(this.shot);
+        const { width, height } = this.#depth;
+        this.#depth
+          .getContext("2d")
+          ?.drawImage(await createImageBitmap(falseColour(depth)), 0, 0, width, height);
+        return await color.convertToBlob({ type: "image/jpeg" });
+      } catch (error) {
         this.showProblem(messageOf(error));
         throw error;
-      });
+      }
+    };
     fill(this.#picture, lazyPicture(load, this.shot.color.file.name));
   }
 
@@ -88,6 +73,8 @@ export class ShotTile {
     const regions = await chooseBlackout(await createImageBitmap((await develop(this.shot)).color));
     if (!regions) return;
     this.shot.regions.push(...regions);
+    if (this.tried) this.superseded.push(this.id);
+    Object.assign(this, { id: randomId(), tried: false });
     this.#draw();
   }
 }

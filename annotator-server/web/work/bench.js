@@ -17,6 +17,13 @@ import { Stopwatch } from "./stopwatch.js";
 // The next picture comes at once, so the second half of a double click would answer it unseen.
 const GUARD_MS = 400;
 
+/** @param {HTMLButtonElement} control */
+function guard(control) {
+  control.setAttribute("aria-disabled", "true");
+  setTimeout(() => control.removeAttribute("aria-disabled"), GUARD_MS);
+  return control;
+}
+
 /** @returns {Promise<{reason: string, note: string} | null>} */
 async function askForReport() {
   const reason = { type: "radio", name: "reason", required: true };
@@ -110,7 +117,6 @@ export class Bench {
       };
       /** @param {boolean} empty what the worker says */
       const answer = (empty) => {
-        if (empty && none.ariaDisabled === "true") return;
         if (empty !== isEmpty())
           return toast(
             empty
@@ -124,14 +130,17 @@ export class Bench {
         const given = await askForReport();
         if (given) finish({ report: given });
       };
-      const none = button(["None of these", h("kbd", { "aria-hidden": true }, "N")], () => answer(true), {
-        "aria-disabled": true,
-      });
+      const none = button(["None of these", h("kbd", { "aria-hidden": true }, "N")], () => answer(true));
       const submit = button(["Submit", h("kbd", { "aria-hidden": true }, "↵")], () => answer(false), {
         class: "primary",
       });
-      setTimeout(() => none.removeAttribute("aria-disabled"), GUARD_MS);
-      this.#keys = { ...keys, enter: () => answer(false), n: () => answer(true), r: report };
+      guard(none);
+      this.#keys = {
+        ...keys,
+        enter: () => answer(false),
+        n: () => (none.disabled ? answer(true) : none.click()),
+        r: report,
+      };
       this.#changed = () => {
         none.disabled = !isEmpty();
         submit.disabled = isEmpty();
@@ -238,7 +247,7 @@ export class Bench {
       this.#keys = { enter: next };
       fill(
         this.#actions,
-        button(["Next picture", h("kbd", { "aria-hidden": true }, "↵")], next, { class: "primary" }),
+        guard(button(["Next picture", h("kbd", { "aria-hidden": true }, "↵")], next, { class: "primary" })),
       );
       editor.focus();
     });

@@ -17,7 +17,9 @@ const TITLES = { missed: "Missed", extra: "Not needed", wrong_class: "Wrong clas
  * @param {import("../../../lib/web/editor/editor.js").BoxEditor} editor
  */
 export function showFeedback({ truth, mistakes }, editor) {
-  const faults = mistakes.map(({ kind, box, truth: right, message }, index) => {
+  const kinds = Object.keys(TITLES);
+  const ordered = [...mistakes].sort((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind));
+  const faults = ordered.map(({ kind, box, truth: right, message }, index) => {
     const number = String(index + 1);
     const name = editor.nameOf((right ?? box)?.class ?? "");
     /** @type {(rightLabel: string, wrongLabel: string) => Mark[]} */
@@ -56,7 +58,7 @@ export function showFeedback({ truth, mistakes }, editor) {
     return h(
       "div",
       { class: "stack tight" },
-      h("h3", null, title),
+      h("h2", { class: "minor" }, title),
       h("div", { class: "row chips" }, members.map(chip)),
       h("small", null, advice),
     );

@@ -46,7 +46,7 @@ export function classGuide(api, { name, instructions, examples }) {
   );
   if (!instructions && !figures.length) return null;
   const parts = [
-    h("h3", null, name),
+    h("h2", { class: "minor" }, name),
     prose(instructions),
     figures.length > 0 && h("div", { class: "examples" }, figures),
   ];

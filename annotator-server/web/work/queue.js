@@ -1,11 +1,10 @@
 // The tasks that the worker holds. The next one's picture is fetched and decoded while this one is answered.
 
-import { ApiError } from "../../../lib/web/api.js";
-
 /** @typedef {import("./types.js").Task} Task */
 /** @typedef {{task: Task, picture: Promise<ImageBitmap | null>}} Held the picture is null if it is not to be had */
 
 const PATIENT = { retries: Infinity };
+const FRESH_MS = 20_000;
 
 export class TaskQueue {
   /** @type {Held[]} */
@@ -16,6 +15,7 @@ export class TaskQueue {
   #claiming = Promise.resolve();
   /** Why the last claim gave fewer tasks than it asked for. */
   reason = "";
+  #askedAt = 0;
   #api;
 
   /** @param {import("../../../lib/web/api.js").Api} api */
@@ -39,6 +39,7 @@ export class TaskQueue {
 
   /** Asks which tasks are held now. Claims go one at a time, so that an older reply never replaces a newer. */
   refill() {
+    this.#askedAt = performance.now();
     const claim = this.#claiming.then(async () => {
       /** @type {{tasks: Task[], reason?: string}} */
       const { tasks, reason = "" } = await this.#api.post("tasks/claim", { count: 2 }, PATIENT);
@@ -52,6 +53,11 @@ export class TaskQueue {
     });
     this.#claiming = claim.catch(() => {});
     return claim;
+  }
+
+  /** Claims again if it has been a while: that revives an expired lease, and drops a picture that was hidden since. */
+  freshen() {
+    if (performance.now() - this.#askedAt > FRESH_MS) this.refill().catch(() => {});
   }
 
   /** The next task, if one is held already. */
@@ -68,12 +74,6 @@ export class TaskQueue {
 
   /** @param {Task} task */
   #fetch(task) {
-    const picture = this.#api.picture(`tasks/${task.id}/color`, PATIENT).catch((error) => {
-      if (error instanceof ApiError && [403, 404, 410].includes(error.status)) return null;
-      throw error;
-    });
-    // The error is met when the task's turn comes.
-    picture.catch(() => {});
-    return picture;
+    return this.#api.picture(`tasks/${task.id}/color`, PATIENT).catch(() => null);
   }
 }

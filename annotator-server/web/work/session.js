@@ -36,6 +36,8 @@ export class Session {
   #interrupt = () => {};
   /** Of the task last shown. */
   #purpose = "";
+  /** @type {Set<number>} */
+  #unloadable = new Set();
 
   /**
    * @param {import("../../../lib/web/api.js").Api} api
@@ -60,6 +62,8 @@ export class Session {
       "beforeunload",
       (event) => this.#outbox.letters.length > 0 && !api.online && event.preventDefault(),
     );
+    for (const type of ["pointerdown", "keydown"])
+      this.#bench.element.addEventListener(type, () => this.#queue.freshen());
     addEventListener("keydown", (event) => event.key === "?" && !isTyping(event) && this.#help());
   }
 
@@ -70,7 +74,7 @@ export class Session {
     await this.#outbox.emptied();
     if (!this.#me.consent && !this.#progress.exit) await this.#welcome();
     await Promise.all([this.#queue.refill(), this.#loadGuide()]);
-    await this.#rescueDrafts();
+    if (!this.#progress.exit) await this.#rescueDrafts();
     for (;;) {
       const held = this.#queue.take() ?? (await this.#waitForTask());
       const leaving = held ? await this.#perform(held) : await this.#idle();
@@ -155,7 +159,7 @@ export class Session {
     const find = (/** @type {number} */ id) => this.#guide.classes.filter((entry) => entry.id === id);
     if (ids.some((id) => !find(id).length)) await this.#loadGuide();
     const picture = await this.#waitingFor(arriving);
-    if (!picture) return false;
+    if (!picture) return this.#withoutPicture(task).then(() => false);
 
     if (task.purpose === "qualification" && this.#purpose !== task.purpose)
       toast("Now a short test, without hints.");
@@ -176,13 +180,37 @@ export class Session {
     });
     const result = await Promise.race([asking, stopping]);
     if (!result) {
+      this.#drafts.set(task.id, null);
       this.#queue.giveBack(task.id);
       return true;
     }
     const receipt = this.#post(task.id, result);
     if ("report" in result) toast("Reported. Thank you.", "good");
     const feedback = task.purpose === "practice" && (await receipt)?.feedback;
-    return Boolean(feedback) && (await Promise.race([bench.review(feedback), stopping])) === null;
+    if (!feedback) return false;
+    this.#frame.showProgress({ ...this.#progress, stage: "practice" });
+    const stopped = (await Promise.race([bench.review(feedback), stopping])) === null;
+    this.#frame.showProgress(this.#progress);
+    return stopped;
+  }
+
+  /**
+   * The lease may just have run out, so the task is claimed again before the picture is called broken.
+   * @param {Task} task
+   */
+  async #withoutPicture({ id }) {
+    const question = {
+      title: "This picture cannot be loaded",
+      action: "Report it as broken",
+      cancel: "Try again",
+    };
+    if (this.#unloadable.has(id) && (await dialog(question))) {
+      this.#post(id, { report: { reason: "broken", note: "It could not be loaded." } });
+      return;
+    }
+    this.#unloadable.add(id);
+    this.#queue.giveBack(id);
+    await this.#queue.refill();
   }
 
   /**
@@ -207,7 +235,7 @@ export class Session {
 
   async #askToStop() {
     const { earned_cents, currency } = this.#progress;
-    const body = `You keep the ${money(earned_cents, currency)} that you have earned, and get your code. The picture that you are on is not sent.`;
+    const body = `You keep the ${money(earned_cents, currency)} that you have earned, and get your code. Boxes on the picture that you are on are dropped.`;
     if (await dialog({ title: "Stop here?", body, action: "Stop and get paid", cancel: "Keep working" }))
       this.#interrupt();
   }

@@ -77,9 +77,11 @@ export function paintBoxes(context, boxes, stage) {
     }
     stroke(context, path, box);
   }
-  for (const { label, labelBelow, color, x_min, y_min, y_max } of shown) {
+  for (const { label, labelBelow, color, x_min, y_min, x_max, y_max } of shown) {
     const y = labelBelow ? y_max + 4 : y_min - LABEL_HEIGHT - 4;
-    if (label) paintLabel(context, label, { x: x_min - 1, y }, color, stage);
+    // On a phone, the whole names of small objects would hide their neighbours.
+    const cramped = stage.width < 500 && x_max - x_min < 32;
+    if (label) paintLabel(context, cramped ? label.slice(0, 3) : label, { x: x_min - 1, y }, color, stage);
   }
 }
 
