@@ -17,16 +17,14 @@ struct DcCandidates {
 
 DcCandidates *dc_candidates_find(const DcScanner *scanner, const DcPyramid *pyramid, bool within_reach)
 {
-    g_autoptr(GArray) windows =
-        dc_scan(scanner, pyramid, (DcScanOptions){knob("K", 500), -1.5f, within_reach});
+    g_autoptr(GArray) windows = dc_scan(scanner, pyramid, (DcScanOptions){knob("K", 500), -1.5f, within_reach});
     DcCandidates *candidates = g_malloc(sizeof *candidates + windows->len * sizeof(Candidate));
     candidates->model = scanner->model;
     candidates->count = 0;
     bool regress = knob("REG", 1);
     for (guint i = 0; i < windows->len; i++) {
         const DcWindow *window = &g_array_index(windows, DcWindow, i);
-        DcBox box = regress ? dc_scanner_box(scanner, pyramid, window)
-                            : dc_window_box(scanner->model, pyramid, window);
+        DcBox box = regress ? dc_scanner_box(scanner, pyramid, window) : dc_window_box(scanner->model, pyramid, window);
         if (dc_box_area(box) >= 1)
             candidates->items[candidates->count++] =
                 (Candidate){{box, window->score}, dc_pyramid_metric_size(pyramid, box)};
@@ -49,8 +47,7 @@ static int compare_found(const void *a, const void *b, void *unused G_GNUC_UNUSE
  * weighing more, which places it more finely than a cell. */
 static int suppress(DcFound *boxes, size_t count, DcFound found[DC_MAX_FOUND])
 {
-    double overlap = knob("NMS", 0.4), cover = knob("COVER", 1), agree = knob("AGREE", 0.5),
-           sharp = knob("SHARP", 10);
+    double overlap = knob("NMS", 0.4), cover = knob("COVER", 1), agree = knob("AGREE", 0.5), sharp = knob("SHARP", 10);
     int kept = 0;
     for (; count && kept < DC_MAX_FOUND; kept++) {
         DcFound best = boxes[0];
@@ -86,8 +83,7 @@ int dc_candidates_choose(const DcCandidates *candidates, DcSizeMode mode, DcFoun
         mode = DC_SIZE_OFF;
     for (const Candidate *item = candidates->items; item < candidates->items + candidates->count; item++) {
         if ((mode == DC_SIZE_PRUNE && dc_size_is_unlikely(model->size, item->size)) ||
-            (mode == DC_SIZE_APPARENT &&
-             dc_size_is_unlikely(model->apparent_size, dc_box_diagonal(item->found.box))))
+            (mode == DC_SIZE_APPARENT && dc_size_is_unlikely(model->apparent_size, dc_box_diagonal(item->found.box))))
             continue;
         boxes[count] = item->found;
         if (mode == DC_SIZE_RESCORE)

@@ -60,8 +60,7 @@ void dc_frame_cache_free(DcFrameCache *cache)
     g_free(cache);
 }
 
-/* The first to come stay: training goes round all frames in turn, so evicting one for another gains nothing.
- */
+/* The first to come stay: training goes round all frames in turn, so evicting one for another gains nothing. */
 DcPyramid *dc_frame_cache_get(DcFrameCache *cache, int index, GError **error)
 {
     Entry *entry = &cache->entries[index];

@@ -48,8 +48,7 @@ typedef struct {
 /* A bit for each window of the tile that is in range and plausible. */
 static uint64_t tile_mask(const Sweep *sweep, int left, int top)
 {
-    int columns = MIN(DC_TILE, sweep->range.right - left + 1),
-        rows = MIN(DC_TILE, sweep->range.bottom - top + 1);
+    int columns = MIN(DC_TILE, sweep->range.right - left + 1), rows = MIN(DC_TILE, sweep->range.bottom - top + 1);
     if (sweep->farthest == 0)
         return (0xffU >> (DC_TILE - columns)) * (0x0101010101010101U >> (DC_TILE * (DC_TILE - rows)));
     int nearest = (int)MIN(sweep->nearest, INT16_MAX), farthest = (int)MIN(sweep->farthest, INT16_MAX);
@@ -80,13 +79,11 @@ static void sweep_tile(const Sweep *sweep, int left, int top, uint64_t mask, boo
 {
     const DcComponent *component = sweep->component;
     const DcTemplate *template = &sweep->templates[mirrored];
-    const float *head = sweep->gated ? component->gate : component->weights,
-                *parts = sweep->part_scores[mirrored];
+    const float *head = sweep->gated ? component->gate : component->weights, *parts = sweep->part_scores[mirrored];
     const DcLevel *level = sweep->view.level;
     float tile[DC_TILE * DC_TILE];
-    float bias =
-        dc_level_bias(head, sweep->window.level) +
-        dc_filter_tile(sweep->gated ? &template->gate : &template->root, &sweep->view, left, top, tile);
+    float bias = dc_level_bias(head, sweep->window.level) +
+                 dc_filter_tile(sweep->gated ? &template->gate : &template->root, &sweep->view, left, top, tile);
     if (!sweep->gated && component->part_count && !parts)
         bias += head[DC_HEAD_PARTLESS];
     bool inside = left >= 0 && top >= 0 && left + DC_TILE + component->width <= level->columns &&
@@ -113,8 +110,8 @@ static void sweep_tile(const Sweep *sweep, int left, int top, uint64_t mask, boo
     }
 }
 
-static void sweep_level(const DcScanner *scanner, const DcPyramid *pyramid, DcWindow window,
-                        bool within_reach, Best *best)
+static void sweep_level(const DcScanner *scanner, const DcPyramid *pyramid, DcWindow window, bool within_reach,
+                        Best *best)
 {
     const DcModel *model = scanner->model;
     const DcLevel *level = &pyramid->levels[window.level];
@@ -166,8 +163,7 @@ GArray *dc_scan(const DcScanner *scanner, const DcPyramid *pyramid, DcScanOption
     /* The small levels first: they raise the cut cheaply. */
     for (int level = pyramid->level_count - 1; level >= model->first_level; level--)
         for (int component = 0; component < model->component_count; component++)
-            sweep_level(scanner, pyramid,
-                        (DcWindow){.level = (uint8_t)level, .component = (uint8_t)component},
+            sweep_level(scanner, pyramid, (DcWindow){.level = (uint8_t)level, .component = (uint8_t)component},
                         options.within_reach, &best);
     g_array_set_size(windows, best.count);
     if (gated) {

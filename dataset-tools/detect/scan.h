@@ -1,8 +1,8 @@
 /* Finding a model's best windows in a pyramid.
  *
  * The fast path slides each component's rigid gate over every level with rounded weights, and places parts
- * only in the best windows. On an exact pyramid nothing is rounded and no window is passed over: every part
- * is applied everywhere and spread by a distance transform. */
+ * only in the best windows. On an exact pyramid nothing is rounded and no window is passed over: every part is
+ * applied everywhere and spread by a distance transform. */
 #pragma once
 #include "dataset-tools/detect/window.h"
 

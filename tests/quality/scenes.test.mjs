@@ -10,8 +10,7 @@ import {
   needsData,
   readCsv,
   readText,
-  run,
-  runJson,
+  run, runJson,
   scratch,
 } from "../support/harness.mjs";
 

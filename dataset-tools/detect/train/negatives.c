@@ -21,8 +21,7 @@ static uint64_t key_of(int frame, const DcWindow *window)
                      (uint64_t)window->level << 1 | window->mirrored;
     DcRandom hash = dc_random_stream((uint64_t)frame, place);
     for (int part = 0; part < DC_MAX_PARTS; part++)
-        hash.state =
-            dc_random_next(&hash) + (uint64_t)(window->shifts[part][0] * 16 + window->shifts[part][1]);
+        hash.state = dc_random_next(&hash) + (uint64_t)(window->shifts[part][0] * 16 + window->shifts[part][1]);
     return dc_random_next(&hash);
 }
 

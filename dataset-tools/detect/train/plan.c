@@ -34,8 +34,7 @@ void dc_trainer_shape(DcTrainer *trainer)
 
     /* Most objects must be at least as large as the root at the finest level. */
     double cells = areas[count / 5] / (DC_FINEST_CELL * DC_FINEST_CELL);
-    cells = trainer->options->root_cells ? trainer->options->root_cells
-                                         : CLAMP(cells, knob("MINCELLS", 24), knob("CELLS", 48));
+    cells = trainer->options->root_cells ? trainer->options->root_cells : CLAMP(cells, knob("MINCELLS", 24), knob("CELLS", 48));
     model->component_count = count_components(trainer);
     for (int i = 0; i < model->component_count; i++) {
         double aspect = aspects[(2 * i + 1) * count / (2 * model->component_count)];
@@ -86,17 +85,14 @@ bool dc_trainer_balance(DcTrainer *trainer, GError **error)
     DcModel *model = trainer->model;
     Moments moments = {.count = 1e-9};
     for (int i = 0; i < MIN(trainer->background_count, 32); i++) {
-        g_autoptr(DcPyramid) pyramid =
-            dc_frame_cache_get(trainer->cache, trainer->backgrounds[i]->frame, error);
+        g_autoptr(DcPyramid) pyramid = dc_frame_cache_get(trainer->cache, trainer->backgrounds[i]->frame, error);
         if (!pyramid)
             return false;
         add_cells(trainer, pyramid, &moments);
     }
     double shares = 0;
     for (DcFeature feature = 0; feature < DC_FEATURE_COUNT; feature++)
-        shares += dc_features_have(model->features, feature)
-                      ? knob(dc_feature_info(feature)->name, dc_feature_info(feature)->share)
-                      : 0;
+        shares += dc_features_have(model->features, feature) ? knob(dc_feature_info(feature)->name, dc_feature_info(feature)->share) : 0;
     for (DcFeature feature = 0; feature < DC_FEATURE_COUNT; feature++) {
         if (!dc_features_have(model->features, feature))
             continue;
@@ -110,8 +106,7 @@ bool dc_trainer_balance(DcTrainer *trainer, GError **error)
             variance += moments.squares[channel] / moments.count - mean * mean;
         }
         for (int channel = first; channel < first + info->channels; channel++)
-            trainer->channel_metric[channel] =
-                (float)(variance_of_hog * knob(info->name, info->share) / shares / variance);
+            trainer->channel_metric[channel] = (float)(variance_of_hog * knob(info->name, info->share) / shares / variance);
     }
     return true;
 }
@@ -124,8 +119,8 @@ static float *root_energy(const DcTrainer *trainer, const DcComponent *component
     for (int i = 0; i < 4 * area; i++) {
         int cell = i / (2 * width) / 2 * width + i % (2 * width) / 2;
         for (int channel = 0; channel < DC_GROUP * trainer->groups; channel++) {
-            float weight = component->weights[DC_HEAD_LENGTH + DC_GROUP * (channel / DC_GROUP * area + cell) +
-                                              channel % DC_GROUP];
+            float weight =
+                component->weights[DC_HEAD_LENGTH + DC_GROUP * (channel / DC_GROUP * area + cell) + channel % DC_GROUP];
             energy[i] += weight > 0 ? weight * weight / trainer->channel_metric[channel] : 0;
         }
     }
@@ -168,10 +163,8 @@ void dc_trainer_add_parts(DcTrainer *trainer, DcComponent *component)
         DcAnchor anchor = component->anchors[part] = take_strongest(energy, 2 * width, 2 * height, side);
         float *filter = component->weights + dc_part_start(component, groups, part);
         for (int i = 0; i < groups * side * side; i++) {
-            int group = i / (side * side), x = (anchor.x + i % side) / 2,
-                y = (anchor.y + i / side % side) / 2;
-            const float *cell =
-                component->gate + DC_HEAD_LENGTH + DC_GROUP * ((group * height + y) * width + x);
+            int group = i / (side * side), x = (anchor.x + i % side) / 2, y = (anchor.y + i / side % side) / 2;
+            const float *cell = component->gate + DC_HEAD_LENGTH + DC_GROUP * ((group * height + y) * width + x);
             for (int channel = 0; channel < DC_GROUP; channel++)
                 filter[DC_GROUP * i + channel] = cell[channel] / 4;
         }

@@ -36,8 +36,7 @@ void dc_trainer_windows_on(const DcTrainer *trainer, const DcPyramid *pyramid, i
 {
     const DcComponent *shape = &trainer->model->components[component];
     for (int i = trainer->model->first_level; i < pyramid->level_count; i++) {
-        double cell = pyramid->levels[i].cell,
-               ratio = shape->width * shape->height * cell * cell / dc_box_area(box);
+        double cell = pyramid->levels[i].cell, ratio = shape->width * shape->height * cell * cell / dc_box_area(box);
         if (ratio < least || ratio > 2 / least)
             continue;
         DcWindowRange range = dc_window_range(shape, &pyramid->levels[i]);
@@ -64,15 +63,14 @@ static void locate(DcTrainer *trainer, int index, const DcPyramid *pyramid, void
     object->reach = NAN;
     for (int i = 0; i < trainer->model->component_count; i++) {
         GArray *places = object->places[i] = g_array_new(FALSE, FALSE, sizeof(DcWindow));
-        dc_trainer_windows_on(trainer, pyramid, i, object->box,
-                              i == object->component ? usable_overlap : good_overlap, places);
+        dc_trainer_windows_on(trainer, pyramid, i, object->box, i == object->component ? usable_overlap : good_overlap,
+                              places);
         if (!places->len)
             continue;
         g_array_sort(places, dc_window_compare);
         const DcWindow *best = (DcWindow *)places->data;
         guint count = 0;
-        while (count < MIN(places->len, MAX_PLACES) &&
-               best[count].score >= MIN(good_overlap, 0.9 * best->score))
+        while (count < MIN(places->len, MAX_PLACES) && best[count].score >= MIN(good_overlap, 0.9 * best->score))
             count++;
         g_array_set_size(places, count);
         const DcLevel *level = &pyramid->levels[best->level];
@@ -119,8 +117,7 @@ bool dc_trainer_locate(DcTrainer *trainer, GError **error)
     if (!dc_trainer_each_object(trainer, locate, NULL, error))
         return false;
     DcModel *model = trainer->model;
-    for (const DcObject *object = trainer->objects; object < trainer->objects + trainer->object_count;
-         object++) {
+    for (const DcObject *object = trainer->objects; object < trainer->objects + trainer->object_count; object++) {
         bool placed = false;
         for (int i = 0; i < model->component_count; i++) {
             trainer->learners[i].objects += object->places[i]->len > 0;
@@ -137,8 +134,7 @@ static void keep_gated(DcTrainer *trainer, int index, const DcPyramid *pyramid, 
     for (int i = 0; i < trainer->model->component_count; i++) {
         GArray *places = trainer->objects[index].places[i];
         for (guint place = places->len; place-- > 0;) {
-            DcWindow pair[2] = {g_array_index(places, DcWindow, place),
-                                g_array_index(places, DcWindow, place)};
+            DcWindow pair[2] = {g_array_index(places, DcWindow, place), g_array_index(places, DcWindow, place)};
             pair[1].mirrored = true;
             dc_scanner_score(trainer->scanner, pyramid, pair, 2);
             if (MAX(pair[0].score, pair[1].score) < *(const double *)cut)
@@ -152,8 +148,7 @@ bool dc_trainer_keep_gated_places(DcTrainer *trainer, GError **error)
     double cuts[15];
     int count = MIN(trainer->background_count, (int)G_N_ELEMENTS(cuts));
     for (int i = 0; i < count; i++) {
-        g_autoptr(DcPyramid) pyramid =
-            dc_frame_cache_get(trainer->cache, trainer->backgrounds[i]->frame, error);
+        g_autoptr(DcPyramid) pyramid = dc_frame_cache_get(trainer->cache, trainer->backgrounds[i]->frame, error);
         if (!pyramid)
             return false;
         DcScanOptions options = {knob("MINEK", 300), -1.3f, trainer->model->within_reach};
@@ -195,14 +190,12 @@ static void take_positives(DcTrainer *trainer, int index, const DcPyramid *pyram
         Positives *positives = (Positives *)data + i * trainer->object_count + index;
         DcWindow chosen[MAX_PLACES][2];
         int count = choose_places(trainer, pyramid, object->places[i], chosen);
-        double cost = knob("CP", 0.01) * pow(100.0 / MAX(learner->objects, 1), knob("CPPOW", 0.5)),
-               flipped = knob("FLIP", 0.25);
+        double cost = knob("CP", 0.01) * pow(100.0 / MAX(learner->objects, 1), knob("CPPOW", 0.5)), flipped = knob("FLIP", 0.25);
         for (; positives->count < 2 * count; positives->count++) {
             int second = positives->count % 2;
             DcExample example = {.target = 1, .scene = object->frame->scene};
             example.cost = (float)(cost / count * (second ? flipped : 1 - flipped));
-            example.values =
-                dc_window_example(trainer->model, pyramid, &chosen[positives->count / 2][second], true);
+            example.values = dc_window_example(trainer->model, pyramid, &chosen[positives->count / 2][second], true);
             example.norm = dc_svm_norm(learner->svm, example.values);
             positives->examples[positives->count] = example;
         }
@@ -232,8 +225,7 @@ static void face_one_way(const DcSvm *svm, Positives *all, int count)
             const DcExample *pair = positives->examples;
             for (int side = 0; sweep > 0 && side < 2; side++)
                 kernels->add_example(lean, svm->metric, pair[side].values, side ? 1 : -1, svm->length);
-            if (kernels->dot(lean, pair[0].values, svm->length) <
-                kernels->dot(lean, pair[1].values, svm->length))
+            if (kernels->dot(lean, pair[0].values, svm->length) < kernels->dot(lean, pair[1].values, svm->length))
                 turn(positives);
             for (int side = 0; side < 2; side++)
                 kernels->add_example(lean, svm->metric, pair[side].values, side ? -1 : 1, svm->length);

@@ -7,8 +7,7 @@ enum { MAX_EPOCHS = 60 };
 DcSvm *dc_svm_new(size_t length, const float *metric, const float *prior)
 {
     DcSvm *svm = g_new(DcSvm, 1);
-    *svm =
-        (DcSvm){.length = length, .metric = metric, .examples = g_array_new(FALSE, FALSE, sizeof(DcExample))};
+    *svm = (DcSvm){.length = length, .metric = metric, .examples = g_array_new(FALSE, FALSE, sizeof(DcExample))};
     svm->weights = prior ? g_memdup2(prior, length * sizeof *prior) : g_new0(float, length);
     return svm;
 }
@@ -75,8 +74,7 @@ static float visit(DcSvm *svm, DcExample *example, bool *settled)
         float violation = example->target * residual, old = example->target * example->alpha;
         float next = MAX(old + (violation - old / example->cost) / (example->norm + 1 / example->cost), 0);
         alpha = example->target * next;
-        gap = example->cost * MAX(violation, 0) * MAX(violation, 0) / 2 + old * old / example->cost / 2 -
-              old * violation;
+        gap = example->cost * MAX(violation, 0) * MAX(violation, 0) / 2 + old * old / example->cost / 2 - old * violation;
         *settled = next == old && violation < -0.05f;
     }
     move_weights(svm, example, alpha - example->alpha);

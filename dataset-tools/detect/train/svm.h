@@ -1,5 +1,5 @@
-/* A linear model fitted by dual coordinate descent (Hsieh et al., 2008) on dense 8-bit examples, which can
- * come and go between solutions without losing the work done.
+/* A linear model fitted by dual coordinate descent (Hsieh et al., 2008) on dense 8-bit examples, which can come
+ * and go between solutions without losing the work done.
  *
  * The weights are prior + metric * sum(alpha example). With hinge loss this minimises
  * |weights - prior|^2 / (2 metric) + sum(cost max(0, 1 - target score)); with squared loss, the same with

@@ -1,5 +1,5 @@
-/* Roots are trained first, from random negatives and then hard ones. A part model keeps that rigid model as
- * its gate, adds parts, and is trained again on the windows that the gate lets through. */
+/* Roots are trained first, from random negatives and then hard ones. A part model keeps that rigid model as its
+ * gate, adds parts, and is trained again on the windows that the gate lets through. */
 #include "dataset-tools/detect/train/trainer.h"
 
 const char *const dc_model_kind_names[] = {"dpm", "rigid", NULL};
@@ -54,8 +54,7 @@ static void start_learner(DcTrainer *trainer, int index)
     metric[DC_HEAD_PARTLESS] = 1;
     for (int i = DC_HEAD_OCTAVES; i < DC_HEAD_SHIFTS; i++)
         metric[i] = knob("OCT", 2) / (DC_INTERVAL * DC_INTERVAL);
-    fill_metric(trainer, metric + DC_HEAD_LENGTH, area,
-                component->gate ? gain * knob("ROOTGAIN", 0.5) : gain);
+    fill_metric(trainer, metric + DC_HEAD_LENGTH, area, component->gate ? gain * knob("ROOTGAIN", 0.5) : gain);
     for (size_t i = 0; component->gate && i < dc_rigid_length(component, trainer->groups); i++)
         prior[i] += (component->gate[i] - prior[i]) * knob("BETA", 1);
     for (int part = 0; part < component->part_count; part++) {
@@ -104,8 +103,8 @@ static void solve(DcTrainer *trainer, double tolerance)
     renew_scanner(trainer);
 }
 
-/* Goes through the backgrounds once, solving after each batch. Batches double, since a model that has seen
- * few negatives finds them in any frame. */
+/* Goes through the backgrounds once, solving after each batch. Batches double, since a model that has seen few
+ * negatives finds them in any frame. */
 static bool mine_all(DcTrainer *trainer, int batch, GError **error)
 {
     for (int done = 0; done < trainer->background_count; batch = MIN(2 * batch, knob("BATCH", 24))) {
@@ -188,17 +187,16 @@ static bool train(DcTrainer *trainer, GError **error)
 {
     const char *name = trainer->model->class_name;
     if (!trainer->object_count)
-        return too_few(
-            error,
-            "the training images have no box of \"%s\" to learn from (difficult boxes, and images that "
-            "are not finished for it, do not count)",
-            name);
+        return too_few(error,
+                       "the training images have no box of \"%s\" to learn from (difficult boxes, and images that "
+                       "are not finished for it, do not count)",
+                       name);
     if (!trainer->background_count)
         return too_few(error, "there is no image to take negatives for \"%s\" from", name);
     bool with_parts = trainer->options->kind == DC_MODEL_DPM;
     if (trainer->options->show_progress)
-        trainer->progress = dc_progress_new(name, (size_t)trainer->background_count * count_rounds(trainer) *
-                                                      (1 + with_parts));
+        trainer->progress =
+            dc_progress_new(name, (size_t)trainer->background_count * count_rounds(trainer) * (1 + with_parts));
     dc_trainer_shape(trainer);
     if (!dc_trainer_balance(trainer, error) || !dc_trainer_locate(trainer, error))
         return false;
