@@ -91,7 +91,7 @@ static bool save_models(const GPtrArray *models, bool in_folder, bool as_json, G
         if (!dc_model_save(model, path, error))
             return false;
         if (model->examples < FEW_EXAMPLES)
-            dc_note("%s has only %d examples, so expect little of its model", model->class_name, model->examples);
+            dc_note("%s has only %d example%s, so expect little of its model", model->class_name, model->examples, model->examples == 1 ? "" : "s");
         json_array_append_new(json_object_get(json, "models"), describe(model, path));
         if (!as_json && !quiet)
             print_model(model, path);
@@ -99,6 +99,17 @@ static bool save_models(const GPtrArray *models, bool in_folder, bool as_json, G
     if (as_json && !quiet)
         dc_json_print(json);
     return true;
+}
+
+/* Says so before the work rather than after it. */
+static bool check_writable(bool in_folder, GError **error)
+{
+    if (in_folder)
+        return dc_folder_make(options.output, error);
+    if (strcmp(options.output, "-") == 0 || g_file_test(options.output, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(DcOutput) trial = dc_output_open(options.output, DC_WRITE_DEFAULT, error);
+    return trial;
 }
 
 static bool run(const DcCall *call, GError **error)
@@ -111,6 +122,9 @@ static bool run(const DcCall *call, GError **error)
     g_autoptr(GArray) classes = images ? dc_dataset_choose_classes(dataset, options.classes, error) : NULL;
     if (!classes || !choose_features(dataset, images, &how.features, error) ||
         !dc_dataset_check_output(dataset, options.output, error))
+        return false;
+    bool in_folder = classes->len > 1 || g_str_has_suffix(options.output, "/") || g_file_test(options.output, G_FILE_TEST_IS_DIR);
+    if (!check_writable(in_folder, error))
         return false;
 
     size_t budget = dc_frame_cache_budget(options.memory);
@@ -130,7 +144,6 @@ static bool run(const DcCall *call, GError **error)
     }
     if (!models->len)
         return dc_fail(error, DC_ERROR_NOT_FOUND, "%s: none of those classes can be learned", dataset->source);
-    bool in_folder = classes->len > 1 || g_file_test(options.output, G_FILE_TEST_IS_DIR);
     return save_models(models, in_folder, call->json, error);
 }
 

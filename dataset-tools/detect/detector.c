@@ -1,6 +1,5 @@
 #include "dataset-tools/detect/detector.h"
 
-#include "dataset-tools/detect/knobs.h"
 #include "dataset-tools/detect/scanner.h"
 #include "dataset-tools/stats/size.h"
 
@@ -17,14 +16,13 @@ struct DcCandidates {
 
 DcCandidates *dc_candidates_find(const DcScanner *scanner, const DcPyramid *pyramid, bool within_reach)
 {
-    g_autoptr(GArray) windows = dc_scan(scanner, pyramid, (DcScanOptions){knob("K", 500), -1.5f, within_reach});
+    g_autoptr(GArray) windows = dc_scan(scanner, pyramid, dc_scan_options(within_reach));
     DcCandidates *candidates = g_malloc(sizeof *candidates + windows->len * sizeof(Candidate));
     candidates->model = scanner->model;
     candidates->count = 0;
-    bool regress = knob("REG", 1);
     for (guint i = 0; i < windows->len; i++) {
         const DcWindow *window = &g_array_index(windows, DcWindow, i);
-        DcBox box = regress ? dc_scanner_box(scanner, pyramid, window) : dc_window_box(scanner->model, pyramid, window);
+        DcBox box = dc_scanner_box(scanner, pyramid, window);
         if (dc_box_area(box) >= 1)
             candidates->items[candidates->count++] =
                 (Candidate){{box, window->score}, dc_pyramid_metric_size(pyramid, box)};
@@ -47,7 +45,7 @@ static int compare_found(const void *a, const void *b, void *unused G_GNUC_UNUSE
  * weighing more, which places it more finely than a cell. */
 static int suppress(DcFound *boxes, size_t count, DcFound found[DC_MAX_FOUND])
 {
-    double overlap = knob("NMS", 0.4), cover = knob("COVER", 1), agree = knob("AGREE", 0.5), sharp = knob("SHARP", 10);
+    const double overlap = 0.4, agree = 0.5, sharpness = 10;
     int kept = 0;
     for (; count && kept < DC_MAX_FOUND; kept++) {
         DcFound best = boxes[0];
@@ -58,12 +56,12 @@ static int suppress(DcFound *boxes, size_t count, DcFound found[DC_MAX_FOUND])
             DcBox box = boxes[i].box;
             double iou = dc_box_iou(best.box, box);
             if (iou > agree) {
-                double weight = exp(sharp * (boxes[i].score - best.score));
+                double weight = exp(sharpness * (boxes[i].score - best.score));
                 sum = (DcBox){sum.x_min + weight * box.x_min, sum.y_min + weight * box.y_min,
                               sum.x_max + weight * box.x_max, sum.y_max + weight * box.y_max};
                 total += weight;
             }
-            if (iou <= overlap && dc_box_intersection(best.box, box) <= cover * dc_box_area(box))
+            if (iou <= overlap)
                 boxes[left++] = boxes[i];
         }
         found[kept] = (DcFound){{sum.x_min / total, sum.y_min / total, sum.x_max / total, sum.y_max / total},

@@ -1,5 +1,6 @@
 #include "dataset-tools/detect/frame_cache.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -17,9 +18,18 @@ struct DcFrameCache {
     Entry *entries;
 };
 
+/* Each frame takes and frees some megabytes; giving them back to the kernel every time costs a tenth of the run. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 DcPyramid *dc_frame_source_pyramid(const DcFrameSource *source, int index, DcFeatures features, bool exact,
                                    GError **error)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, keep_freed_memory);
     g_auto(DcFrame) frame = {0};
     if (!source->load(source->data, index, &frame, error))
         return NULL;

@@ -39,7 +39,8 @@ typedef struct {
     DcLevelView view;
     DcWindowRange range;
     DcWindow window;
-    bool gated;
+    bool gated, peaks_only;
+    float bias;
     double nearest, farthest; /* the plausible distances; both 0 for any */
     float *part_scores[2];    /* on the exact path */
     Best *best;
@@ -75,6 +76,26 @@ static float tile_highest(const float tile[DC_TILE * DC_TILE])
     return highest;
 }
 
+/* Among its four neighbours, as far as they are in the tile and its mask. */
+static bool is_peak(const float *tile, uint64_t mask, int at)
+{
+    int x = at % DC_TILE, others[] = {x ? at - 1 : at, x + 1 < DC_TILE ? at + 1 : at, at - DC_TILE, at + DC_TILE};
+    for (int i = 0; i < 4; i++)
+        if (others[i] >= 0 && others[i] < DC_TILE * DC_TILE && mask >> others[i] & 1 && tile[others[i]] > tile[at])
+            return false;
+    return true;
+}
+
+static void add_parts(const Sweep *sweep, const float *parts, int left, int top, uint64_t mask, float *tile)
+{
+    int columns = sweep->range.right - sweep->range.left + 1;
+    parts += (top - sweep->range.top) * columns + left - sweep->range.left;
+    for (; mask; mask &= mask - 1) {
+        int at = __builtin_ctzll(mask);
+        tile[at] += parts[at / DC_TILE * columns + at % DC_TILE];
+    }
+}
+
 static void sweep_tile(const Sweep *sweep, int left, int top, uint64_t mask, bool mirrored)
 {
     const DcComponent *component = sweep->component;
@@ -82,23 +103,20 @@ static void sweep_tile(const Sweep *sweep, int left, int top, uint64_t mask, boo
     const float *head = sweep->gated ? component->gate : component->weights, *parts = sweep->part_scores[mirrored];
     const DcLevel *level = sweep->view.level;
     float tile[DC_TILE * DC_TILE];
-    float bias = dc_level_bias(head, sweep->window.level) +
+    float bias = sweep->bias +
                  dc_filter_tile(sweep->gated ? &template->gate : &template->root, &sweep->view, left, top, tile);
-    if (!sweep->gated && component->part_count && !parts)
-        bias += head[DC_HEAD_PARTLESS];
+    if (parts)
+        add_parts(sweep, parts, left, top, mask, tile);
     bool inside = left >= 0 && top >= 0 && left + DC_TILE + component->width <= level->columns &&
                   top + DC_TILE + component->height <= level->rows;
-    if (inside && !parts && tile_highest(tile) + bias <= sweep->best->cut)
+    float most_outside = inside ? 0 : MAX(head[DC_HEAD_OUTSIDE], 0) * DC_CELL_MAX;
+    if (tile_highest(tile) + bias + most_outside <= sweep->best->cut)
         return;
 
-    int columns = sweep->range.right - sweep->range.left + 1;
-    float most_outside = inside ? 0 : MAX(head[DC_HEAD_OUTSIDE], 0) * DC_CELL_MAX;
-    for (; mask; mask &= mask - 1) {
-        int at = __builtin_ctzll(mask), x = left + at % DC_TILE, y = top + at / DC_TILE;
+    for (uint64_t left_over = mask; left_over; left_over &= left_over - 1) {
+        int at = __builtin_ctzll(left_over), x = left + at % DC_TILE, y = top + at / DC_TILE;
         float score = tile[at] + bias;
-        if (parts)
-            score += parts[(y - sweep->range.top) * columns + x - sweep->range.left];
-        if (score + most_outside <= sweep->best->cut)
+        if (score + most_outside <= sweep->best->cut || (sweep->peaks_only && !is_peak(tile, mask, at)))
             continue;
         DcWindow window = sweep->window;
         window.score = score + head[DC_HEAD_OUTSIDE] * (float)dc_window_outside(component, level, x, y);
@@ -110,7 +128,7 @@ static void sweep_tile(const Sweep *sweep, int left, int top, uint64_t mask, boo
     }
 }
 
-static void sweep_level(const DcScanner *scanner, const DcPyramid *pyramid, DcWindow window, bool within_reach,
+static void sweep_level(const DcScanner *scanner, const DcPyramid *pyramid, DcWindow window, DcScanOptions options,
                         Best *best)
 {
     const DcModel *model = scanner->model;
@@ -123,8 +141,12 @@ static void sweep_level(const DcScanner *scanner, const DcPyramid *pyramid, DcWi
     sweep.view = dc_level_view(level, model->features);
     sweep.window = window;
     sweep.gated = component->gate && !level->exact;
+    sweep.peaks_only = options.peaks_only;
+    sweep.bias = dc_level_bias(sweep.gated ? component->gate : component->weights, window.level);
+    if (!sweep.gated && component->part_count && window.level < DC_INTERVAL)
+        sweep.bias += component->weights[DC_HEAD_PARTLESS];
     sweep.best = best;
-    if (within_reach && model->has_size && level->distance) {
+    if (options.within_reach && model->has_size && level->distance) {
         double size_per_mm = dc_window_size_per_mm(component, pyramid, level);
         sweep.nearest = MAX(model->reach[0] / size_per_mm, 0);
         sweep.farthest = MAX(model->reach[1] / size_per_mm, 1);
@@ -164,7 +186,7 @@ GArray *dc_scan(const DcScanner *scanner, const DcPyramid *pyramid, DcScanOption
     for (int level = pyramid->level_count - 1; level >= model->first_level; level--)
         for (int component = 0; component < model->component_count; component++)
             sweep_level(scanner, pyramid, (DcWindow){.level = (uint8_t)level, .component = (uint8_t)component},
-                        options.within_reach, &best);
+                        options, &best);
     g_array_set_size(windows, best.count);
     if (gated) {
         g_array_sort(windows, compare_places);

@@ -16,8 +16,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcScanner, dc_scanner_free)
 typedef struct {
     int windows;       /* the most to return */
     float floor;       /* the lowest score to return */
+    bool peaks_only;   /* skip windows that a neighbour beats, so that one object does not crowd out the rest */
     bool within_reach; /* skip windows of an implausible size, where model and frame can tell */
 } DcScanOptions;
+
+/* The options with which objects are looked for. */
+static inline DcScanOptions dc_scan_options(bool within_reach)
+{
+    return (DcScanOptions){.windows = 200, .floor = -1.5f, .peaks_only = true, .within_reach = within_reach};
+}
 
 /* An array of DcWindow, best first. The exact path does not record the parts' shifts. */
 GArray *dc_scan(const DcScanner *scanner, const DcPyramid *pyramid, DcScanOptions options);

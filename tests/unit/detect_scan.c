@@ -54,7 +54,7 @@ static void test_all_paths_agree(void)
 {
     const DcFeatures held = dc_features_default(true);
     const DcFeatures used = DC_FEATURE_BIT(DC_FEATURE_HOG) | DC_FEATURE_BIT(DC_FEATURE_RELIEF);
-    const DcScanOptions everything = {20000, -1e6f, false};
+    const DcScanOptions everything = {.windows = 20000, .floor = -1e6f};
     for (uint64_t seed = 0; seed < 4; seed++) {
         DcRandom random = {seed};
         g_auto(DcFrame) frame = noise_frame(&random, 70 + (int)seed * 3, 66);
@@ -78,7 +78,7 @@ static void test_all_paths_agree(void)
                                            seed ? 0.02 : 1e-4);
         }
         /* A rigid model's best few are the first of all. */
-        g_autoptr(GArray) few = dc_scan(scanner, pyramid, (DcScanOptions){20, -1e6f, false});
+        g_autoptr(GArray) few = dc_scan(scanner, pyramid, (DcScanOptions){.windows = 20, .floor = -1e6f});
         for (guint i = 0; seed == 0 && i < 20; i++)
             g_assert_cmpfloat(g_array_index(few, DcWindow, i).score, ==, g_array_index(fast, DcWindow, i).score);
     }
@@ -94,8 +94,8 @@ static void test_reach_skips_only_implausible_windows(void)
     model->reach[1] = 1.6;
     g_autoptr(DcScanner) scanner = dc_scanner_new(model);
     g_autoptr(DcPyramid) pyramid = dc_pyramid_new(&frame, model->features, false, NULL);
-    g_autoptr(GArray) all = dc_scan(scanner, pyramid, (DcScanOptions){20000, -1e6f, false});
-    g_autoptr(GArray) some = dc_scan(scanner, pyramid, (DcScanOptions){20000, -1e6f, true});
+    g_autoptr(GArray) all = dc_scan(scanner, pyramid, (DcScanOptions){.windows = 20000, .floor = -1e6f});
+    g_autoptr(GArray) some = dc_scan(scanner, pyramid, (DcScanOptions){20000, -1e6f, .within_reach = true});
     guint plausible = 0;
     for (guint i = 0; i < all->len; i++) {
         const DcWindow *window = &g_array_index(all, DcWindow, i);
@@ -164,7 +164,7 @@ static void test_svm_reaches_the_optimum(void)
         metric[i] = 0.001f * (float)(1 + i % 3);
     for (int regression = 0; regression < 2; regression++) {
         g_autoptr(DcSvm) svm = dc_svm_new(LENGTH, metric, NULL);
-        svm->squared_loss = regression;
+        svm->regression = regression;
         for (int i = 0; i < COUNT; i++) {
             float target = i % 2 ? 1 : -1;
             for (int j = 0; j < LENGTH; j++)

@@ -2,7 +2,10 @@
  * enough to an object to fire on it. */
 #include "dataset-tools/detect/train/trainer.h"
 
-enum { SAMPLES = 8 /* for each object and component */ };
+/* For each object and component: every SPACING-th of its best-scoring windows. */
+enum { SAMPLES = 8, SPACING = 3 };
+static const double least_overlap = 0.45;
+static const float cost = 0.02f;
 
 typedef struct {
     DcExample example;
@@ -16,13 +19,13 @@ static void take_samples(DcTrainer *trainer, int index, const DcPyramid *pyramid
     for (int component = 0; component < trainer->model->component_count; component++) {
         Sample *sample = (Sample *)data + (size_t)SAMPLES * (component * trainer->object_count + index);
         g_autoptr(GArray) windows = g_array_new(FALSE, FALSE, sizeof(DcWindow));
-        dc_trainer_windows_on(trainer, pyramid, component, box, knob("BOXIOU", 0.45), windows);
+        dc_trainer_windows_on(trainer, pyramid, component, box, least_overlap, windows);
         for (guint i = 0; i < windows->len; i++)
             g_array_index(windows, DcWindow, i).mirrored = dc_random_below(&random, 2);
         dc_scanner_score(trainer->scanner, pyramid, (DcWindow *)windows->data, windows->len);
         g_array_sort(windows, dc_window_compare);
         for (guint i = 0; i < MIN(windows->len, SAMPLES); i++, sample++) {
-            const DcWindow *window = &g_array_index(windows, DcWindow, i * MAX(1, MIN(windows->len / SAMPLES, (guint)knob("BOXSTEP", 3))));
+            const DcWindow *window = &g_array_index(windows, DcWindow, i * MAX(1, MIN(windows->len / SAMPLES, SPACING)));
             DcBox from = dc_window_extent(trainer->model, pyramid, window);
             double width = from.x_max - from.x_min, height = from.y_max - from.y_min;
             double dx = (box.x_min + box.x_max - from.x_min - from.x_max) / 2 / width;
@@ -32,7 +35,7 @@ static void take_samples(DcTrainer *trainer, int index, const DcPyramid *pyramid
             sample->targets[3] = (float)log((box.y_max - box.y_min) / height);
             sample->example.values = dc_window_example(trainer->model, pyramid, window, false);
             sample->example.norm = dc_svm_norm(trainer->learners[component].svm, sample->example.values);
-            sample->example.cost = knob("CB", 0.02);
+            sample->example.cost = cost;
         }
     }
 }
@@ -48,7 +51,7 @@ static bool fit_side(size_t index, int worker G_GNUC_UNUSED, void *data, GError 
     size_t component = index / 4, side = index % 4, count = (size_t)SAMPLES * fit->trainer->object_count;
     const DcSvm *detector = fit->trainer->learners[component].svm;
     g_autoptr(DcSvm) ridge = dc_svm_new(detector->length, detector->metric, NULL);
-    ridge->squared_loss = true;
+    ridge->regression = true;
     for (size_t i = component * count; i < (component + 1) * count; i++) {
         DcExample example = fit->samples[i].example;
         example.target = fit->samples[i].targets[side];

@@ -2,7 +2,13 @@
  * which are badly placed on an object are learned as wrong. */
 #include "dataset-tools/detect/train/trainer.h"
 
-enum { MAX_NEGATIVES = 12000 /* of one component */, RANDOM_WINDOWS = 600 };
+/* All but the last are for one component. */
+enum { MAX_NEGATIVES = 12000, HARD_PER_FRAME = 12, RANDOM_PER_FRAME = 60, RANDOM_WINDOWS = 600 };
+
+/* Ten times a positive's. With less, the margin holds most of the background, and the few windows kept from it pull
+ * the model a new way in every round. */
+static const float cost = 0.1f;
+static const double object_overlap = 0.3, same_place = 0.5;
 
 typedef struct {
     DcExample example;
@@ -25,10 +31,10 @@ static uint64_t key_of(int frame, const DcWindow *window)
     return dc_random_next(&hash);
 }
 
-static bool is_background(const DcTrainingFrame *frame, DcBox box, double overlap)
+static bool is_background(const DcTrainingFrame *frame, DcBox box)
 {
     for (const DcTrainingBox *object = frame->boxes; object < frame->boxes + frame->box_count; object++)
-        if (dc_box_iou(box, object->box) >= overlap ||
+        if (dc_box_iou(box, object->box) >= object_overlap ||
             (object->difficult && dc_box_intersection(box, object->box) > dc_box_area(box) / 2))
             return false;
     return true;
@@ -65,27 +71,26 @@ static bool mine_frame(size_t index, int worker G_GNUC_UNUSED, void *data, GErro
     g_autoptr(DcPyramid) pyramid = dc_frame_cache_get(trainer->cache, frame->frame, error);
     if (!pyramid)
         return false;
-    DcScanOptions options = {knob("MINEK", 300), -1.02f, model->within_reach};
+    DcScanOptions options = dc_scan_options(model->within_reach);
+    options.floor = -1.02f;
     g_autoptr(GArray) windows = trainer->scanner ? dc_scan(trainer->scanner, pyramid, options)
                                                  : random_windows(trainer, pyramid, frame->frame);
-    enum { MOST = 200 };
-    DcBox taken[DC_MAX_COMPONENTS][MOST];
-    int counts[DC_MAX_COMPONENTS] = {0}, most = trainer->scanner ? knob("PERFRAME", 12) : 60;
-    double overlap = knob("NEGIOU", 0.3), apart = knob("APART", 0.5);
+    DcBox taken[DC_MAX_COMPONENTS][RANDOM_PER_FRAME];
+    int counts[DC_MAX_COMPONENTS] = {0}, most = trainer->scanner ? HARD_PER_FRAME : RANDOM_PER_FRAME;
     GArray *found = mining->found[index] = g_array_new(FALSE, FALSE, sizeof(Negative));
     for (guint i = 0; i < windows->len; i++) {
         const DcWindow *window = &g_array_index(windows, DcWindow, i);
         const DcLearner *learner = &trainer->learners[window->component];
         DcBox box = dc_window_box(model, pyramid, window);
         int *count = &counts[window->component];
-        bool fresh = *count < most && is_background(frame, box, overlap);
+        bool fresh = *count < most && is_background(frame, box);
         for (int other = 0; fresh && other < *count; other++)
-            fresh = dc_box_iou(box, taken[window->component][other]) < apart;
+            fresh = dc_box_iou(box, taken[window->component][other]) < same_place;
         uint64_t key = fresh ? key_of(frame->frame, window) : 0;
         if (!fresh || g_hash_table_contains(learner->keys, GSIZE_TO_POINTER(key)))
             continue;
         taken[window->component][(*count)++] = box;
-        DcExample example = {.target = -1, .cost = knob("CN", 0.1), .key = key, .scene = frame->scene};
+        DcExample example = {.target = -1, .cost = cost, .key = key, .scene = frame->scene};
         example.values = dc_window_example(model, pyramid, window, true);
         example.norm = dc_svm_norm(learner->svm, example.values);
         g_array_append_val(found, ((Negative){example, window->component}));

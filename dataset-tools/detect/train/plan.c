@@ -1,5 +1,8 @@
 #include "dataset-tools/detect/train/trainer.h"
 
+enum { FEWEST_CELLS = 24, MOST_CELLS = 48, USUAL_PARTS = 8 };
+static const float first_shift_cost = 0.02f;
+
 static int compare_doubles(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -17,7 +20,7 @@ static int count_components(const DcTrainer *trainer)
         return MIN(trainer->options->components, objects);
     if (trainer->options->kind == DC_MODEL_RIGID)
         return 1;
-    return knob("COMPS", objects >= 400 ? 3 : objects >= 120 ? 2 : 1);
+    return objects >= 400 ? 3 : objects >= 120 ? 2 : 1;
 }
 
 void dc_trainer_shape(DcTrainer *trainer)
@@ -34,7 +37,7 @@ void dc_trainer_shape(DcTrainer *trainer)
 
     /* Most objects must be at least as large as the root at the finest level. */
     double cells = areas[count / 5] / (DC_FINEST_CELL * DC_FINEST_CELL);
-    cells = trainer->options->root_cells ? trainer->options->root_cells : CLAMP(cells, knob("MINCELLS", 24), knob("CELLS", 48));
+    cells = trainer->options->root_cells ? trainer->options->root_cells : CLAMP(cells, FEWEST_CELLS, MOST_CELLS);
     model->component_count = count_components(trainer);
     for (int i = 0; i < model->component_count; i++) {
         double aspect = aspects[(2 * i + 1) * count / (2 * model->component_count)];
@@ -92,7 +95,7 @@ bool dc_trainer_balance(DcTrainer *trainer, GError **error)
     }
     double shares = 0;
     for (DcFeature feature = 0; feature < DC_FEATURE_COUNT; feature++)
-        shares += dc_features_have(model->features, feature) ? knob(dc_feature_info(feature)->name, dc_feature_info(feature)->share) : 0;
+        shares += dc_features_have(model->features, feature) ? dc_feature_info(feature)->share : 0;
     for (DcFeature feature = 0; feature < DC_FEATURE_COUNT; feature++) {
         if (!dc_features_have(model->features, feature))
             continue;
@@ -106,7 +109,7 @@ bool dc_trainer_balance(DcTrainer *trainer, GError **error)
             variance += moments.squares[channel] / moments.count - mean * mean;
         }
         for (int channel = first; channel < first + info->channels; channel++)
-            trainer->channel_metric[channel] = (float)(variance_of_hog * knob(info->name, info->share) / shares / variance);
+            trainer->channel_metric[channel] = (float)(variance_of_hog * info->share / shares / variance);
     }
     return true;
 }
@@ -152,7 +155,7 @@ void dc_trainer_add_parts(DcTrainer *trainer, DcComponent *component)
 {
     int width = component->width, height = component->height, groups = trainer->groups;
     g_autofree float *energy = root_energy(trainer, component);
-    component->part_count = trainer->options->parts ? trainer->options->parts : knob("PARTS", 8);
+    component->part_count = trainer->options->parts ? trainer->options->parts : USUAL_PARTS;
     long covering = lround(sqrt(4.0 * width * height / component->part_count));
     int side = component->part_side = (int)MIN(CLAMP(covering, 3, 6), 2 * MIN(width, height));
     component->gate = component->weights;
@@ -169,6 +172,6 @@ void dc_trainer_add_parts(DcTrainer *trainer, DcComponent *component)
                 filter[DC_GROUP * i + channel] = cell[channel] / 4;
         }
         float *shifts = component->weights + DC_HEAD_SHIFTS + 4 * part;
-        shifts[1] = shifts[3] = -knob("DEF", 0.02);
+        shifts[1] = shifts[3] = -first_shift_cost;
     }
 }

@@ -4,8 +4,11 @@
 #include "dataset-tools/detect/train/trainer.h"
 #include "dataset-tools/stats/size.h"
 
-enum { MAX_PLACES = 16 };
-static const double usable_overlap = 0.4;
+/* Of an object's best-fitting places, the best-scoring few are its positives. */
+enum { MAX_PLACES = 16, CHOSEN_PLACES = 2 };
+static const double good_overlap = 0.7, usable_overlap = 0.4;
+/* Each place also counts a little the other way round, so that a symmetric class gets a symmetric template. */
+static const double flipped = 0.25;
 
 typedef struct {
     DcTrainer *trainer;
@@ -56,7 +59,6 @@ void dc_trainer_windows_on(const DcTrainer *trainer, const DcPyramid *pyramid, i
 
 static void locate(DcTrainer *trainer, int index, const DcPyramid *pyramid, void *unused G_GNUC_UNUSED)
 {
-    double good_overlap = knob("POSIOU", 0.7);
     DcObject *object = &trainer->objects[index];
     object->box = dc_pyramid_clip(pyramid, object->box);
     object->size = dc_pyramid_metric_size(pyramid, object->box);
@@ -151,7 +153,7 @@ bool dc_trainer_keep_gated_places(DcTrainer *trainer, GError **error)
         g_autoptr(DcPyramid) pyramid = dc_frame_cache_get(trainer->cache, trainer->backgrounds[i]->frame, error);
         if (!pyramid)
             return false;
-        DcScanOptions options = {knob("MINEK", 300), -1.3f, trainer->model->within_reach};
+        DcScanOptions options = dc_scan_options(trainer->model->within_reach);
         g_autoptr(GArray) windows = dc_scan(trainer->scanner, pyramid, options);
         bool full = (int)windows->len == options.windows;
         cuts[i] = full ? g_array_index(windows, DcWindow, windows->len - 1).score : options.floor;
@@ -163,7 +165,7 @@ bool dc_trainer_keep_gated_places(DcTrainer *trainer, GError **error)
 /* An object's positives for one component: each place in its better orientation, then in the other. */
 typedef struct {
     int count;
-    DcExample examples[2 * MAX_PLACES];
+    DcExample examples[2 * CHOSEN_PLACES];
 } Positives;
 
 /* Sets `chosen` to pairs of windows as Positives has them, and returns their number. */
@@ -179,7 +181,7 @@ static int choose_places(const DcTrainer *trainer, const DcPyramid *pyramid, con
         qsort(chosen[i], 2, sizeof(DcWindow), dc_window_compare);
     }
     qsort(chosen, places->len, sizeof *chosen, dc_window_compare);
-    return MIN((int)places->len, knob("PLACES", 2));
+    return MIN((int)places->len, CHOSEN_PLACES);
 }
 
 static void take_positives(DcTrainer *trainer, int index, const DcPyramid *pyramid, void *data)
@@ -190,7 +192,7 @@ static void take_positives(DcTrainer *trainer, int index, const DcPyramid *pyram
         Positives *positives = (Positives *)data + i * trainer->object_count + index;
         DcWindow chosen[MAX_PLACES][2];
         int count = choose_places(trainer, pyramid, object->places[i], chosen);
-        double cost = knob("CP", 0.01) * pow(100.0 / MAX(learner->objects, 1), knob("CPPOW", 0.5)), flipped = knob("FLIP", 0.25);
+        double cost = 0.1 / sqrt(MAX(learner->objects, 1));
         for (; positives->count < 2 * count; positives->count++) {
             int second = positives->count % 2;
             DcExample example = {.target = 1, .scene = object->frame->scene};

@@ -15,7 +15,7 @@ DcSvm *dc_svm_new(size_t length, const float *metric, const float *prior)
 DcSvm *dc_svm_copy(const DcSvm *svm)
 {
     DcSvm *copy = dc_svm_new(svm->length, svm->metric, svm->weights);
-    copy->squared_loss = svm->squared_loss;
+    copy->regression = svm->regression;
     g_array_append_vals(copy->examples, svm->examples->data, svm->examples->len);
     return copy;
 }
@@ -60,23 +60,19 @@ void dc_svm_remove(DcSvm *svm, guint index)
 }
 
 /* Optimises one example's alpha and returns its share of the duality gap before that. `settled` says that it
- * rests at a bound, far enough from the margin to be left alone for a while. */
+ * rests at zero, far enough from the margin to be left alone for a while. */
 static float visit(DcSvm *svm, DcExample *example, bool *settled)
 {
     example->score = dc_svm_score(svm, example->values);
-    float residual = example->target - example->score, alpha, gap;
-    if (svm->squared_loss) {
-        residual -= example->alpha / example->cost;
-        alpha = example->alpha + residual / (example->norm + 1 / example->cost);
-        gap = example->cost * residual * residual / 2;
-        *settled = false;
-    } else {
-        float violation = example->target * residual, old = example->target * example->alpha;
-        float next = MAX(old + (violation - old / example->cost) / (example->norm + 1 / example->cost), 0);
-        alpha = example->target * next;
-        gap = example->cost * MAX(violation, 0) * MAX(violation, 0) / 2 + old * old / example->cost / 2 - old * violation;
-        *settled = next == old && violation < -0.05f;
+    float residual = example->target - example->score, softness = 1 / example->cost;
+    float alpha = example->alpha + (residual - softness * example->alpha) / (example->norm + softness);
+    float loss = residual;
+    if (!svm->regression) {
+        alpha = alpha * example->target > 0 ? alpha : 0;
+        loss = residual * example->target > 0 ? residual : 0;
     }
+    float gap = (example->cost * loss * loss + softness * example->alpha * example->alpha) / 2 - example->alpha * residual;
+    *settled = !svm->regression && example->alpha == 0 && residual * example->target < -0.05f;
     move_weights(svm, example, alpha - example->alpha);
     example->alpha = alpha;
     return gap;
@@ -90,7 +86,7 @@ void dc_svm_solve(DcSvm *svm, double tolerance)
         order[i] = i;
     for (int epoch = 0; epoch < MAX_EPOCHS; epoch++) {
         bool all = active == count;
-        double gap = 0, objective = 0;
+        double gap = 0, norm = 0;
         /* Draws without replacement from order[0 .. left), keeping settled examples after `active`. */
         for (guint left = active; left > 0; left--) {
             guint drawn = (guint)dc_random_below(&svm->random, left), index = order[drawn];
@@ -101,9 +97,10 @@ void dc_svm_solve(DcSvm *svm, double tolerance)
             order[left - 1] = order[place];
             order[place] = index;
         }
+        /* Detectors' scores start from -1. */
         for (guint i = 0; i < count; i++)
-            objective += dc_svm_example(svm, i)->alpha * (dc_svm_example(svm, i)->score + !svm->squared_loss);
-        if (gap <= tolerance * objective) {
+            norm += dc_svm_example(svm, i)->alpha * (dc_svm_example(svm, i)->score + !svm->regression);
+        if (gap <= tolerance * norm) {
             if (all)
                 return;
             active = count;

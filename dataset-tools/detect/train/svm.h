@@ -1,9 +1,9 @@
 /* A linear model fitted by dual coordinate descent (Hsieh et al., 2008) on dense 8-bit examples, which can come
  * and go between solutions without losing the work done.
  *
- * The weights are prior + metric * sum(alpha example). With hinge loss this minimises
- * |weights - prior|^2 / (2 metric) + sum(cost max(0, 1 - target score)); with squared loss, the same with
- * sum(cost (target - score)^2 / 2). */
+ * The weights are prior + metric * sum(alpha example). They minimise |weights - prior|^2 / (2 metric) +
+ * sum(cost loss^2 / 2), where the loss is the hinge, max(0, 1 - target score), or for regression, target - score.
+ * Without the square, a class that is hard to tell from its hardest negatives gets weights of zero. */
 #pragma once
 #include "lib/core/random.h"
 
@@ -12,7 +12,7 @@
 
 typedef struct {
     int8_t *values; /* owned by the caller */
-    float target;   /* 1 or -1 for hinge loss */
+    float target;   /* 1 or -1, except in regression */
     float cost;
     float alpha;
     float norm;  /* from dc_svm_norm */
@@ -27,7 +27,7 @@ typedef struct {
     size_t length;
     const float *metric;
     float *weights;
-    bool squared_loss;
+    bool regression;
     GArray *examples; /* of DcExample */
     DcRandom random;
 } DcSvm;
@@ -53,5 +53,5 @@ void dc_svm_add(DcSvm *svm, DcExample example);
 /* The last example takes its place. */
 void dc_svm_remove(DcSvm *svm, guint index);
 
-/* Stops when the duality gap is below about `tolerance` of the objective. */
+/* Stops when the duality gap is below about `tolerance` of the weights' norm. */
 void dc_svm_solve(DcSvm *svm, double tolerance);

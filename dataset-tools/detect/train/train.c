@@ -4,8 +4,10 @@
 
 const char *const dc_model_kind_names[] = {"dpm", "rigid", NULL};
 
-enum { FIRST_BATCH = 12, LARGEST_BATCH = 512 };
+enum { FIRST_BATCH = 12, BATCH = 24 };
 static const double rough = 0.15, fine = 0.03;
+/* How freely a part model's root may leave its gate, and its parts and their shifts grow, where a rigid root has 1. */
+static const float root_freedom = 0.5f, part_freedom = 0.25f, shift_freedom = 0.003f;
 
 static void learner_clear(DcLearner *learner)
 {
@@ -52,16 +54,17 @@ static void start_learner(DcTrainer *trainer, int index)
     prior[DC_HEAD_BIAS] = -1;
     metric[DC_HEAD_OUTSIDE] = 4.0f / (DC_CELL_MAX * DC_CELL_MAX);
     metric[DC_HEAD_PARTLESS] = 1;
-    for (int i = DC_HEAD_OCTAVES; i < DC_HEAD_SHIFTS; i++)
-        metric[i] = knob("OCT", 2) / (DC_INTERVAL * DC_INTERVAL);
-    fill_metric(trainer, metric + DC_HEAD_LENGTH, area, component->gate ? gain * knob("ROOTGAIN", 0.5) : gain);
-    for (size_t i = 0; component->gate && i < dc_rigid_length(component, trainer->groups); i++)
-        prior[i] += (component->gate[i] - prior[i]) * knob("BETA", 1);
+    /* How large a crop is says nothing of how large its object will look in a scene. */
+    for (int i = DC_HEAD_OCTAVES; !trainer->has_crops && i < DC_HEAD_SHIFTS; i++)
+        metric[i] = 2.0f / (DC_INTERVAL * DC_INTERVAL);
+    fill_metric(trainer, metric + DC_HEAD_LENGTH, area, component->gate ? gain * root_freedom : gain);
+    if (component->gate)
+        memcpy(prior, component->gate, dc_rigid_length(component, trainer->groups) * sizeof *prior);
     for (int part = 0; part < component->part_count; part++) {
         fill_metric(trainer, metric + dc_part_start(component, trainer->groups, part),
-                    component->part_side * component->part_side, gain * knob("PARTGAIN", 0.25));
+                    component->part_side * component->part_side, gain * part_freedom);
         for (int i = DC_HEAD_SHIFTS + 4 * part; i < DC_HEAD_SHIFTS + 4 * (part + 1); i++) {
-            metric[i] = knob("DEFGAIN", 0.003);
+            metric[i] = shift_freedom;
             prior[i] = component->weights[i];
         }
     }
@@ -103,11 +106,11 @@ static void solve(DcTrainer *trainer, double tolerance)
     renew_scanner(trainer);
 }
 
-/* Goes through the backgrounds once, solving after each batch. Batches double, since a model that has seen few
- * negatives finds them in any frame. */
+/* Goes through the backgrounds once, solving after each batch. Solving is cheap beside scanning, and a model
+ * that is kept up to date settles in far fewer rounds. */
 static bool mine_all(DcTrainer *trainer, int batch, GError **error)
 {
-    for (int done = 0; done < trainer->background_count; batch = MIN(2 * batch, knob("BATCH", 24))) {
+    for (int done = 0; done < trainer->background_count; batch = BATCH) {
         int left = trainer->background_count - done, count = left < batch * 3 / 2 ? left : batch;
         if (!dc_trainer_mine(trainer, done, count, error))
             return false;
@@ -121,8 +124,8 @@ static bool mine_all(DcTrainer *trainer, int batch, GError **error)
 static int count_rounds(const DcTrainer *trainer)
 {
     if (trainer->model->components[0].gate)
-        return knob("PROUNDS", 1);
-    return knob("ROUNDS", trainer->background_count < 100 ? 3 : 2);
+        return 1;
+    return trainer->background_count < 100 ? 3 : 2;
 }
 
 static bool run_rounds(DcTrainer *trainer, GError **error)
@@ -132,7 +135,7 @@ static bool run_rounds(DcTrainer *trainer, GError **error)
             return false;
         if (round > 0)
             solve(trainer, rough);
-        if (!mine_all(trainer, round ? knob("BATCH", 24) : FIRST_BATCH, error))
+        if (!mine_all(trainer, round ? BATCH : FIRST_BATCH, error))
             return false;
     }
     solve(trainer, fine);
@@ -144,7 +147,7 @@ static bool train_roots(DcTrainer *trainer, GError **error)
     for (int i = 0; i < trainer->model->component_count; i++)
         start_learner(trainer, i);
     if (!dc_trainer_relabel(trainer, error) ||
-        !dc_trainer_mine(trainer, 0, MIN(trainer->background_count, 2 * FIRST_BATCH), error))
+        !dc_trainer_mine(trainer, 0, MIN(trainer->background_count, BATCH), error))
         return false;
     solve(trainer, rough);
     return run_rounds(trainer, error) && dc_trainer_fit_boxes(trainer, error);
@@ -171,6 +174,7 @@ static void gather(DcTrainer *trainer, const DcTrainingFrame *frames, int frame_
         for (int i = 0; i < frame->box_count; i++)
             if (!frame->boxes[i].difficult && dc_box_area(frame->boxes[i].box) > 0)
                 g_array_append_val(objects, ((DcObject){.frame = frame, .box = frame->boxes[i].box}));
+        trainer->has_crops |= frame->no_negatives;
         if (frame->no_negatives)
             continue;
         uint64_t place = dc_random_below(&random, ++trainer->background_count);
@@ -196,7 +200,7 @@ static bool train(DcTrainer *trainer, GError **error)
     bool with_parts = trainer->options->kind == DC_MODEL_DPM;
     if (trainer->options->show_progress)
         trainer->progress =
-            dc_progress_new(name, (size_t)trainer->background_count * count_rounds(trainer) * (1 + with_parts));
+            dc_progress_new(name, (size_t)trainer->background_count * (count_rounds(trainer) + with_parts));
     dc_trainer_shape(trainer);
     if (!dc_trainer_balance(trainer, error) || !dc_trainer_locate(trainer, error))
         return false;
@@ -206,7 +210,7 @@ static bool train(DcTrainer *trainer, GError **error)
                        "about %.0f pixels a side",
                        name, MAX(trainer->options->min_size, 16));
     return train_roots(trainer, error) && (!with_parts || train_parts(trainer, error)) &&
-           (!knob("CAL", 1) || dc_trainer_calibrate(trainer, error));
+           dc_trainer_calibrate(trainer, error);
 }
 
 DcModel *dc_train(const char *class_name, DcFrameCache *cache, const DcTrainingFrame *frames, int frame_count,

@@ -1,6 +1,5 @@
 /* The state and the steps of dc_train. */
 #pragma once
-#include "dataset-tools/detect/knobs.h"
 #include "dataset-tools/detect/scan.h"
 #include "dataset-tools/detect/train/svm.h"
 #include "dataset-tools/detect/train/train.h"
@@ -35,6 +34,7 @@ typedef struct {
     int background_count;
     DcObject *objects; /* those of one frame are adjacent */
     int object_count;
+    bool has_crops;
     float channel_metric[DC_MAX_CHANNELS];
     DcLearner learners[DC_MAX_COMPONENTS];
     DcScanner *scanner; /* of the model as last solved */

@@ -1,0 +1,22 @@
+// A small share of the accuracy runs in docs/figures/detectors.md, on real frames.
+import assert from "node:assert/strict";
+import path from "node:path";
+import test from "node:test";
+import { scenesWith } from "../support/detect.mjs";
+import { needsData, run, runJson, scratch } from "../support/harness.mjs";
+
+function averagePrecision(dataset, name, ...options) {
+  const [model, found] = ["model.json", "found.csv"].map((file) => path.join(scratch(), file));
+  run("depthcrowd", ["train", dataset, "--class", name, "--split", "some", "-o", model, ...options]);
+  run("depthcrowd", ["detect", dataset, model, "--split", "some", "-o", found]);
+  return runJson("depthcrowd", ["eval", dataset, found, "--split", "some"]).classes[name].ap;
+}
+
+test("from fifty frames, depth finds chairs far better than colour alone", needsData, (t) => {
+  const dataset = scenesWith("chair", 6);
+  const color = averagePrecision(dataset, "chair", "--features", "hog", "--components", "1");
+  const depth = averagePrecision(dataset, "chair", "--components", "1");
+  t.diagnostic(`colour ${color}, default ${depth}`);
+  assert.ok(color > 0.04, `colour ${color}`);
+  assert.ok(depth > 0.22, `default ${depth}`);
+});
