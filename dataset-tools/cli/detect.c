@@ -18,8 +18,8 @@ static bool add_model(GPtrArray *models, const char *path, GError **error)
     g_ptr_array_add(models, model);
     for (guint i = 0; i + 1 < models->len; i++)
         if (strcmp(((DcModel *)models->pdata[i])->class_name, model->class_name) == 0)
-            return dc_fail(error, DC_ERROR_USAGE, "%s: is a second model of \"%s\"; give one for each class", path,
-                           model->class_name);
+            return dc_fail(error, DC_ERROR_USAGE, "%s: is a second model of \"%s\"; give one for each class",
+                           path, model->class_name);
     return true;
 }
 
@@ -48,10 +48,11 @@ static bool plan_job(DcDetectJob *job, bool *needs_depth, GError **error)
     job->within_reach = scales;
     bool needs_size = dc_size_mode_needs_depth(job->size) || job->within_reach;
     if (needs_size && !job->model->has_size)
-        return dc_fail(error, DC_ERROR_FAILED,
-                       "the model of \"%s\" was trained without depth, so it knows no sizes; use --size off and "
-                       "--scales all",
-                       job->model->class_name);
+        return dc_fail(
+            error, DC_ERROR_FAILED,
+            "the model of \"%s\" was trained without depth, so it knows no sizes; use --size off and "
+            "--scales all",
+            job->model->class_name);
     *needs_depth |= needs_size || dc_features_need_depth(job->model->features);
     return true;
 }
@@ -62,7 +63,8 @@ static void keep_confident(GArray *detections, const DcDetectJob *jobs, guint jo
     guint kept = 0;
     for (guint i = 0; i < detections->len; i++)
         for (guint job = 0; job < job_count; job++)
-            if (jobs[job].class_index == all[i].class_index && all[i].score >= dc_detect_job_confident(&jobs[job]))
+            if (jobs[job].class_index == all[i].class_index &&
+                all[i].score >= dc_detect_job_confident(&jobs[job]))
                 all[kept++] = all[i];
     g_array_set_size(detections, kept);
 }
@@ -70,13 +72,15 @@ static void keep_confident(GArray *detections, const DcDetectJob *jobs, guint jo
 static void print_summary(const GArray *detections, guint images, const DcDetectJob *jobs, guint job_count,
                           bool as_json)
 {
-    g_autoptr(json_t) json = json_pack("{si si s{}}", "images", images, "detections", detections->len, "classes");
+    g_autoptr(json_t) json =
+        json_pack("{si si s{}}", "images", images, "detections", detections->len, "classes");
     for (const DcDetectJob *job = jobs; job < jobs + job_count; job++) {
         int count = 0, confident = 0;
         for (guint i = 0; i < detections->len; i++) {
             const DcDetection *found = &g_array_index(detections, DcDetection, i);
             count += found->class_index == job->class_index;
-            confident += found->class_index == job->class_index && found->score >= dc_detect_job_confident(job);
+            confident +=
+                found->class_index == job->class_index && found->score >= dc_detect_job_confident(job);
         }
         double rejected = (double)job->counts.rejected / (double)MAX(job->counts.candidates, 1);
         json_object_set_new(json_object_get(json, "classes"), job->model->class_name,
@@ -85,7 +89,8 @@ static void print_summary(const GArray *detections, guint images, const DcDetect
                                       dc_size_mode_names[job->size], "rejected_share", rejected));
         if (as_json)
             continue;
-        printf("%s: %d boxes in %u images, %d of them confident", job->model->class_name, count, images, confident);
+        printf("%s: %d boxes in %u images, %d of them confident", job->model->class_name, count, images,
+               confident);
         const char *color;
         dc_job_color((int)(job - jobs), &color);
         if (options.draw)
@@ -98,7 +103,8 @@ static void print_summary(const GArray *detections, guint images, const DcDetect
         dc_json_print(json);
 }
 
-static bool detect(DcDataset *dataset, const GArray *images, const GPtrArray *models, bool as_json, GError **error)
+static bool detect(DcDataset *dataset, const GArray *images, const GPtrArray *models, bool as_json,
+                   GError **error)
 {
     g_autofree DcDetectJob *jobs = g_new(DcDetectJob, models->len);
     bool needs_depth = false;
@@ -110,23 +116,27 @@ static bool detect(DcDataset *dataset, const GArray *images, const GPtrArray *mo
     }
     const char *lacking = NULL;
     if (needs_depth && dc_dataset_count_depth(dataset, images, &lacking) < images->len)
-        return dc_fail(error, DC_ERROR_NOT_FOUND,
-                       "%s: image %s has no depth; such images need a model trained with --features hog,color, and "
-                       "--size off",
-                       dataset->source, lacking);
-    g_autoptr(DcStaging) pictures = options.draw ? dc_staging_open(options.draw, DC_WRITE_DEFAULT, error) : NULL;
+        return dc_fail(
+            error, DC_ERROR_NOT_FOUND,
+            "%s: image %s has no depth; such images need a model trained with --features hog,color, and "
+            "--size off",
+            dataset->source, lacking);
+    g_autoptr(DcStaging) pictures =
+        options.draw ? dc_staging_open(options.draw, DC_WRITE_DEFAULT, error) : NULL;
     if (options.draw && !pictures)
         return false;
 
     DcFrameSource source = dc_dataset_frames(dataset, needs_depth);
-    g_autoptr(GArray) detections = dc_detect_frames(&source, images, jobs, (int)models->len, options.exact, error);
+    g_autoptr(GArray) detections =
+        dc_detect_frames(&source, images, jobs, (int)models->len, options.exact, error);
     if (detections && options.confident)
         keep_confident(detections, jobs, models->len);
     if (!detections ||
         (pictures && !dc_draw_detections(dataset, images, detections, jobs, (int)models->len,
                                          dc_staging_path(pictures), error)) ||
         (pictures && !dc_staging_commit(pictures, error)) ||
-        !dc_detections_write(dataset, (DcDetection *)detections->data, detections->len, options.output, error))
+        !dc_detections_write(dataset, (DcDetection *)detections->data, detections->len, options.output,
+                             error))
         return false;
     if (strcmp(options.output, "-") != 0)
         print_summary(detections, images->len, jobs, models->len, as_json);
@@ -141,22 +151,29 @@ static bool run(const DcCall *call, GError **error)
     for (int i = 1; i < call->count; i++)
         if (!add_models(models, call->operands[i], error))
             return false;
-    g_autoptr(DcDataset) dataset = dc_dataset_open(call->operands[0], &(DcOpenOptions){.skip_votes = true}, error);
-    g_autoptr(GArray) images = dataset ? dc_dataset_select(dataset, options.split, DC_PART_TEST, error) : NULL;
+    g_autoptr(DcDataset) dataset =
+        dc_dataset_open(call->operands[0], &(DcOpenOptions){.skip_votes = true}, error);
+    g_autoptr(GArray) images =
+        dataset ? dc_dataset_select(dataset, options.split, DC_PART_TEST, error) : NULL;
     return images && dc_dataset_check_output(dataset, options.output, error) &&
            detect(dataset, images, models, call->json, error);
 }
 
 static const GOptionEntry entries[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output, "The boxes and their scores", "DETECTIONS.csv"},
-    {"split", 0, 0, G_OPTION_ARG_STRING, &options.split, "Search this split's test images (default: all)", "K"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output, "The boxes and their scores",
+     "DETECTIONS.csv"},
+    {"split", 0, 0, G_OPTION_ARG_STRING, &options.split, "Search this split's test images (default: all)",
+     "K"},
     {"size", 0, 0, G_OPTION_ARG_STRING, &options.size,
-     "off, prune, rescore, or apparent to prune by pixels (default: rescore for models that use depth)", "MODE"},
+     "off, prune, rescore, or apparent to prune by pixels (default: rescore for models that use depth)",
+     "MODE"},
     {"scales", 0, 0, G_OPTION_ARG_STRING, &options.scales,
      "all, or plausible to skip windows of an absurd size (default: as the model was trained)", "WHICH"},
     {"confident", 0, 0, G_OPTION_ARG_NONE, &options.confident, "Keep only the confident boxes", NULL},
-    {"draw", 0, 0, G_OPTION_ARG_FILENAME, &options.draw, "Also draw the confident boxes on the images", "DIR"},
-    {"exact", 0, 0, G_OPTION_ARG_NONE, &options.exact, "Round nothing and place parts everywhere; far slower", NULL},
+    {"draw", 0, 0, G_OPTION_ARG_FILENAME, &options.draw, "Also draw the confident boxes on the images",
+     "DIR"},
+    {"exact", 0, 0, G_OPTION_ARG_NONE, &options.exact, "Round nothing and place parts everywhere; far slower",
+     NULL},
     {0},
 };
 

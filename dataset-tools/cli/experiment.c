@@ -22,10 +22,10 @@ static bool merge(const DcPlan *plan, bool as_json, GError **error)
         dc_results_print(results);
         printf("The report is %s/report.html\n", plan->folder);
     }
-    return !results->missing ||
-           dc_fail(error, DC_ERROR_FAILED,
-                   "%d of %d cells are not done; see logs/ for why, then repeat the first command to run only those",
-                   results->missing, results->count);
+    return !results->missing || dc_fail(error, DC_ERROR_FAILED,
+                                        "%d of %d cells are not done; see logs/ for why, then repeat the "
+                                        "first command to run only those",
+                                        results->missing, results->count);
 }
 
 static bool submit(const DcResults *results, size_t budget, bool as_json, GError **error)
@@ -33,13 +33,14 @@ static bool submit(const DcResults *results, size_t budget, bool as_json, GError
     DcSubmission submission;
     if (!dc_experiment_submit(results, budget, options.sbatch, &submission, error))
         return false;
-    g_autoptr(json_t) json = json_pack("{si sI sI}", "tasks", submission.tasks, "array_job",
-                                       (json_int_t)submission.array_job, "merge_job", (json_int_t)submission.merge_job);
+    g_autoptr(json_t) json =
+        json_pack("{si sI sI}", "tasks", submission.tasks, "array_job", (json_int_t)submission.array_job,
+                  "merge_job", (json_int_t)submission.merge_job);
     if (as_json)
         dc_json_print(json);
     else
-        printf("Submitted %d tasks; job %" G_GUINT64_FORMAT " will then write %s/report.html\n", submission.tasks,
-               submission.merge_job, results->plan->folder);
+        printf("Submitted %d tasks; job %" G_GUINT64_FORMAT " will then write %s/report.html\n",
+               submission.tasks, submission.merge_job, results->plan->folder);
     return true;
 }
 
@@ -49,7 +50,8 @@ static bool check_options(bool planned, GError **error)
         return dc_fail(error, DC_ERROR_USAGE, "give only one of --slurm, --task and --merge");
     if (options.sbatch && !options.slurm)
         return dc_fail(error, DC_ERROR_USAGE, "--sbatch goes with --slurm");
-    if (planned && (options.presets || options.models || options.classes || options.splits || options.feature_sets))
+    if (planned &&
+        (options.presets || options.models || options.classes || options.splits || options.feature_sets))
         return dc_fail(error, DC_ERROR_USAGE, "--task and --merge take the grid from DIR/experiment.json");
     return dc_option_require("-o DIR", options.output, error);
 }
@@ -59,7 +61,8 @@ static bool run(const DcCall *call, GError **error)
     bool planned = options.merge || options.task != DC_ALL_TASKS;
     if (!check_options(planned, error))
         return false;
-    g_autoptr(DcDataset) dataset = dc_dataset_open(call->operands[0], &(DcOpenOptions){.skip_votes = true}, error);
+    g_autoptr(DcDataset) dataset =
+        dc_dataset_open(call->operands[0], &(DcOpenOptions){.skip_votes = true}, error);
     if (!dataset)
         return false;
     DcPlanRequest request = {options.presets, options.models,       options.classes,
@@ -80,26 +83,32 @@ static bool run(const DcCall *call, GError **error)
     size_t budget = dc_frame_cache_budget(options.slurm && options.memory < 0 ? 8 : options.memory);
     if (options.slurm)
         return submit(results, budget, call->json, error);
-    return dc_experiment_run(results, options.task, budget, error) && (planned || merge(plan, call->json, error));
+    return dc_experiment_run(results, options.task, budget, error) &&
+           (planned || merge(plan, call->json, error));
 }
 
 static const GOptionEntry entries[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output, "A new folder, or that of an experiment to go on with",
-     "DIR"},
-    {"preset", 0, 0, G_OPTION_ARG_STRING, &options.presets, "Named grids between commas (default: best)", "LIST"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
+     "A new folder, or that of an experiment to go on with", "DIR"},
+    {"preset", 0, 0, G_OPTION_ARG_STRING, &options.presets, "Named grids between commas (default: best)",
+     "LIST"},
     {"features", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.feature_sets,
      "One set of features, as for train; repeat it for each set", "LIST"},
-    {"model", 0, 0, G_OPTION_ARG_STRING, &options.models, "For those sets: dpm (default), rigid or dpm,rigid", "LIST"},
-    {"class", 0, 0, G_OPTION_ARG_STRING, &options.classes, "Classes between commas (default: the paper's eight)", "LIST"},
+    {"model", 0, 0, G_OPTION_ARG_STRING, &options.models, "For those sets: dpm (default), rigid or dpm,rigid",
+     "LIST"},
+    {"class", 0, 0, G_OPTION_ARG_STRING, &options.classes,
+     "Classes between commas (default: the paper's eight)", "LIST"},
     {"split", 0, 0, G_OPTION_ARG_STRING, &options.splits, "Splits between commas (default: all)", "LIST"},
     {"seed", 0, 0, G_OPTION_ARG_INT, &options.seed, "For the order of the images (default: 1)", "N"},
     {"memory", 0, 0, G_OPTION_ARG_DOUBLE, &options.memory,
      "For keeping features between cells (default: half of the machine's, or 8 for a Slurm task)", "GB"},
-    {"slurm", 0, 0, G_OPTION_ARG_NONE, &options.slurm, "Submit the unfinished cells as a Slurm job array", NULL},
+    {"slurm", 0, 0, G_OPTION_ARG_NONE, &options.slurm, "Submit the unfinished cells as a Slurm job array",
+     NULL},
     {"sbatch", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.sbatch,
      "One option for sbatch, as in --sbatch=--time=60; may be repeated", "OPTION"},
     {"task", 0, 0, G_OPTION_ARG_INT, &options.task, "Run one task of DIR's grid, as a Slurm job does", "N"},
-    {"merge", 0, 0, G_OPTION_ARG_NONE, &options.merge, "Only write the report from the cells that are done", NULL},
+    {"merge", 0, 0, G_OPTION_ARG_NONE, &options.merge, "Only write the report from the cells that are done",
+     NULL},
     {0},
 };
 

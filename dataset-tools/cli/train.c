@@ -31,13 +31,14 @@ static bool read_options(DcTrainOptions *how, GError **error)
         return false;
     if (options.parts && kind == DC_MODEL_RIGID)
         return dc_fail(error, DC_ERROR_USAGE, "a rigid model has no --parts");
-    *how = (DcTrainOptions){kind,             0,           options.components, options.parts, options.root_cells,
-                            options.min_size, options.seed, true};
+    *how = (DcTrainOptions){
+        kind, 0, options.components, options.parts, options.root_cells, options.min_size, options.seed, true};
     return !options.features || dc_features_parse(options.features, &how->features, error);
 }
 
 /* Depth is used by default where most images have it. */
-static bool choose_features(const DcDataset *dataset, const GArray *images, DcFeatures *features, GError **error)
+static bool choose_features(const DcDataset *dataset, const GArray *images, DcFeatures *features,
+                            GError **error)
 {
     guint with_depth = dc_dataset_count_depth(dataset, images, NULL);
     if (!*features)
@@ -45,21 +46,23 @@ static bool choose_features(const DcDataset *dataset, const GArray *images, DcFe
     if (!dc_features_need_depth(*features) || with_depth == images->len)
         return true;
     if (!with_depth)
-        return dc_fail(error, DC_ERROR_NOT_FOUND,
-                       "%s: the features need depth, and no training image has depth/ID.png; use --features hog,color",
-                       dataset->source);
+        return dc_fail(
+            error, DC_ERROR_NOT_FOUND,
+            "%s: the features need depth, and no training image has depth/ID.png; use --features hog,color",
+            dataset->source);
     dc_note("left out %u training images that have no depth", images->len - with_depth);
     return true;
 }
 
 static json_t *describe(const DcModel *model, const char *path)
 {
-    g_autofree char *features = dc_features_text(model->features, ","), *shown = g_filename_display_name(path);
+    g_autofree char *features = dc_features_text(model->features, ","),
+                    *shown = g_filename_display_name(path);
     json_t *size = model->has_size ? json_pack("{sf sf sf}", "mean", model->size.mean, "deviation",
                                                model->size.deviation, "alpha", model->alpha)
                                    : json_null();
-    return json_pack("{ss ss ss si si si so}", "class", model->class_name, "file", shown, "features", features,
-                     "examples", model->examples, "components", model->component_count, "parts",
+    return json_pack("{ss ss ss si si si so}", "class", model->class_name, "file", shown, "features",
+                     features, "examples", model->examples, "components", model->component_count, "parts",
                      model->components[0].part_count, "size", size);
 }
 
@@ -91,7 +94,8 @@ static bool save_models(const GPtrArray *models, bool in_folder, bool as_json, G
         if (!dc_model_save(model, path, error))
             return false;
         if (model->examples < FEW_EXAMPLES)
-            dc_note("%s has only %d example%s, so expect little of its model", model->class_name, model->examples, model->examples == 1 ? "" : "s");
+            dc_note("%s has only %d example%s, so expect little of its model", model->class_name,
+                    model->examples, model->examples == 1 ? "" : "s");
         json_array_append_new(json_object_get(json, "models"), describe(model, path));
         if (!as_json && !quiet)
             print_model(model, path);
@@ -117,22 +121,27 @@ static bool run(const DcCall *call, GError **error)
     DcTrainOptions how;
     if (!read_options(&how, error))
         return false;
-    g_autoptr(DcDataset) dataset = dc_dataset_open(call->operands[0], &(DcOpenOptions){.skip_votes = true}, error);
-    g_autoptr(GArray) images = dataset ? dc_dataset_select(dataset, options.split, DC_PART_TRAIN, error) : NULL;
+    g_autoptr(DcDataset) dataset =
+        dc_dataset_open(call->operands[0], &(DcOpenOptions){.skip_votes = true}, error);
+    g_autoptr(GArray) images =
+        dataset ? dc_dataset_select(dataset, options.split, DC_PART_TRAIN, error) : NULL;
     g_autoptr(GArray) classes = images ? dc_dataset_choose_classes(dataset, options.classes, error) : NULL;
     if (!classes || !choose_features(dataset, images, &how.features, error) ||
         !dc_dataset_check_output(dataset, options.output, error))
         return false;
-    bool in_folder = classes->len > 1 || g_str_has_suffix(options.output, "/") || g_file_test(options.output, G_FILE_TEST_IS_DIR);
+    bool in_folder = classes->len > 1 || g_str_has_suffix(options.output, "/") ||
+                     g_file_test(options.output, G_FILE_TEST_IS_DIR);
     if (!check_writable(in_folder, error))
         return false;
 
     size_t budget = dc_frame_cache_budget(options.memory);
-    g_autoptr(DcFrameCache) cache = dc_frame_cache_new(dc_dataset_frames(dataset, true), how.features, budget);
+    g_autoptr(DcFrameCache) cache =
+        dc_frame_cache_new(dc_dataset_frames(dataset, true), how.features, budget);
     g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)dc_model_free);
     for (guint i = 0; i < classes->len; i++) {
         g_autoptr(GError) cause = NULL;
-        DcModel *model = dc_train_on_dataset(dataset, cache, images, g_array_index(classes, int, i), &how, &cause);
+        DcModel *model =
+            dc_train_on_dataset(dataset, cache, images, g_array_index(classes, int, i), &how, &cause);
         if (model) {
             g_ptr_array_add(models, model);
         } else if (cause->domain == DC_TOO_FEW_ERROR && classes->len > 1) {
@@ -143,21 +152,26 @@ static bool run(const DcCall *call, GError **error)
         }
     }
     if (!models->len)
-        return dc_fail(error, DC_ERROR_NOT_FOUND, "%s: none of those classes can be learned", dataset->source);
+        return dc_fail(error, DC_ERROR_NOT_FOUND, "%s: none of those classes can be learned",
+                       dataset->source);
     return save_models(models, in_folder, call->json, error);
 }
 
 static const GOptionEntry entries[] = {
-    {"class", 0, 0, G_OPTION_ARG_STRING, &options.classes, "The class to learn, or several between commas", "NAME"},
+    {"class", 0, 0, G_OPTION_ARG_STRING, &options.classes, "The class to learn, or several between commas",
+     "NAME"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
      "The model file; for several classes, a folder that gets NAME.json", "MODEL"},
-    {"split", 0, 0, G_OPTION_ARG_STRING, &options.split, "Learn from this split's training images (default: all)", "K"},
+    {"split", 0, 0, G_OPTION_ARG_STRING, &options.split,
+     "Learn from this split's training images (default: all)", "K"},
     {"model", 0, 0, G_OPTION_ARG_STRING, &options.model, "dpm (default) or rigid", "KIND"},
-    {"features", 0, 0, G_OPTION_ARG_STRING, &options.features, "Names between commas (default: the best set)", "LIST"},
+    {"features", 0, 0, G_OPTION_ARG_STRING, &options.features, "Names between commas (default: the best set)",
+     "LIST"},
     {"components", 0, 0, G_OPTION_ARG_INT, &options.components,
      "Mirrored pairs of templates (default: 1 to 3, by the number of examples)", "N"},
     {"parts", 0, 0, G_OPTION_ARG_INT, &options.parts, "Parts of each template (default: 8)", "N"},
-    {"root-cells", 0, 0, G_OPTION_ARG_INT, &options.root_cells, "A root's area (default: by the boxes' sizes)", "N"},
+    {"root-cells", 0, 0, G_OPTION_ARG_INT, &options.root_cells,
+     "A root's area (default: by the boxes' sizes)", "N"},
     {"min-size", 0, 0, G_OPTION_ARG_DOUBLE, &options.min_size,
      "The side of the smallest object to find (default: as small as can be)", "PIXELS"},
     {"seed", 0, 0, G_OPTION_ARG_INT, &options.seed, "For the order of the images (default: 1)", "N"},

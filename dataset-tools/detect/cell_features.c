@@ -14,7 +14,8 @@ static const float scale_knots[] = {0.008f, 0.0113f, 0.016f, 0.0226f, 0.032f, 0.
 static void round_rows(const float *rows, int room, DcPlanes *planes, int y)
 {
     for (int channel = 0; channel < planes->channels; channel++)
-        dc_detect_kernels()->round_row(rows + channel * room, planes->width, dc_planes_row(planes, channel, y));
+        dc_detect_kernels()->round_row(rows + channel * room, planes->width,
+                                       dc_planes_row(planes, channel, y));
 }
 
 static DcGround ground_of(const DcPlanes *half_depth, DcIntrinsics camera)
@@ -57,7 +58,7 @@ DcPlanes *dc_color_channels(const DcPlanes *color)
 {
     enum { BINS = G_N_ELEMENTS(brightness_knots), CHANNELS = BINS + 4 };
     int room = dc_row_room(color->width);
-    g_autofree float *brightness = g_new0(float, room), *out = g_new0(float, (size_t)CHANNELS * room);
+    g_autofree float *brightness = g_new0(float, room), *out = g_new0(float, (size_t)CHANNELS *room);
     DcPlanes *channels = dc_planes_new(color->width, color->height, CHANNELS);
     for (int y = 0; y < color->height; y++) {
         const int16_t *red = dc_planes_row(color, 0, y), *green = dc_planes_row(color, 1, y),
@@ -69,7 +70,8 @@ DcPlanes *dc_color_channels(const DcPlanes *color)
             float opponents[] = {(float)(red[x] - green[x]), (float)(red[x] + green[x] - 2 * blue[x]) / 2};
             brightness[x] = sum * (1.0f / (3 * DC_COLOR_UNIT));
             for (int i = 0; i < 2; i++) {
-                float strength = MIN(fabsf(opponents[i]) * gain, FULL), signed_ = copysignf(strength, opponents[i]);
+                float strength = MIN(fabsf(opponents[i]) * gain, FULL),
+                      signed_ = copysignf(strength, opponents[i]);
                 out[(BINS + 2 * i) * room + x] = (strength + signed_) / 2;
                 out[(BINS + 2 * i + 1) * room + x] = (strength - signed_) / 2;
             }
@@ -83,7 +85,7 @@ DcPlanes *dc_color_channels(const DcPlanes *color)
 void dc_channels_store(const DcPlanes *channels, DcFeature feature, DcLevel *level)
 {
     int room = dc_row_room(level->columns);
-    g_autofree float *rows = g_new0(float, (size_t)channels->channels * room);
+    g_autofree float *rows = g_new0(float, (size_t)channels->channels *room);
     for (int y = 0; y < level->rows; y++) {
         for (int channel = 0; channel < channels->channels; channel++)
             dc_planes_read(channels, channel, y, 1.0f / FINE, rows + channel * room);
@@ -111,7 +113,7 @@ void dc_distance_features(DcLevel *level, double focal_length)
     enum { BINS = G_N_ELEMENTS(scale_knots) };
     int room = dc_row_room(level->columns);
     float metres_per_mm = (float)(level->cell / focal_length / 1000);
-    g_autofree float *widths = g_new0(float, room), *out = g_new0(float, (size_t)BINS * room);
+    g_autofree float *widths = g_new0(float, room), *out = g_new0(float, (size_t)BINS *room);
     for (int y = 0; y < level->rows; y++) {
         for (int x = 0; x < level->columns; x++)
             widths[x] = (float)level->distance[y * level->columns + x] * metres_per_mm;

@@ -83,7 +83,8 @@ GArray *dc_dataset_choose_classes(const DcDataset *dataset, const char *names, G
 
 bool dc_dataset_check_output(const DcDataset *dataset, const char *output, GError **error)
 {
-    static const char *const tables[] = {"images.csv", "boxes.csv", "votes.csv", "labelled.csv", "classes.csv"};
+    static const char *const tables[] = {"images.csv", "boxes.csv", "votes.csv", "labelled.csv",
+                                         "classes.csv"};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         g_autofree char *table = g_build_filename(dataset->source, tables[i], NULL);
         if (!dc_path_check_apart(output, table, error))
@@ -92,8 +93,8 @@ bool dc_dataset_check_output(const DcDataset *dataset, const char *output, GErro
     return dc_path_check_apart(output, dataset->source, error);
 }
 
-DcModel *dc_train_on_dataset(const DcDataset *dataset, DcFrameCache *cache, const GArray *images, int class_index,
-                             const DcTrainOptions *options, GError **error)
+DcModel *dc_train_on_dataset(const DcDataset *dataset, DcFrameCache *cache, const GArray *images,
+                             int class_index, const DcTrainOptions *options, GError **error)
 {
     g_autoptr(DcByImage) by_image = dc_dataset_boxes_by_image(dataset);
     g_autoptr(GHashTable) scenes = g_hash_table_new(g_str_hash, g_str_equal);
@@ -106,7 +107,8 @@ DcModel *dc_train_on_dataset(const DcDataset *dataset, DcFrameCache *cache, cons
         if (!dc_dataset_is_labelled(dataset, image, class_index) ||
             (dc_features_need_depth(options->features) && !dc_dataset_has_depth(dataset, image)))
             continue;
-        char *scene = (char *)(dataset->images[image].scene ? dataset->images[image].scene : dataset->images[image].id);
+        char *scene =
+            (char *)(dataset->images[image].scene ? dataset->images[image].scene : dataset->images[image].id);
         if (!g_hash_table_contains(scenes, scene))
             g_hash_table_insert(scenes, scene, GUINT_TO_POINTER(g_hash_table_size(scenes)));
         DcTrainingFrame *frame = &frames[count++];

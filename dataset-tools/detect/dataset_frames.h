@@ -15,7 +15,7 @@ GArray *dc_dataset_choose_classes(const DcDataset *dataset, const char *names, G
 /* Fails if writing `output` would replace the dataset or one of its tables. */
 bool dc_dataset_check_output(const DcDataset *dataset, const char *output, GError **error);
 
-/* Trains on those of `images` that are finished for the class, and have depth if the features need it. `cache`
- * is over dc_dataset_frames. */
-DcModel *dc_train_on_dataset(const DcDataset *dataset, DcFrameCache *cache, const GArray *images, int class_index,
-                             const DcTrainOptions *options, GError **error);
+/* Trains on those of `images` that are finished for the class, and have depth if the features need it.
+ * `cache` is over dc_dataset_frames. */
+DcModel *dc_train_on_dataset(const DcDataset *dataset, DcFrameCache *cache, const GArray *images,
+                             int class_index, const DcTrainOptions *options, GError **error);

@@ -6,7 +6,8 @@
 
 enum { HOC_CHANNELS = 8, DEPTH_BINS = 20 };
 
-/* The paper's thresholds, for depth in metres and steps of one pixel: four of mean curvature, two of Gaussian. */
+/* The paper's thresholds, for depth in metres and steps of one pixel: four of mean curvature, two of
+ * Gaussian. */
 static const float limits[6] = {-0.05f, -0.005f, 0.005f, 0.05f, -0.00005f, 0.00005f};
 
 /* The shares of the bins between `count` limits, from the share below each. */
@@ -41,7 +42,7 @@ static void store_hoc_row(DcGrid grid, int y, const float *sums, int sums_room, 
 {
     DcLevel *level = grid.level;
     int room = dc_row_room(level->columns);
-    g_autofree float *means = g_new0(float, (size_t)level->columns * DC_CURVATURE_SUMS);
+    g_autofree float *means = g_new0(float, (size_t)level->columns *DC_CURVATURE_SUMS);
     for (int x = 0; x < level->columns; x++) {
         for (int sum = 0; sum < DC_CURVATURE_SUMS; sum++) {
             float total = 0;
@@ -50,7 +51,7 @@ static void store_hoc_row(DcGrid grid, int y, const float *sums, int sums_room, 
             means[x * DC_CURVATURE_SUMS + sum] = total / (float)(grid.cell * grid.cell);
         }
     }
-    g_autofree float *rows = g_new0(float, (size_t)HOC_CHANNELS * room);
+    g_autofree float *rows = g_new0(float, (size_t)HOC_CHANNELS *room);
     for (DcFeature feature = DC_FEATURE_HOC1; feature <= DC_FEATURE_HOC8; feature++) {
         if (!dc_features_have(level->features, feature))
             continue;
@@ -96,7 +97,7 @@ void dc_depth_histogram(const DcPlanes *depth, DcGrid grid)
     int room = dc_row_room(level->columns);
     /* Scale 1 is the level whose cells are 8 pixels of the image. */
     float bins_per_mm = (float)(level->cell / 8 / 150), share = DC_CELL_MAX / (float)(grid.cell * grid.cell);
-    g_autofree float *rows = g_new(float, (size_t)DEPTH_BINS * room);
+    g_autofree float *rows = g_new(float, (size_t)DEPTH_BINS *room);
     for (int y = 0; y < level->rows; y++) {
         memset(rows, 0, sizeof *rows * DEPTH_BINS * room);
         for (int v = y * grid.cell; v < (y + 1) * grid.cell; v++) {

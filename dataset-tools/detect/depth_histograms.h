@@ -1,4 +1,5 @@
-/* The depth features of the two papers that count pixels in each cell. Counts are shares of the cell's area. */
+/* The depth features of the two papers that count pixels in each cell. Counts are shares of the cell's area.
+ */
 #pragma once
 #include "dataset-tools/detect/level.h"
 #include "dataset-tools/detect/planes.h"

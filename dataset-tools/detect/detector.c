@@ -81,7 +81,8 @@ int dc_candidates_choose(const DcCandidates *candidates, DcSizeMode mode, DcFoun
         mode = DC_SIZE_OFF;
     for (const Candidate *item = candidates->items; item < candidates->items + candidates->count; item++) {
         if ((mode == DC_SIZE_PRUNE && dc_size_is_unlikely(model->size, item->size)) ||
-            (mode == DC_SIZE_APPARENT && dc_size_is_unlikely(model->apparent_size, dc_box_diagonal(item->found.box))))
+            (mode == DC_SIZE_APPARENT &&
+             dc_size_is_unlikely(model->apparent_size, dc_box_diagonal(item->found.box))))
             continue;
         boxes[count] = item->found;
         if (mode == DC_SIZE_RESCORE)

@@ -13,8 +13,8 @@ uint32_t dc_job_color(int job, const char **name)
     static const struct {
         uint32_t rgb;
         const char *name;
-    } colors[] = {{0xff3030, "red"},  {0x20e020, "green"},  {0x3070ff, "blue"},  {0xffe000, "yellow"},
-                  {0xff40ff, "pink"}, {0x00e8e8, "cyan"},   {0xff9000, "orange"}, {0xffffff, "white"}};
+    } colors[] = {{0xff3030, "red"},  {0x20e020, "green"}, {0x3070ff, "blue"},   {0xffe000, "yellow"},
+                  {0xff40ff, "pink"}, {0x00e8e8, "cyan"},  {0xff9000, "orange"}, {0xffffff, "white"}};
     job %= (int)G_N_ELEMENTS(colors);
     if (name)
         *name = colors[job].name;
@@ -73,7 +73,8 @@ static bool is_hog(DcFeature feature)
 
 static float weight_of(const Filter *filter, int cell, int channel)
 {
-    return filter->weights[DC_GROUP * (channel / DC_GROUP * filter->width * filter->height + cell) + channel % DC_GROUP];
+    return filter->weights[DC_GROUP * (channel / DC_GROUP * filter->width * filter->height + cell) +
+                           channel % DC_GROUP];
 }
 
 static int mark_count(DcFeature feature)
@@ -132,10 +133,13 @@ DcImage *dc_draw_template(const DcModel *model, int component, DcFeature feature
     const float *root = shown->weights + DC_HEAD_LENGTH + channel * shown->width * shown->height;
     draw_filter(image, &(Filter){root, shown->width, shown->height, feature}, 0, 0, ROOT_CELL);
     for (int part = shown->part_count; part-- > 0;) {
-        const float *weights = shown->weights + dc_part_start(shown, dc_features_groups(model->features), part);
+        const float *weights =
+            shown->weights + dc_part_start(shown, dc_features_groups(model->features), part);
         int left = width + GAP + shown->anchors[part].x * PART_CELL, top = shown->anchors[part].y * PART_CELL;
-        draw_filter(image, &(Filter){weights + channel * side * side, side, side, feature}, left, top, PART_CELL);
-        dc_image_draw_box(image, (DcBox){left, top, left + side * PART_CELL, top + side * PART_CELL}, 0xffb000, 1);
+        draw_filter(image, &(Filter){weights + channel * side * side, side, side, feature}, left, top,
+                    PART_CELL);
+        dc_image_draw_box(image, (DcBox){left, top, left + side * PART_CELL, top + side * PART_CELL},
+                          0xffb000, 1);
     }
     return image;
 }

@@ -114,7 +114,8 @@ void dc_features_mirror(DcFeatures features, uint8_t mirror[DC_MAX_CHANNELS])
         mirror[channel] = (uint8_t)channel;
     for (DcFeature feature = 0; feature < DC_FEATURE_COUNT; feature++) {
         int first = DC_GROUP * dc_features_groups_before(features, feature);
-        for (int channel = 0; dc_features_have(features, feature) && channel < infos[feature].channels; channel++)
+        for (int channel = 0; dc_features_have(features, feature) && channel < infos[feature].channels;
+             channel++)
             mirror[first + channel] = (uint8_t)(first + mirror_channel(feature, channel));
     }
 }

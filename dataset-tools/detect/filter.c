@@ -48,7 +48,7 @@ void dc_filter_init(DcFilter *filter, const DcModel *model, const float *weights
 {
     int groups = dc_features_groups(model->features), area = width * height;
     *filter = (DcFilter){.width = width, .height = height, .groups = groups};
-    filter->weights = g_new0(float, (size_t)DC_GROUP * groups * height * (width + 1));
+    filter->weights = g_new0(float, (size_t)DC_GROUP *groups *height *(width + 1));
     filter->bytes = g_new(int8_t, (size_t)DC_GROUP * groups * area);
     uint8_t mirror[DC_MAX_CHANNELS], means[DC_MAX_CHANNELS];
     dc_features_mirror(model->features, mirror);
@@ -58,7 +58,8 @@ void dc_filter_init(DcFilter *filter, const DcModel *model, const float *weights
         const float *from = weights + channel / DC_GROUP * DC_GROUP * area + channel % DC_GROUP;
         for (int y = 0; y < height; y++) {
             for (int x = 0; x < width; x++, from += DC_GROUP) {
-                weight_at(filter, target / DC_GROUP, mirrored ? width - 1 - x : x, y)[target % DC_GROUP] = *from;
+                weight_at(filter, target / DC_GROUP, mirrored ? width - 1 - x : x, y)[target % DC_GROUP] =
+                    *from;
                 filter->offset -= *from * (float)means[target];
             }
         }
@@ -100,7 +101,8 @@ float dc_filter_at(const DcFilter *filter, const DcLevelView *view, int x, int y
            filter->offset;
 }
 
-float dc_filter_tile(const DcFilter *filter, const DcLevelView *view, int x, int y, float out[DC_TILE * DC_TILE])
+float dc_filter_tile(const DcFilter *filter, const DcLevelView *view, int x, int y,
+                     float out[DC_TILE * DC_TILE])
 {
     const DcLevel *level = view->level;
     DcFootprint footprint = footprint_of(filter, view);

@@ -26,6 +26,7 @@ DcLevelView dc_level_view(const DcLevel *level, DcFeatures features);
 /* The response with the filter's corner at cell (x, y). */
 float dc_filter_at(const DcFilter *filter, const DcLevelView *view, int x, int y);
 
-/* The responses, less the offset that is returned, for the tile that starts there. They are exact if the level
- * is, and else use the rounded weights. */
-float dc_filter_tile(const DcFilter *filter, const DcLevelView *view, int x, int y, float out[DC_TILE * DC_TILE]);
+/* The responses, less the offset that is returned, for the tile that starts there. They are exact if the
+ * level is, and else use the rounded weights. */
+float dc_filter_tile(const DcFilter *filter, const DcLevelView *view, int x, int y,
+                     float out[DC_TILE * DC_TILE]);

@@ -18,7 +18,8 @@ struct DcFrameCache {
     Entry *entries;
 };
 
-/* Each frame takes and frees some megabytes; giving them back to the kernel every time costs a tenth of the run. */
+/* Each frame takes and frees some megabytes; giving them back to the kernel every time costs a tenth of the
+ * run. */
 static void keep_freed_memory(void)
 {
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
@@ -70,7 +71,8 @@ void dc_frame_cache_free(DcFrameCache *cache)
     g_free(cache);
 }
 
-/* The first to come stay: training goes round all frames in turn, so evicting one for another gains nothing. */
+/* The first to come stay: training goes round all frames in turn, so evicting one for another gains nothing.
+ */
 DcPyramid *dc_frame_cache_get(DcFrameCache *cache, int index, GError **error)
 {
     Entry *entry = &cache->entries[index];

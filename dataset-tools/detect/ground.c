@@ -89,7 +89,8 @@ static void find_floor(const Point *points, size_t count, DcGround *ground)
         moment += (double)level[bin] * (bin + 0.5) * bin_size;
     }
     ground->floor_seen = mass > (double)count / 200 && moment / mass > lowest_camera;
-    ground->height = ground->floor_seen ? (float)(moment / mass) : MAX((float)lowest * bin_size, chest_height);
+    ground->height =
+        ground->floor_seen ? (float)(moment / mass) : MAX((float)lowest * bin_size, chest_height);
 }
 
 DcGround dc_ground_find(const DcPlanes *depth, DcIntrinsics camera, double factor)

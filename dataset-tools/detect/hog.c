@@ -30,7 +30,7 @@ static Binner binner_new(DcGrid grid, DcFeature feature, int bin_stride)
     binner.bin_stride = bin_stride;
     binner.floor = mass * mass * 4 / 9;
     size_t rows = RING * DC_ORIENTATIONS + 4 + DC_HOG_CHANNELS + 1;
-    float *next = binner.memory = g_new0(float, rows * room + (size_t)DC_ORIENTATIONS * bin_stride);
+    float *next = binner.memory = g_new0(float, rows *room + (size_t)DC_ORIENTATIONS * bin_stride);
     binner.votes = next;
     next += DC_ORIENTATIONS * bin_stride;
     for (int i = 0; i < RING; i++, next += DC_ORIENTATIONS * room)
@@ -47,7 +47,8 @@ static Binner binner_new(DcGrid grid, DcFeature feature, int bin_stride)
 static void normalise_above(Binner *binner, int y)
 {
     DcLevel *level = binner->grid.level;
-    const float *above = binner->energy[MAX(y - 1, 0) % 2], *below = binner->energy[MIN(y, level->rows - 1) % 2];
+    const float *above = binner->energy[MAX(y - 1, 0) % 2],
+                *below = binner->energy[MIN(y, level->rows - 1) % 2];
     binner->kernels->block_norms(above, below, binner->floor, level->columns + 1, binner->norms[y % 2]);
     if (y == 0)
         return;

@@ -47,13 +47,14 @@ static json_t *component_json(const DcComponent *component, int groups)
     size_t rigid = dc_rigid_length(component, groups) * sizeof(float);
     json_t *anchors = json_array(), *box = json_array();
     for (int part = 0; part < component->part_count; part++)
-        json_array_append_new(anchors, json_pack("[ii]", component->anchors[part].x, component->anchors[part].y));
+        json_array_append_new(anchors,
+                              json_pack("[ii]", component->anchors[part].x, component->anchors[part].y));
     for (int i = 0; i < 4; i++)
         json_array_append_new(box, encode(component->box[i], rigid));
     return json_pack("{si si si so so so so}", "width", component->width, "height", component->height,
                      "part_side", component->part_side, "anchors", anchors, "weights",
-                     encode(component->weights, dc_component_length(component, groups) * sizeof(float)), "gate",
-                     encode(component->gate, rigid), "box", box);
+                     encode(component->weights, dc_component_length(component, groups) * sizeof(float)),
+                     "gate", encode(component->gate, rigid), "box", box);
 }
 
 bool dc_model_save(const DcModel *model, const char *path, GError **error)
@@ -69,8 +70,8 @@ bool dc_model_save(const DcModel *model, const char *path, GError **error)
                          model->within_reach);
     g_autoptr(json_t) json = json_pack(
         "{ss si ss ss si si so s{sf sf} s[ff] so so}", "format", format, "version", VERSION, "class",
-        model->class_name, "features", features, "examples", model->examples, "first_level", model->first_level,
-        "size", size, "apparent_size", "mean", model->apparent_size.mean, "deviation",
+        model->class_name, "features", features, "examples", model->examples, "first_level",
+        model->first_level, "size", size, "apparent_size", "mean", model->apparent_size.mean, "deviation",
         model->apparent_size.deviation, "confident", model->confident[0], model->confident[1], "means",
         encode(model->means, (size_t)DC_GROUP * groups), "components", components);
     char hex[DC_SHA256_HEX_SIZE];
@@ -83,7 +84,8 @@ bool dc_model_save(const DcModel *model, const char *path, GError **error)
 static void *decode(const json_t *json, size_t bytes)
 {
     size_t length = 0;
-    g_autofree guchar *values = json_is_string(json) ? g_base64_decode(json_string_value(json), &length) : NULL;
+    g_autofree guchar *values =
+        json_is_string(json) ? g_base64_decode(json_string_value(json), &length) : NULL;
     return length == bytes ? g_steal_pointer(&values) : NULL;
 }
 
@@ -105,8 +107,8 @@ static bool read_component(json_t *json, int groups, DcComponent *component)
 {
     json_t *anchors, *weights, *gate, *box;
     if (json_unpack(json, "{si si si so so so so}", "width", &component->width, "height", &component->height,
-                    "part_side", &component->part_side, "anchors", &anchors, "weights", &weights, "gate", &gate,
-                    "box", &box) ||
+                    "part_side", &component->part_side, "anchors", &anchors, "weights", &weights, "gate",
+                    &gate, "box", &box) ||
         !within(component->width, 1, DC_MAX_ROOT_SIDE) || !within(component->height, 1, DC_MAX_ROOT_SIDE) ||
         json_array_size(anchors) > DC_MAX_PARTS)
         return false;
@@ -133,9 +135,9 @@ static bool read_size(json_t *json, DcModel *model)
     if (json_is_null(json))
         return true;
     int within_reach;
-    if (json_unpack(json, "{sF sF sF s[FF] sb}", "mean", &model->size.mean, "deviation", &model->size.deviation,
-                    "alpha", &model->alpha, "reach", &model->reach[0], &model->reach[1], "within_reach",
-                    &within_reach))
+    if (json_unpack(json, "{sF sF sF s[FF] sb}", "mean", &model->size.mean, "deviation",
+                    &model->size.deviation, "alpha", &model->alpha, "reach", &model->reach[0],
+                    &model->reach[1], "within_reach", &within_reach))
         return false;
     model->has_size = true;
     model->within_reach = within_reach;

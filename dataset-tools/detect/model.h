@@ -1,5 +1,5 @@
-/* A detector for one class: a mixture of components, each a root filter and any number of parts, and each also
- * applied mirrored. A rigid model is one whose components have no parts.
+/* A detector for one class: a mixture of components, each a root filter and any number of parts, and each
+ * also applied mirrored. A rigid model is one whose components have no parts.
  *
  * A component's weights are one vector: a head (below), the root, then the parts. Each filter is
  * [group][y][x][4] and applies to a cell's bytes less the model's `means`. */
@@ -49,8 +49,8 @@ typedef struct {
     bool has_size;            /* the rest of this block was learned from depth */
     DcGaussian size;          /* of the diagonal in metres */
     double alpha;             /* of Janoch's equation 4 */
-    double reach[2];          /* the diagonals, in metres at its centre, between which a window is plausible */
-    bool within_reach;        /* it was trained on plausible windows only, so it needs them to be picked */
+    double reach[2];   /* the diagonals, in metres at its centre, between which a window is plausible */
+    bool within_reach; /* it was trained on plausible windows only, so it needs them to be picked */
 
     double confident[2]; /* the score with the best F1 on held-out scenes: plain, and rescored */
 } DcModel;

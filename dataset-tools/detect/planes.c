@@ -62,7 +62,7 @@ DcPlanes *dc_planes_shrink(const DcPlanes *planes, double factor, int width, int
     const DcDetectKernels *kernels = dc_detect_kernels();
     int room = dc_row_room(width), reach = MAX(2 * room, planes->width) + 2 * MARGIN;
     g_autofree int32_t *first = g_new(int32_t, room);
-    g_autofree float *across = g_new(float, (size_t)TAPS * room);
+    g_autofree float *across = g_new(float, (size_t)TAPS *room);
     g_autofree float *blended = g_new0(float, reach);
     float weights[TAPS];
     for (int x = 0; x < room; x++) {

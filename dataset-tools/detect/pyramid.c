@@ -121,8 +121,8 @@ static void describe_pixels(const DcPlanes *image, DcFeatures wanted, const DcGr
         dc_depth_histogram(image, grids[i]);
 }
 
-/* For features of pixels: each scaled image makes a level of 8-pixel cells, and the five largest also make the
- * first octave, of 4-pixel cells. */
+/* For features of pixels: each scaled image makes a level of 8-pixel cells, and the five largest also make
+ * the first octave, of 4-pixel cells. */
 static void fill_from_pixels(DcPyramid *pyramid, const DcPlanes *full, DcFeatures wanted)
 {
     wanted &= pyramid->features;
@@ -156,7 +156,8 @@ static void store_cells(DcPyramid *pyramid, DcLevel *level, const DcPlanes *cell
     dc_distance_features(level, pyramid->focal_length);
 }
 
-/* For means over cells, from channels at half the image's resolution. DC_FEATURE_COUNT stands for distance. */
+/* For means over cells, from channels at half the image's resolution. DC_FEATURE_COUNT stands for distance.
+ */
 static void fill_from_means(DcPyramid *pyramid, const DcPlanes *half, DcFeature feature)
 {
     if (feature != DC_FEATURE_COUNT && !dc_features_have(pyramid->features, feature))
@@ -166,7 +167,8 @@ static void fill_from_means(DcPyramid *pyramid, const DcPlanes *half, DcFeature 
         DcLevel *level = &pyramid->levels[i];
         bool first_octave = i < DC_INTERVAL;
         const DcPlanes *from = i == 0 ? half : cells[first_octave ? 0 : i - DC_INTERVAL];
-        cells[i] = dc_planes_shrink(from, i && first_octave ? factor_of_step(i) : 2, level->columns, level->rows);
+        cells[i] =
+            dc_planes_shrink(from, i && first_octave ? factor_of_step(i) : 2, level->columns, level->rows);
         store_cells(pyramid, level, cells[i], feature);
     }
     for (int i = 0; i < pyramid->level_count; i++)
@@ -213,8 +215,9 @@ static bool check_frame(const DcFrame *frame, GError **error)
 {
     int width = frame->color->width, height = frame->color->height;
     if ((size_t)width * height > DC_DETECT_MAX_PIXELS)
-        return dc_fail(error, DC_ERROR_LIMIT, "is %dx%d, past the detectors' limit of %d megapixels; shrink it",
-                       width, height, DC_DETECT_MAX_PIXELS >> 20);
+        return dc_fail(error, DC_ERROR_LIMIT,
+                       "is %dx%d, past the detectors' limit of %d megapixels; shrink it", width, height,
+                       DC_DETECT_MAX_PIXELS >> 20);
     const DcDepth *depths[] = {frame->depth, frame->filled};
     for (int i = 0; i < 2; i++)
         if (depths[i] && (depths[i]->width != width || depths[i]->height != height))
@@ -246,7 +249,11 @@ DcPyramid *dc_pyramid_new(const DcFrame *frame, DcFeatures features, bool exact,
     if (readings && pyramid->level_count) {
         pyramid->depth = dc_depth_copy(frame->depth);
         pyramid->bytes += sizeof(uint16_t) * width * height;
-        fill_from_depth(pyramid, inpainted ? inpainted : frame->filled ? frame->filled : frame->depth, camera);
+        fill_from_depth(pyramid,
+                        inpainted       ? inpainted
+                        : frame->filled ? frame->filled
+                                        : frame->depth,
+                        camera);
     }
     return pyramid;
 }

@@ -34,7 +34,8 @@ static bool detect_frame(size_t index, int worker, void *data, GError **error)
 {
     const Run *run = data;
     int frame = g_array_index(run->frames, int, index);
-    g_autoptr(DcPyramid) pyramid = dc_frame_source_pyramid(run->source, frame, run->features, run->exact, error);
+    g_autoptr(DcPyramid) pyramid =
+        dc_frame_source_pyramid(run->source, frame, run->features, run->exact, error);
     if (!pyramid)
         return false;
     run->found[index] = g_array_new(FALSE, FALSE, sizeof(DcDetection));

@@ -49,7 +49,8 @@ typedef struct {
 /* A bit for each window of the tile that is in range and plausible. */
 static uint64_t tile_mask(const Sweep *sweep, int left, int top)
 {
-    int columns = MIN(DC_TILE, sweep->range.right - left + 1), rows = MIN(DC_TILE, sweep->range.bottom - top + 1);
+    int columns = MIN(DC_TILE, sweep->range.right - left + 1),
+        rows = MIN(DC_TILE, sweep->range.bottom - top + 1);
     if (sweep->farthest == 0)
         return (0xffU >> (DC_TILE - columns)) * (0x0101010101010101U >> (DC_TILE * (DC_TILE - rows)));
     int nearest = (int)MIN(sweep->nearest, INT16_MAX), farthest = (int)MIN(sweep->farthest, INT16_MAX);
@@ -79,9 +80,11 @@ static float tile_highest(const float tile[DC_TILE * DC_TILE])
 /* Among its four neighbours, as far as they are in the tile and its mask. */
 static bool is_peak(const float *tile, uint64_t mask, int at)
 {
-    int x = at % DC_TILE, others[] = {x ? at - 1 : at, x + 1 < DC_TILE ? at + 1 : at, at - DC_TILE, at + DC_TILE};
+    int x = at % DC_TILE,
+        others[] = {x ? at - 1 : at, x + 1 < DC_TILE ? at + 1 : at, at - DC_TILE, at + DC_TILE};
     for (int i = 0; i < 4; i++)
-        if (others[i] >= 0 && others[i] < DC_TILE * DC_TILE && mask >> others[i] & 1 && tile[others[i]] > tile[at])
+        if (others[i] >= 0 && others[i] < DC_TILE * DC_TILE && mask >> others[i] & 1 &&
+            tile[others[i]] > tile[at])
             return false;
     return true;
 }
@@ -100,11 +103,12 @@ static void sweep_tile(const Sweep *sweep, int left, int top, uint64_t mask, boo
 {
     const DcComponent *component = sweep->component;
     const DcTemplate *template = &sweep->templates[mirrored];
-    const float *head = sweep->gated ? component->gate : component->weights, *parts = sweep->part_scores[mirrored];
+    const float *head = sweep->gated ? component->gate : component->weights,
+                *parts = sweep->part_scores[mirrored];
     const DcLevel *level = sweep->view.level;
     float tile[DC_TILE * DC_TILE];
-    float bias = sweep->bias +
-                 dc_filter_tile(sweep->gated ? &template->gate : &template->root, &sweep->view, left, top, tile);
+    float bias = sweep->bias + dc_filter_tile(sweep->gated ? &template->gate : &template->root, &sweep->view,
+                                              left, top, tile);
     if (parts)
         add_parts(sweep, parts, left, top, mask, tile);
     bool inside = left >= 0 && top >= 0 && left + DC_TILE + component->width <= level->columns &&
@@ -128,8 +132,8 @@ static void sweep_tile(const Sweep *sweep, int left, int top, uint64_t mask, boo
     }
 }
 
-static void sweep_level(const DcScanner *scanner, const DcPyramid *pyramid, DcWindow window, DcScanOptions options,
-                        Best *best)
+static void sweep_level(const DcScanner *scanner, const DcPyramid *pyramid, DcWindow window,
+                        DcScanOptions options, Best *best)
 {
     const DcModel *model = scanner->model;
     const DcLevel *level = &pyramid->levels[window.level];
@@ -185,8 +189,8 @@ GArray *dc_scan(const DcScanner *scanner, const DcPyramid *pyramid, DcScanOption
     /* The small levels first: they raise the cut cheaply. */
     for (int level = pyramid->level_count - 1; level >= model->first_level; level--)
         for (int component = 0; component < model->component_count; component++)
-            sweep_level(scanner, pyramid, (DcWindow){.level = (uint8_t)level, .component = (uint8_t)component},
-                        options, &best);
+            sweep_level(scanner, pyramid,
+                        (DcWindow){.level = (uint8_t)level, .component = (uint8_t)component}, options, &best);
     g_array_set_size(windows, best.count);
     if (gated) {
         g_array_sort(windows, compare_places);

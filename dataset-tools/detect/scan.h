@@ -1,8 +1,8 @@
 /* Finding a model's best windows in a pyramid.
  *
  * The fast path slides each component's rigid gate over every level with rounded weights, and places parts
- * only in the best windows. On an exact pyramid nothing is rounded and no window is passed over: every part is
- * applied everywhere and spread by a distance transform. */
+ * only in the best windows. On an exact pyramid nothing is rounded and no window is passed over: every part
+ * is applied everywhere and spread by a distance transform. */
 #pragma once
 #include "dataset-tools/detect/window.h"
 
@@ -14,9 +14,9 @@ void dc_scanner_free(DcScanner *scanner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcScanner, dc_scanner_free)
 
 typedef struct {
-    int windows;       /* the most to return */
-    float floor;       /* the lowest score to return */
-    bool peaks_only;   /* skip windows that a neighbour beats, so that one object does not crowd out the rest */
+    int windows;     /* the most to return */
+    float floor;     /* the lowest score to return */
+    bool peaks_only; /* skip windows that a neighbour beats, so that one object does not crowd out the rest */
     bool within_reach; /* skip windows of an implausible size, where model and frame can tell */
 } DcScanOptions;
 

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-static void template_init(DcTemplate *template, const DcModel *model, const DcComponent *component, bool mirrored)
+static void template_init(DcTemplate *template, const DcModel *model, const DcComponent *component,
+                          bool mirrored)
 {
     int width = component->width, height = component->height, groups = dc_features_groups(model->features);
     template->component = component;
@@ -104,7 +105,8 @@ DcBox dc_scanner_box(const DcScanner *scanner, const DcPyramid *pyramid, const D
     DcLevelView view = dc_level_view(&pyramid->levels[window->level], scanner->model->features);
     double change[4];
     for (int i = 0; i < 4; i++) {
-        change[i] = rigid_score(&template->box[i], template->component->box[i], template->component, &view, window);
+        change[i] =
+            rigid_score(&template->box[i], template->component->box[i], template->component, &view, window);
         change[i] = CLAMP(change[i], -0.5, 0.5);
     }
     DcBox box = dc_window_extent(scanner->model, pyramid, window);
@@ -116,13 +118,13 @@ DcBox dc_scanner_box(const DcScanner *scanner, const DcPyramid *pyramid, const D
     return dc_pyramid_clip(pyramid, (DcBox){x - width, y - height, x + width, y + height});
 }
 
-/* A distance transform, bounded to DC_MAX_SHIFT and taken at every second cell, first along rows and then along
- * columns. Adds the result to `scores`. */
+/* A distance transform, bounded to DC_MAX_SHIFT and taken at every second cell, first along rows and then
+ * along columns. Adds the result to `scores`. */
 static void spread(const DcPartFilter *part, const float *responses, int stride, int columns, int rows,
                    float offset, float *scores)
 {
     int reach = 2 * (rows - 1) + DC_SHIFTS;
-    g_autofree float *across = g_new(float, (size_t)reach * columns);
+    g_autofree float *across = g_new(float, (size_t)reach *columns);
     for (int y = 0; y < reach; y++) {
         for (int x = 0; x < columns; x++) {
             float best = -INFINITY;
@@ -145,11 +147,12 @@ float *dc_template_part_scores(const DcTemplate *template, const DcLevelView *vi
 {
     int columns = range.right - range.left + 1, rows = range.bottom - range.top + 1;
     int width = 2 * (columns - 1) + DC_SHIFTS, height = 2 * (rows - 1) + DC_SHIFTS, stride = width + DC_TILE;
-    float *scores = g_new0(float, (size_t)columns * rows);
-    g_autofree float *responses = g_new(float, (size_t)stride * (height + DC_TILE));
+    float *scores = g_new0(float, (size_t)columns *rows);
+    g_autofree float *responses = g_new(float, (size_t)stride *(height + DC_TILE));
     for (int i = 0; i < template->component->part_count; i++) {
         const DcPartFilter *part = &template->parts[i];
-        int left = 2 * range.left + part->anchor.x - DC_MAX_SHIFT, top = 2 * range.top + part->anchor.y - DC_MAX_SHIFT;
+        int left = 2 * range.left + part->anchor.x - DC_MAX_SHIFT,
+            top = 2 * range.top + part->anchor.y - DC_MAX_SHIFT;
         float offset = 0, tile[DC_TILE * DC_TILE];
         for (int y = 0; y < height; y += DC_TILE) {
             for (int x = 0; x < width; x += DC_TILE) {

@@ -24,6 +24,6 @@ DcGaussian dc_gaussian_fit(const double *values, size_t count);
 /* An unknown size, NAN, is never unlikely. */
 bool dc_size_is_unlikely(DcGaussian prior, double size);
 
-/* The logarithm of equation 4, which ranks alike and does not underflow. An unknown size counts as one deviation
- * from the mean. */
+/* The logarithm of equation 4, which ranks alike and does not underflow. An unknown size counts as one
+ * deviation from the mean. */
 double dc_size_rescore(DcGaussian prior, double alpha, double score, double size);

@@ -4,7 +4,8 @@
 
 DcWindowRange dc_window_range(const DcComponent *component, const DcLevel *level)
 {
-    int across = MIN(component->width / 3, DC_MAX_OVERHANG), down = MIN(component->height / 3, DC_MAX_OVERHANG);
+    int across = MIN(component->width / 3, DC_MAX_OVERHANG),
+        down = MIN(component->height / 3, DC_MAX_OVERHANG);
     return (DcWindowRange){-across, -down, level->columns - component->width + across,
                            level->rows - component->height + down};
 }
@@ -26,7 +27,8 @@ DcBox dc_pyramid_clip(const DcPyramid *pyramid, DcBox box)
 int dc_window_outside(const DcComponent *component, const DcLevel *level, int x, int y)
 {
     int columns = MIN(x + component->width, level->columns) - MAX(x, 0);
-    int rows = MIN(y + component->height, level->rows) - MAX(y, 0), area = component->width * component->height;
+    int rows = MIN(y + component->height, level->rows) - MAX(y, 0),
+        area = component->width * component->height;
     return DC_CELL_MAX * (area - columns * rows) / area;
 }
 
@@ -79,7 +81,8 @@ static void read_cells(const Reader *reader, const DcLevel *level, DcRect rect, 
         uint8_t means[DC_GROUP];
         for (int i = 0; i < DC_GROUP; i++) {
             int channel = reader->mirrored ? reader->mirror[first + i] : first + i;
-            from[i] = dc_level_cell(level, reader->slots[channel / DC_GROUP], start, rect.y) + channel % DC_GROUP;
+            from[i] =
+                dc_level_cell(level, reader->slots[channel / DC_GROUP], start, rect.y) + channel % DC_GROUP;
             means[i] = reader->means[first + i];
         }
         for (int y = 0; y < rect.height; y++)
@@ -119,7 +122,8 @@ int8_t *dc_window_example(const DcModel *model, const DcPyramid *pyramid, const 
         shifts[2] = (int8_t)dy;
         shifts[3] = (int8_t)(dy * dy);
         DcRect rect = {2 * window->x + anchor.x + dx, 2 * window->y + anchor.y + dy, side, side};
-        read_cells(&reader, level - DC_INTERVAL, rect, example + dc_part_start(component, reader.groups, part));
+        read_cells(&reader, level - DC_INTERVAL, rect,
+                   example + dc_part_start(component, reader.groups, part));
     }
     return example;
 }

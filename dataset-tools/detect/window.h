@@ -42,7 +42,8 @@ float dc_level_bias(const float *head, int level);
 static inline int dc_window_distance(const DcComponent *component, const DcLevel *level, int x, int y)
 {
     int column = x + component->width / 2, row = y + component->height / 2;
-    return level->distance[CLAMP(row, 0, level->rows - 1) * level->columns + CLAMP(column, 0, level->columns - 1)];
+    return level
+        ->distance[CLAMP(row, 0, level->rows - 1) * level->columns + CLAMP(column, 0, level->columns - 1)];
 }
 
 /* The root's diagonal in metres, for each millimetre of that distance. */

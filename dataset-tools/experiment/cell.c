@@ -16,7 +16,8 @@ static char *path_in(const DcPlan *plan, const char *folder, DcCell cell)
     g_autofree char *variant = dc_variant_name(dc_plan_variant(plan, cell.variant));
     g_autofree char *split = dc_safe_file_name(dc_plan_split(plan, cell.split)->name);
     g_autofree char *name = dc_safe_file_name(dc_plan_class_name(plan, cell.class_place));
-    return g_strdup_printf("%s/%s/%s/%s/%s.json", plan->folder, folder, split, g_strdelimit(variant, " ", '-'), name);
+    return g_strdup_printf("%s/%s/%s/%s/%s.json", plan->folder, folder, split,
+                           g_strdelimit(variant, " ", '-'), name);
 }
 
 char *dc_cell_model_path(const DcPlan *plan, DcCell cell)
@@ -35,9 +36,11 @@ typedef struct {
 static bool test_image(size_t index, int worker G_GNUC_UNUSED, void *data, GError **error)
 {
     const Testing *testing = data;
-    g_autoptr(DcPyramid) pyramid = dc_frame_cache_get(testing->cache, g_array_index(testing->images, int, index), error);
+    g_autoptr(DcPyramid) pyramid =
+        dc_frame_cache_get(testing->cache, g_array_index(testing->images, int, index), error);
     if (pyramid)
-        testing->candidates[index] = dc_candidates_find(testing->scanner, pyramid, testing->model->within_reach);
+        testing->candidates[index] =
+            dc_candidates_find(testing->scanner, pyramid, testing->model->within_reach);
     return pyramid;
 }
 
@@ -70,11 +73,12 @@ static void put_scores(json_t *json, const DcDataset *dataset, int class_index, 
         g_autoptr(GArray) detections = g_array_new(FALSE, FALSE, sizeof(DcDetection));
         DcPruneCounts counts = {0};
         for (guint i = 0; i < testing->images->len; i++)
-            dc_detections_add(detections, testing->candidates[i], mode, g_array_index(testing->images, int, i),
-                              class_index, &counts);
+            dc_detections_add(detections, testing->candidates[i], mode,
+                              g_array_index(testing->images, int, i), class_index, &counts);
         g_array_sort(detections, compare_scores);
-        g_autoptr(DcEvaluation) evaluation = dc_evaluate(dataset, (DcDetection *)detections->data, detections->len,
-                                                         &(DcEvalOptions){.images = testing->images});
+        g_autoptr(DcEvaluation) evaluation =
+            dc_evaluate(dataset, (DcDetection *)detections->data, detections->len,
+                        &(DcEvalOptions){.images = testing->images});
         const DcClassScore *score = &evaluation->classes[class_index];
         json_object_set_new(sizes, dc_size_mode_names[mode],
                             json_pack("{so sf}", "ap", dc_json_number(score->ap), "rejected",
@@ -87,10 +91,11 @@ static void put_scores(json_t *json, const DcDataset *dataset, int class_index, 
     json_object_set_new(json, "size", sizes);
 }
 
-static bool test_model(const DcPlan *plan, DcCell cell, DcFrameCache *cache, const DcModel *model, json_t *json,
-                       GError **error)
+static bool test_model(const DcPlan *plan, DcCell cell, DcFrameCache *cache, const DcModel *model,
+                       json_t *json, GError **error)
 {
-    g_autoptr(GArray) images = dc_dataset_select(plan->dataset, dc_plan_split(plan, cell.split)->name, DC_PART_TEST, NULL);
+    g_autoptr(GArray) images =
+        dc_dataset_select(plan->dataset, dc_plan_split(plan, cell.split)->name, DC_PART_TEST, NULL);
     g_autoptr(DcScanner) scanner = dc_scanner_new(model);
     g_autofree DcCandidates **candidates = g_new0(DcCandidates *, images->len);
     Testing testing = {cache, images, model, scanner, candidates};
@@ -109,10 +114,11 @@ bool dc_cell_run(const DcPlan *plan, DcCell cell, DcFrameCache *cache, GError **
 {
     DcVariant variant = dc_plan_variant(plan, cell.variant);
     DcTrainOptions options = {.kind = variant.kind, .features = variant.features, .seed = plan->seed};
-    g_autoptr(GArray) images = dc_dataset_select(plan->dataset, dc_plan_split(plan, cell.split)->name, DC_PART_TRAIN, NULL);
+    g_autoptr(GArray) images =
+        dc_dataset_select(plan->dataset, dc_plan_split(plan, cell.split)->name, DC_PART_TRAIN, NULL);
     g_autoptr(GError) cause = NULL;
-    g_autoptr(DcModel) model = dc_train_on_dataset(plan->dataset, cache, images,
-                                                   g_array_index(plan->classes, int, cell.class_place), &options, &cause);
+    g_autoptr(DcModel) model = dc_train_on_dataset(
+        plan->dataset, cache, images, g_array_index(plan->classes, int, cell.class_place), &options, &cause);
     g_autoptr(json_t) json = json_pack("{ss si ss}", "format", format, "version", VERSION, "fingerprint",
                                        (const char *)plan->fingerprints->pdata[cell.split]);
     if (!model && cause->domain != DC_TOO_FEW_ERROR) {
@@ -146,7 +152,8 @@ static DcCellResult load_cell(const DcPlan *plan, DcCell cell)
     g_autofree char *path = path_in(plan, "cells", cell);
     g_autoptr(json_t) json = dc_json_load(path, MAX_FILE_BYTES, NULL);
     if (json && (!dc_json_check_format(json, path, format, VERSION, NULL) ||
-                 g_strcmp0(json_string_value(json_object_get(json, "fingerprint")), plan->fingerprints->pdata[cell.split])))
+                 g_strcmp0(json_string_value(json_object_get(json, "fingerprint")),
+                           plan->fingerprints->pdata[cell.split])))
         g_clear_pointer(&json, json_decref);
     DcCellResult result = {.skipped = g_strdup(json_string_value(json_object_get(json, "skipped")))};
     result.done = result.skipped || json_object_get(json, "size");

@@ -1,5 +1,5 @@
-/* The report. A figure of the papers is drawn when the grid has its variants; those that make sense for any grid
- * fall back on the best ones. */
+/* The report. A figure of the papers is drawn when the grid has its variants; those that make sense for any
+ * grid fall back on the best ones. */
 #include "dataset-tools/detect/draw.h"
 #include "dataset-tools/experiment/summary.h"
 #include "dataset-tools/report/plot.h"
@@ -65,8 +65,9 @@ static void spread_cell(DcReport *report, DcSpread spread)
 static void add_table(const Page *page)
 {
     dc_report_section(page->report, "Average precision");
-    dc_report_paragraph(page->report, "All-point VOC AP at an overlap of 0.5, without the size prior except in the last "
-                                      "column: the mean over the splits and, with several, the standard deviation.");
+    dc_report_paragraph(page->report,
+                        "All-point VOC AP at an overlap of 0.5, without the size prior except in the last "
+                        "column: the mean over the splits and, with several, the standard deviation.");
     g_autofree const char **headings = g_new0(const char *, page->classes + 4);
     headings[0] = "Model and features";
     for (int place = 0; place < page->classes; place++)
@@ -85,7 +86,8 @@ static void add_table(const Page *page)
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     for (int i = 0; i < page->results->count; i++)
         if (page->results->cells[i].skipped && g_hash_table_add(said, page->results->cells[i].skipped))
-            dc_report_paragraph(page->report, "Some cells were skipped: %s.", page->results->cells[i].skipped);
+            dc_report_paragraph(page->report, "Some cells were skipped: %s.",
+                                page->results->cells[i].skipped);
 }
 
 static DcBar bar_of(const char *label, DcSpread spread, int color)
@@ -93,7 +95,8 @@ static DcBar bar_of(const char *label, DcSpread spread, int color)
     return (DcBar){label, spread.mean, spread.deviation, color};
 }
 
-/* Colour tells the kinds of feature set apart: colour alone, with depth HOG, with other depth, and with both. */
+/* Colour tells the kinds of feature set apart: colour alone, with depth HOG, with other depth, and with both.
+ */
 static void add_comparison(const Page *page, const char *heading, const GArray *variants)
 {
     if (variants->len < 2)
@@ -136,9 +139,11 @@ static void add_size(const Page *page, int variant)
     for (int control = 0; control < 2; control++) {
         DcSizeMode mode = control ? DC_SIZE_APPARENT : DC_SIZE_PRUNE;
         for (int place = DC_ALL_CLASSES; place < page->classes; place++)
-            bars[place + 1] = bar_of(class_title(page, place), dc_results_rejected(page->results, variant, place, mode),
-                                     place == DC_ALL_CLASSES);
-        dc_report_bars(page->report, control ? "By size in pixels" : "By size in metres", bars, page->classes + 1, 2);
+            bars[place + 1] =
+                bar_of(class_title(page, place), dc_results_rejected(page->results, variant, place, mode),
+                       place == DC_ALL_CLASSES);
+        dc_report_bars(page->report, control ? "By size in pixels" : "By size in metres", bars,
+                       page->classes + 1, 2);
     }
     dc_report_end_group(page->report);
 }
@@ -171,7 +176,8 @@ static DcSeries curve_of(const Page *page, int variant, int class_place, GPtrArr
     g_ptr_array_add(owned, recall);
     guint count = 0;
     for (guint wrong = 0; count < hits->len && g_array_index(hits, double, count) >= floor; count++) {
-        while (wrong < misses->len && g_array_index(misses, double, wrong) > g_array_index(hits, double, count))
+        while (wrong < misses->len &&
+               g_array_index(misses, double, wrong) > g_array_index(hits, double, count))
             wrong++;
         recall[count] = (count + 1) / MAX(truths, 1);
         precision[count] = (count + 1.0) / (count + 1 + wrong);
@@ -189,27 +195,30 @@ static void add_curves(const Page *page, const char *heading, const GArray *vari
         DcSeries series[MOST_CURVES];
         for (guint i = 0; i < variants->len; i++)
             series[i] = curve_of(page, VARIANT(variants, i), place, owned);
-        dc_report_plot(page->report, (DcAxes){class_title(page, place), "recall", "precision", 0, 1, 0, 1}, series,
-                       (int)variants->len);
+        dc_report_plot(page->report, (DcAxes){class_title(page, place), "recall", "precision", 0, 1, 0, 1},
+                       series, (int)variants->len);
     }
     dc_report_end_group(page->report);
 }
 
 static void add_templates(const Page *page, int variant)
 {
-    static const DcFeature shown[] = {DC_FEATURE_HOG, DC_FEATURE_DEPTH_HOG, DC_FEATURE_NORMALS, DC_FEATURE_HEIGHT};
+    static const DcFeature shown[] = {DC_FEATURE_HOG, DC_FEATURE_DEPTH_HOG, DC_FEATURE_NORMALS,
+                                      DC_FEATURE_HEIGHT};
     dc_report_subsection(page->report, page->names->pdata[variant]);
     dc_report_begin_group(page->report, DC_GROUP_PICTURES);
     for (int place = 0; place < page->classes; place++) {
         DcCell cell = {variant, 0, place};
         g_autofree char *path = dc_cell_model_path(page->plan, cell);
-        g_autoptr(DcModel) model =
-            page->results->cells[dc_plan_number(page->plan, cell)].examples ? dc_model_load(path, NULL) : NULL;
+        g_autoptr(DcModel) model = page->results->cells[dc_plan_number(page->plan, cell)].examples
+                                       ? dc_model_load(path, NULL)
+                                       : NULL;
         for (size_t i = 0; model && i < G_N_ELEMENTS(shown); i++) {
             if (!dc_features_have(model->features, shown[i]))
                 continue;
             g_autoptr(DcImage) picture = dc_draw_template(model, model->component_count / 2, shown[i]);
-            g_autofree char *caption = g_strdup_printf("%s\n%s", model->class_name, dc_feature_info(shown[i])->name);
+            g_autofree char *caption =
+                g_strdup_printf("%s\n%s", model->class_name, dc_feature_info(shown[i])->name);
             dc_report_picture(page->report, picture, caption);
         }
     }
@@ -221,7 +230,8 @@ static void add_figures(const Page *page)
     g_autoptr(GArray) best = best_variants(page, MOST_CURVES);
     g_autoptr(GArray) baselines = preset_variants(page->plan, "janoch-baselines");
     g_autoptr(GArray) sized = preset_variants(page->plan, "janoch-size");
-    g_autoptr(GArray) hoc = preset_variants(page->plan, "janoch-hoc"), lai = preset_variants(page->plan, "lai");
+    g_autoptr(GArray) hoc = preset_variants(page->plan, "janoch-hoc"),
+                      lai = preset_variants(page->plan, "lai");
     if (!baselines->len && !hoc->len) {
         g_autoptr(GArray) ranked = best_variants(page, 40);
         add_comparison(page, "By class", ranked);
@@ -231,13 +241,15 @@ static void add_figures(const Page *page)
     add_comparison(page, "Histograms of curvature (Janoch, figure 13)", hoc);
     if (hoc->len)
         add_comparison(page, "Curvature with both HOGs (Janoch, figure 14)", g_array_remove_range(hoc, 2, 8));
-    add_curves(page, lai->len ? "Colour, depth and both (Lai, figure 10)" : "Precision and recall", lai->len ? lai : best);
+    add_curves(page, lai->len ? "Colour, depth and both (Lai, figure 10)" : "Precision and recall",
+               lai->len ? lai : best);
 
     dc_report_section(page->report, "Learned templates");
-    dc_report_paragraph(page->report,
-                        "One component from the first split: its root and, beside it, any parts. Strokes are the edges "
-                        "that raise the score. For normals and height, colour is a cell's favourite channel; height "
-                        "runs from red at the floor through green to blue.");
+    dc_report_paragraph(
+        page->report,
+        "One component from the first split: its root and, beside it, any parts. Strokes are the edges "
+        "that raise the score. For normals and height, colour is a cell's favourite channel; height "
+        "runs from red at the floor through green to blue.");
     add_templates(page, VARIANT(best, 0));
     if (VARIANT(best, 0) != 0)
         add_templates(page, 0);
@@ -254,7 +266,8 @@ bool dc_results_save_report(const DcResults *results, GError **error)
         g_string_append_printf(splits, "%s %s", i ? "," : "", dc_plan_split(plan, i)->name);
     g_autoptr(DcReport) report = dc_report_new("Detector experiment", splits->str);
     if (results->missing)
-        dc_report_paragraph(report, "Unfinished: %d of %d cells are missing, so these means are not comparable yet.",
+        dc_report_paragraph(report,
+                            "Unfinished: %d of %d cells are missing, so these means are not comparable yet.",
                             results->missing, results->count);
     Page page = {report, results, plan, (int)plan->classes->len, names};
     add_table(&page);

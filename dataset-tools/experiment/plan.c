@@ -39,7 +39,8 @@ char *dc_variant_name(DcVariant variant)
 int dc_plan_find_variant(const DcPlan *plan, DcVariant variant)
 {
     for (int i = 0; i < (int)plan->variants->len; i++)
-        if (dc_plan_variant(plan, i).kind == variant.kind && dc_plan_variant(plan, i).features == variant.features)
+        if (dc_plan_variant(plan, i).kind == variant.kind &&
+            dc_plan_variant(plan, i).features == variant.features)
             return i;
     return -1;
 }
@@ -53,13 +54,15 @@ static void describe_image(const DcDataset *dataset, const DcByImage *by_image, 
     for (DcMedia kind = DC_MEDIA_COLOR; kind <= DC_MEDIA_DEPTH_SMOOTH; kind++) {
         g_autofree char *path = dc_dataset_find_media(dataset, image, kind);
         struct stat status;
-        g_string_append_printf(text, " %jd", path && stat(path, &status) == 0 ? (intmax_t)status.st_size : -1);
+        g_string_append_printf(text, " %jd",
+                               path && stat(path, &status) == 0 ? (intmax_t)status.st_size : -1);
     }
     for (int i = 0; i < dataset->class_count; i++)
         g_string_append_c(text, dc_dataset_is_labelled(dataset, image, i) ? 'y' : 'n');
     for (size_t i = by_image->start[image]; i < by_image->start[image + 1]; i++) {
         const DcDatasetBox *box = &dataset->boxes[by_image->rows[i]];
-        g_string_append_printf(text, " %s %d%d", dataset->classes[box->class_index].name, box->difficult, box->crowd);
+        g_string_append_printf(text, " %s %d%d", dataset->classes[box->class_index].name, box->difficult,
+                               box->crowd);
         g_string_append_len(text, (const char *)&box->box, sizeof box->box);
     }
 }
@@ -106,10 +109,11 @@ static bool choose_variants(DcPlan *plan, const DcPlanRequest *request, GError *
     g_auto(GStrv) presets = g_strsplit(request->presets ? request->presets : own_grid ? "" : "best", ",", -1);
     for (char **name = presets; *name; name++)
         if (!dc_preset_add(g_strstrip(*name), plan->variants))
-            return dc_fail(error, DC_ERROR_USAGE,
-                           "there is no preset \"%s\"; choose from janoch-baselines, janoch-size, janoch-hoc, lai, "
-                           "papers and best",
-                           *name);
+            return dc_fail(
+                error, DC_ERROR_USAGE,
+                "there is no preset \"%s\"; choose from janoch-baselines, janoch-size, janoch-hoc, lai, "
+                "papers and best",
+                *name);
     g_auto(GStrv) models = g_strsplit(request->models ? request->models : own_grid ? "dpm" : "", ",", -1);
     for (char **model = models; *model; model++) {
         if (!request->feature_sets && !add_variant(plan, g_strstrip(*model), NULL, error))
@@ -124,7 +128,8 @@ static bool choose_variants(DcPlan *plan, const DcPlanRequest *request, GError *
 /* By default the paper's classes or, in a dataset without any of them, all. */
 static bool choose_classes(DcPlan *plan, const char *names, GError **error)
 {
-    static const char *const usual[] = {"chair", "monitor", "cup", "bottle", "bowl", "keyboard", "mouse", "phone"};
+    static const char *const usual[] = {"chair", "monitor",  "cup",   "bottle",
+                                        "bowl",  "keyboard", "mouse", "phone"};
     if (names) {
         g_autoptr(GArray) chosen = dc_dataset_choose_classes(plan->dataset, names, error);
         return chosen && g_array_append_vals(plan->classes, chosen->data, chosen->len);
@@ -147,12 +152,15 @@ static bool choose_splits(DcPlan *plan, const char *names, GError **error)
     for (char **name = list; *name; name++)
         if (!add_split(plan, g_strstrip(*name), error))
             return false;
-    for (const DcSplit *split = dataset->splits; !names && split < dataset->splits + dataset->split_count; split++)
-        if (split->parts[DC_PART_TRAIN]->len && split->parts[DC_PART_TEST]->len && !add_split(plan, split->name, error))
+    for (const DcSplit *split = dataset->splits; !names && split < dataset->splits + dataset->split_count;
+         split++)
+        if (split->parts[DC_PART_TRAIN]->len && split->parts[DC_PART_TEST]->len &&
+            !add_split(plan, split->name, error))
             return false;
-    return plan->splits->len || dc_fail(error, DC_ERROR_NOT_FOUND,
-                                        "%s: has no split to train and test on; make some with `depthcrowd split`",
-                                        dataset->source);
+    return plan->splits->len ||
+           dc_fail(error, DC_ERROR_NOT_FOUND,
+                   "%s: has no split to train and test on; make some with `depthcrowd split`",
+                   dataset->source);
 }
 
 static bool check_plan(const DcPlan *plan, GError **error)
@@ -168,14 +176,16 @@ static bool check_plan(const DcPlan *plan, GError **error)
         const char *lacking = NULL;
         dc_dataset_count_depth(plan->dataset, dc_plan_split(plan, (int)i)->parts[DC_PART_TEST], &lacking);
         if (lacking)
-            return dc_fail(error, DC_ERROR_NOT_FOUND,
-                           "%s: test image %s has no depth, which the grid's features need; use --features hog",
-                           plan->dataset->source, lacking);
+            return dc_fail(
+                error, DC_ERROR_NOT_FOUND,
+                "%s: test image %s has no depth, which the grid's features need; use --features hog",
+                plan->dataset->source, lacking);
     }
     return true;
 }
 
-DcPlan *dc_plan_new(const DcDataset *dataset, const char *folder, const DcPlanRequest *request, GError **error)
+DcPlan *dc_plan_new(const DcDataset *dataset, const char *folder, const DcPlanRequest *request,
+                    GError **error)
 {
     g_autoptr(DcPlan) plan = plan_new(dataset, folder, request->seed);
     bool planned = choose_variants(plan, request, error) && choose_classes(plan, request->classes, error) &&
@@ -188,20 +198,22 @@ bool dc_plan_save(const DcPlan *plan, GError **error)
     g_autofree char *path = g_build_filename(plan->folder, file_name, NULL);
     g_autoptr(GPtrArray) present = dc_folder_list(plan->folder, NULL);
     if (present && present->len && !g_file_test(path, G_FILE_TEST_EXISTS))
-        return dc_fail(error, DC_ERROR_CONFLICT, "%s: holds something other than an experiment; choose a new folder",
-                       plan->folder);
+        return dc_fail(error, DC_ERROR_CONFLICT,
+                       "%s: holds something other than an experiment; choose a new folder", plan->folder);
     json_t *variants = json_array(), *classes = json_array(), *splits = json_array();
     for (int i = 0; i < (int)plan->variants->len; i++) {
         g_autofree char *features = dc_features_text(dc_plan_variant(plan, i).features, ",");
-        json_array_append_new(variants, json_pack("{ss ss}", "model", dc_model_kind_names[dc_plan_variant(plan, i).kind],
+        json_array_append_new(variants, json_pack("{ss ss}", "model",
+                                                  dc_model_kind_names[dc_plan_variant(plan, i).kind],
                                                   "features", features));
     }
     for (int i = 0; i < (int)plan->classes->len; i++)
         json_array_append_new(classes, json_string(dc_plan_class_name(plan, i)));
     for (int i = 0; i < (int)plan->splits->len; i++)
         json_array_append_new(splits, json_string(dc_plan_split(plan, i)->name));
-    g_autoptr(json_t) json = json_pack("{ss si si so so so}", "format", format, "version", VERSION, "seed", plan->seed,
-                                       "variants", variants, "classes", classes, "splits", splits);
+    g_autoptr(json_t) json =
+        json_pack("{ss si si so so so}", "format", format, "version", VERSION, "seed", plan->seed, "variants",
+                  variants, "classes", classes, "splits", splits);
     return dc_json_save(path, json, DC_WRITE_DEFAULT, error);
 }
 
@@ -211,16 +223,17 @@ DcPlan *dc_plan_load(const DcDataset *dataset, const char *folder, GError **erro
     g_autoptr(json_t) json = dc_json_load(path, MAX_FILE_BYTES, error);
     if (!json || !dc_json_check_format(json, path, format, VERSION, error))
         return NULL;
-    g_autoptr(DcPlan) plan = plan_new(dataset, folder, (int)json_integer_value(json_object_get(json, "seed")));
+    g_autoptr(DcPlan) plan =
+        plan_new(dataset, folder, (int)json_integer_value(json_object_get(json, "seed")));
     bool read = true;
     size_t i;
     json_t *item;
-    json_array_foreach(json_object_get(json, "variants"), i, item)
+    json_array_foreach (json_object_get(json, "variants"), i, item)
         read = read && add_variant(plan, json_string_value(json_object_get(item, "model")),
                                    json_string_value(json_object_get(item, "features")), error);
-    json_array_foreach(json_object_get(json, "classes"), i, item)
+    json_array_foreach (json_object_get(json, "classes"), i, item)
         read = read && choose_classes(plan, json_is_string(item) ? json_string_value(item) : "", error);
-    json_array_foreach(json_object_get(json, "splits"), i, item)
+    json_array_foreach (json_object_get(json, "splits"), i, item)
         read = read && add_split(plan, json_is_string(item) ? json_string_value(item) : "", error);
     if (read && check_plan(plan, error))
         return g_steal_pointer(&plan);

@@ -27,7 +27,8 @@ typedef struct {
 } DcPlanRequest;
 
 /* The dataset and the folder's name must outlive the plan. */
-DcPlan *dc_plan_new(const DcDataset *dataset, const char *folder, const DcPlanRequest *request, GError **error);
+DcPlan *dc_plan_new(const DcDataset *dataset, const char *folder, const DcPlanRequest *request,
+                    GError **error);
 void dc_plan_free(DcPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcPlan, dc_plan_free)
 
@@ -35,7 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcPlan, dc_plan_free)
 bool dc_plan_save(const DcPlan *plan, GError **error);
 DcPlan *dc_plan_load(const DcDataset *dataset, const char *folder, GError **error);
 
-/* Appends a preset's variants to an array of them, without repeating any; false if there is no such preset. */
+/* Appends a preset's variants to an array of them, without repeating any; false if there is no such preset.
+ */
 bool dc_preset_add(const char *name, GArray *variants);
 
 /* Such as "rigid hog+hoc7". Free with g_free. */

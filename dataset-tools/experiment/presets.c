@@ -22,7 +22,8 @@ bool dc_preset_add(const char *name, GArray *variants)
         add(variants, DC_MODEL_RIGID, hog);
         add(variants, DC_MODEL_RIGID, hog | depth_hog);
         for (int i = 0; i < 16; i++)
-            add(variants, DC_MODEL_RIGID, hog | (i < 8 ? 0 : depth_hog) | DC_FEATURE_BIT(DC_FEATURE_HOC1 + i % 8));
+            add(variants, DC_MODEL_RIGID,
+                hog | (i < 8 ? 0 : depth_hog) | DC_FEATURE_BIT(DC_FEATURE_HOC1 + i % 8));
     } else if (strcmp(name, "lai") == 0) {
         add(variants, DC_MODEL_RIGID, hog);
         add(variants, DC_MODEL_RIGID, lai_depth);

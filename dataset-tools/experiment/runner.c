@@ -15,7 +15,8 @@ size_t dc_experiment_bytes(const DcPlan *plan, int split, DcFeatures features)
                 int image = g_array_index(images, int, j);
                 int width = dataset->images[image].width, height = dataset->images[image].height;
                 if (!counted[image])
-                    bytes += width ? dc_pyramid_bytes(width, height, features) : dc_pyramid_bytes(640, 480, features);
+                    bytes += width ? dc_pyramid_bytes(width, height, features)
+                                   : dc_pyramid_bytes(640, 480, features);
                 counted[image] = true;
             }
         }
@@ -33,7 +34,8 @@ typedef struct {
 static bool run_cell(size_t index, int worker G_GNUC_UNUSED, void *data, GError **error)
 {
     const Batch *batch = data;
-    bool done = dc_cell_run(batch->plan, dc_plan_cell(batch->plan, batch->numbers[index]), batch->cache, error);
+    bool done =
+        dc_cell_run(batch->plan, dc_plan_cell(batch->plan, batch->numbers[index]), batch->cache, error);
     dc_progress_advance(batch->progress, 1);
     return done;
 }
@@ -62,12 +64,14 @@ bool dc_experiment_run(const DcResults *results, int task, size_t budget, GError
     for (int first = 0, end = 0; first < count; first = end) {
         DcFeatures features = 0;
         for (; end < count; end++) {
-            DcFeatures more = features | dc_plan_variant(plan, dc_plan_cell(plan, numbers[end]).variant).features;
+            DcFeatures more =
+                features | dc_plan_variant(plan, dc_plan_cell(plan, numbers[end]).variant).features;
             if (features && more != features && dc_experiment_bytes(plan, -1, more) > budget)
                 break;
             features = more;
         }
-        g_autoptr(DcFrameCache) cache = dc_frame_cache_new(dc_dataset_frames(plan->dataset, true), features, budget);
+        g_autoptr(DcFrameCache) cache =
+            dc_frame_cache_new(dc_dataset_frames(plan->dataset, true), features, budget);
         if (!run_batch(&(Batch){plan, numbers + first, cache, progress}, end - first, error))
             return false;
     }

@@ -15,7 +15,7 @@ typedef struct {
     guint64 array_job, merge_job; /* the first is 0 if no task was left */
 } DcSubmission;
 
-/* Submits a job array of the unfinished tasks, and a job that merges the results when it has ended. Each task keeps
- * at most `budget` bytes of pyramids. `sbatch_options` is NULL or NULL-ended. */
-bool dc_experiment_submit(const DcResults *results, size_t budget, char **sbatch_options, DcSubmission *submission,
-                          GError **error);
+/* Submits a job array of the unfinished tasks, and a job that merges the results when it has ended. Each task
+ * keeps at most `budget` bytes of pyramids. `sbatch_options` is NULL or NULL-ended. */
+bool dc_experiment_submit(const DcResults *results, size_t budget, char **sbatch_options,
+                          DcSubmission *submission, GError **error);

@@ -13,13 +13,13 @@ static char *own_command(const DcPlan *plan, GError **error)
         return NULL;
     g_autofree char *dataset = g_canonicalize_filename(plan->dataset->source, NULL);
     g_autofree char *quoted_program = g_shell_quote(program), *quoted_dataset = g_shell_quote(dataset);
-    return g_strdup_printf("exec %s experiment %s -o . --threads \"${SLURM_CPUS_PER_TASK:-1}\"", quoted_program,
-                           quoted_dataset);
+    return g_strdup_printf("exec %s experiment %s -o . --threads \"${SLURM_CPUS_PER_TASK:-1}\"",
+                           quoted_program, quoted_dataset);
 }
 
 /* The user's options come last, so that they win. */
-static bool sbatch(const DcPlan *plan, const char *const *ours, char **theirs, const char *command, guint64 *job,
-                   GError **error)
+static bool sbatch(const DcPlan *plan, const char *const *ours, char **theirs, const char *command,
+                   guint64 *job, GError **error)
 {
     g_autofree char *folder = g_canonicalize_filename(plan->folder, NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -31,17 +31,18 @@ static bool sbatch(const DcPlan *plan, const char *const *ours, char **theirs, c
     g_autofree char *output = NULL, *complaint = NULL;
     int status;
     g_autoptr(GError) cause = NULL;
-    if (!g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &complaint, &status, &cause))
-        return dc_fail(error, DC_ERROR_NOT_FOUND, "cannot run sbatch (%s); use --slurm on a cluster's login node",
-                       cause->message);
+    if (!g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &complaint, &status,
+                      &cause))
+        return dc_fail(error, DC_ERROR_NOT_FOUND,
+                       "cannot run sbatch (%s); use --slurm on a cluster's login node", cause->message);
     *job = g_ascii_strtoull(output, NULL, 10);
     return (status == 0 && *job > 0) ||
            dc_fail(error, DC_ERROR_FAILED, "Slurm refused the job; pass what it needs with --sbatch:\n%s",
                    g_strchomp(complaint));
 }
 
-bool dc_experiment_submit(const DcResults *results, size_t budget, char **sbatch_options, DcSubmission *submission,
-                          GError **error)
+bool dc_experiment_submit(const DcResults *results, size_t budget, char **sbatch_options,
+                          DcSubmission *submission, GError **error)
 {
     const DcPlan *plan = results->plan;
     g_autoptr(GString) array = g_string_new("--array=");
@@ -63,13 +64,16 @@ bool dc_experiment_submit(const DcResults *results, size_t budget, char **sbatch
 
     size_t megabytes = largest / 1000000 + 1;
     g_autofree char *memory = g_strdup_printf("--mem=%zuM", megabytes + WORKING_MEGABYTES);
-    g_autofree char *task = g_strdup_printf("%s --memory %zue-3 --task \"$SLURM_ARRAY_TASK_ID\"", command, megabytes);
-    const char *for_tasks[] = {"--job-name=depthcrowd", "--output=logs/task-%a.log", array->str, memory, NULL};
+    g_autofree char *task =
+        g_strdup_printf("%s --memory %zue-3 --task \"$SLURM_ARRAY_TASK_ID\"", command, megabytes);
+    const char *for_tasks[] = {"--job-name=depthcrowd", "--output=logs/task-%a.log", array->str, memory,
+                               NULL};
     if (submission->tasks && !sbatch(plan, for_tasks, sbatch_options, task, &submission->array_job, error))
         return false;
 
     g_autofree char *merge = g_strconcat(command, " --merge", NULL);
-    g_autofree char *after = g_strdup_printf("--dependency=afterany:%" G_GUINT64_FORMAT, submission->array_job);
+    g_autofree char *after =
+        g_strdup_printf("--dependency=afterany:%" G_GUINT64_FORMAT, submission->array_job);
     const char *for_merge[] = {"--job-name=depthcrowd-merge", "--output=logs/merge.log", "--mem=1000M",
                                submission->tasks ? after : NULL, NULL};
     return sbatch(plan, for_merge, sbatch_options, merge, &submission->merge_job, error);

@@ -59,11 +59,13 @@ json_t *dc_results_json(const DcResults *results)
         for (int place = 0; place < (int)plan->classes->len; place++)
             json_object_set_new(classes, dc_plan_class_name(plan, place), modes_json(results, i, place));
         g_autofree char *features = dc_features_text(dc_plan_variant(plan, i).features, ",");
-        json_array_append_new(variants, json_pack("{ss ss so so}", "model",
-                                                  dc_model_kind_names[dc_plan_variant(plan, i).kind], "features", features,
-                                                  "mean", modes_json(results, i, DC_ALL_CLASSES), "classes", classes));
+        json_array_append_new(
+            variants, json_pack("{ss ss so so}", "model", dc_model_kind_names[dc_plan_variant(plan, i).kind],
+                                "features", features, "mean", modes_json(results, i, DC_ALL_CLASSES),
+                                "classes", classes));
     }
-    return json_pack("{si si so}", "cells", results->count, "missing", results->missing, "variants", variants);
+    return json_pack("{si si so}", "cells", results->count, "missing", results->missing, "variants",
+                     variants);
 }
 
 void dc_results_print(const DcResults *results)
@@ -93,9 +95,10 @@ bool dc_results_save_table(const DcResults *results, GError **error)
     if (!output)
         return false;
     DcTableWriter writer = {.stream = dc_output_stream(output)};
-    dc_table_put_row(&writer, (const char *[]){"model", "features", "split", "class", "examples", "truths", "ap",
-                                               "ap_prune", "ap_rescore", "ap_apparent", "rejected_prune",
-                                               "rejected_apparent", "alpha", "skipped", NULL});
+    dc_table_put_row(&writer,
+                     (const char *[]){"model", "features", "split", "class", "examples", "truths", "ap",
+                                      "ap_prune", "ap_rescore", "ap_apparent", "rejected_prune",
+                                      "rejected_apparent", "alpha", "skipped", NULL});
     for (int i = 0; i < results->count; i++) {
         const DcCellResult *result = &results->cells[i];
         if (!result->done)

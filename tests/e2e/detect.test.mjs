@@ -4,7 +4,17 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import { renderedRooms } from "../support/detect.mjs";
-import { assertSchema, attempt, readCsv, readJson, readText, refused, run, runJson, scratch } from "../support/harness.mjs";
+import {
+  assertSchema,
+  attempt,
+  readCsv,
+  readJson,
+  readText,
+  refused,
+  run,
+  runJson,
+  scratch,
+} from "../support/harness.mjs";
 
 const rooms = renderedRooms();
 const out = (name) => path.join(scratch(), name);
@@ -46,7 +56,9 @@ test("the default is a part model with geometry, which finds chairs by the fast 
 });
 
 test("pruning rejects a share of the candidates, and only when asked", () => {
-  const [off, prune] = ["off", "prune"].map((size) => detect(rooms, chair, "--split", "a", "--scales", "all", "--size", size));
+  const [off, prune] = ["off", "prune"].map((size) =>
+    detect(rooms, chair, "--split", "a", "--scales", "all", "--size", size),
+  );
   assert.equal(off.rejected_share, 0);
   assert.ok(prune.rejected_share > 0 && prune.rejected_share < 1, `${prune.rejected_share}`);
   assert.equal(new Set(off.rows.map((row) => row.image)).size, 4);
@@ -56,7 +68,25 @@ test("a model is the same for any thread count, memory budget and instruction se
   const tiny = copyOfRooms();
   const list = path.join(tiny, "splits/a/train.txt");
   fs.writeFileSync(list, readText(list).split("\n").slice(0, 2).join("\n"));
-  const model = (options, how) => run("depthcrowd", train(tiny, "--features", EVERY_KIND, "--root-cells", "12", "--parts", "2", "--min-size", "28", "-o", "-", ...options), how);
+  const model = (options, how) =>
+    run(
+      "depthcrowd",
+      train(
+        tiny,
+        "--features",
+        EVERY_KIND,
+        "--root-cells",
+        "12",
+        "--parts",
+        "2",
+        "--min-size",
+        "28",
+        "-o",
+        "-",
+        ...options,
+      ),
+      how,
+    );
   const expected = model(["--threads", "1"]);
   assert.ok(model(["--threads", "3", "--memory", "0"]) === expected);
   for (const isa of ["base", "scalar"]) assert.ok(model([], withIsa(isa)) === expected, isa);
@@ -78,7 +108,9 @@ test("classes with one, no or only tiny or unfinished examples", () => {
   const odd = copyOfRooms();
   const [first, second] = readCsv(odd, "images.csv").map((row) => row.image);
   fs.rmSync(path.join(odd, "classes.csv"), { force: true });
-  const labelled = ["lone", "speck", "group", "unfinished"].map((name) => `${name === "unfinished" ? second : first},${name}\n`);
+  const labelled = ["lone", "speck", "group", "unfinished"].map(
+    (name) => `${name === "unfinished" ? second : first},${name}\n`,
+  );
   fs.writeFileSync(path.join(odd, "labelled.csv"), `image,class\n${labelled.join("")}`);
   fs.writeFileSync(
     path.join(odd, "boxes.csv"),
@@ -96,13 +128,17 @@ ${first},lone,-8,20,30,60,0\n${first},speck,5,5,8,8,0\n${first},group,5,5,60,60,
   assert.match(stderr, /skipped: .*speck[\s\S]*lone has only 1 example/);
   assert.deepEqual(fs.readdirSync(models), ["lone.json"]);
   const [best] = detect(odd, models).rows.filter((row) => row.image === first);
-  assert.ok(best.x_min < 3 && Math.abs(best.x_max - 30) < 4 && Math.abs(best.y_min - 20) < 4, "the truncated object");
+  assert.ok(
+    best.x_min < 3 && Math.abs(best.x_max - 30) < 4 && Math.abs(best.y_min - 20) < 4,
+    "the truncated object",
+  );
 });
 
 test("bad models, pictures and outputs are refused, and nothing is written", () => {
   const text = readText(chair);
   const found = out("found.csv");
-  const use = (contents, message) => refused("depthcrowd", ["detect", rooms, path.join(scratch({ m: contents }), "m"), "-o", found], message);
+  const use = (contents, message) =>
+    refused("depthcrowd", ["detect", rooms, path.join(scratch({ m: contents }), "m"), "-o", found], message);
   use(text.slice(0, 5000), /damaged/);
   use(text.replace(/"examples": \d/, "$&0"), /checksum/);
   use(text.replace('"version": 1', '"version": 2'), /newer/);

@@ -4,13 +4,36 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import { renderedRooms, writeSplit } from "../support/detect.mjs";
-import { assertNear, assertSchema, attempt, readCsv, readJson, readText, refused, run, runJson, scratch, start, until } from "../support/harness.mjs";
+import {
+  assertNear,
+  assertSchema,
+  attempt,
+  readCsv,
+  readJson,
+  readText,
+  refused,
+  run,
+  runJson,
+  scratch,
+  start,
+  until,
+} from "../support/harness.mjs";
 import { startSlurm } from "../support/slurm.mjs";
 
 const rooms = renderedRooms();
-const GRID = ["--model", "rigid", "--features", "hog", "--features", "normals,hoc7", "--class", "chair,monitor"];
+const GRID = [
+  "--model",
+  "rigid",
+  "--features",
+  "hog",
+  "--features",
+  "normals,hoc7",
+  "--class",
+  "chair,monitor",
+];
 const experiment = (folder, ...options) => ["experiment", rooms, ...GRID, "-o", folder, ...options];
-const cell = (folder, split, name = "chair") => path.join(folder, "cells", split, "rigid-hog", `${name}.json`);
+const cell = (folder, split, name = "chair") =>
+  path.join(folder, "cells", split, "rigid-hog", `${name}.json`);
 
 const local = scratch();
 const summary = runJson("depthcrowd", experiment(local));
@@ -27,11 +50,31 @@ test("a cell's figures are those of train, detect and eval", () => {
   assertNear(deviation, Math.abs(a.ap - b.ap) / Math.SQRT2, 1e-6);
 
   const [model, found] = ["model.json", "found.csv"].map((name) => path.join(scratch(), name));
-  run("depthcrowd", ["train", rooms, "--class", "chair", "--split", "b", "--model", "rigid", "--features", "hoc7,normals", "-o", model]);
+  run("depthcrowd", [
+    "train",
+    rooms,
+    "--class",
+    "chair",
+    "--split",
+    "b",
+    "--model",
+    "rigid",
+    "--features",
+    "hoc7,normals",
+    "-o",
+    model,
+  ]);
   run("depthcrowd", ["detect", rooms, model, "--split", "b", "--size", "prune", "-o", found]);
   assert.ok(b.ap_prune > 0);
-  assertNear(runJson("depthcrowd", ["eval", rooms, found, "--split", "b"]).classes.chair.ap, Number(b.ap_prune), 1e-5);
-  assert.match(readText(local, "report.html"), /figure 11[\s\S]*figure 12[\s\S]*Learned templates[\s\S]*data:image/);
+  assertNear(
+    runJson("depthcrowd", ["eval", rooms, found, "--split", "b"]).classes.chair.ap,
+    Number(b.ap_prune),
+    1e-5,
+  );
+  assert.match(
+    readText(local, "report.html"),
+    /figure 11[\s\S]*figure 12[\s\S]*Learned templates[\s\S]*data:image/,
+  );
 });
 
 test("it goes on after a kill, and does again only what is damaged or out of date", async (t) => {
@@ -43,7 +86,8 @@ test("it goes on after a kill, and does again only what is damaged or out of dat
   fs.truncateSync(cell(folder, "a", "monitor"), 40);
   assert.match(attempt("depthcrowd", experiment(folder)).stderr, /\d of 8 cells are done already/);
   assert.equal(fs.statSync(cell(folder, "a")).ino, kept);
-  for (const file of ["results.csv", "report.html"]) assert.ok(readText(folder, file) === readText(local, file), file);
+  for (const file of ["results.csv", "report.html"])
+    assert.ok(readText(folder, file) === readText(local, file), file);
 
   const changed = path.join(scratch(), "changed");
   fs.cpSync(rooms, changed, { recursive: true });
@@ -59,23 +103,48 @@ test("the papers' preset draws each of their figures", () => {
   const chairs = readCsv(few, "boxes.csv").filter((row) => row.class === "chair" && row.difficult !== "1");
   writeSplit(few, "a", [chairs[0].image], [chairs.at(-1).image]);
   const folder = scratch();
-  const { variants } = runJson("depthcrowd", ["experiment", few, "--preset", "papers", "--class", "chair", "--split", "a", "-o", folder]);
+  const { variants } = runJson("depthcrowd", [
+    "experiment",
+    few,
+    "--preset",
+    "papers",
+    "--class",
+    "chair",
+    "--split",
+    "a",
+    "-o",
+    folder,
+  ]);
   assert.equal(variants.length, 2 + 18 + 2);
-  const figures = [...readText(folder, "report.html").matchAll(/\((\w+), figure (\d+)\)/g)].map((match) => `${match[1]} ${match[2]}`);
-  assert.deepEqual([...new Set(figures)], ["Janoch 9", "Janoch 11", "Janoch 12", "Janoch 13", "Janoch 14", "Lai 10"]);
+  const figures = [...readText(folder, "report.html").matchAll(/\((\w+), figure (\d+)\)/g)].map(
+    (match) => `${match[1]} ${match[2]}`,
+  );
+  assert.deepEqual(
+    [...new Set(figures)],
+    ["Janoch 9", "Janoch 11", "Janoch 12", "Janoch 13", "Janoch 14", "Lai 10"],
+  );
 });
 
 test("wrong calls are refused before any work", () => {
-  refused("depthcrowd", ["experiment", rooms, "--preset", "janoch", "-o", scratch()], /choose from/, { status: 2 });
+  refused("depthcrowd", ["experiment", rooms, "--preset", "janoch", "-o", scratch()], /choose from/, {
+    status: 2,
+  });
   refused("depthcrowd", experiment(scratch(), "--split", "c"), /split/);
   refused("depthcrowd", experiment(scratch({ "notes.txt": "mine" })), /something other than an experiment/);
-  refused("depthcrowd", experiment(scratch(), "--slurm"), /cannot run sbatch/, { env: { ...process.env, PATH: scratch() } });
+  refused("depthcrowd", experiment(scratch(), "--slurm"), /cannot run sbatch/, {
+    env: { ...process.env, PATH: scratch() },
+  });
 });
 
 test("Slurm gives the same figures, and failed cells can be submitted again", async (t) => {
   const { env, idle } = await startSlurm(t);
   const folder = path.join(scratch(), "100% $(results)");
-  refused("depthcrowd", experiment(folder, "--slurm", "--sbatch=--partition=none"), /Slurm refused[\s\S]*partition/, { env });
+  refused(
+    "depthcrowd",
+    experiment(folder, "--slurm", "--sbatch=--partition=none"),
+    /Slurm refused[\s\S]*partition/,
+    { env },
+  );
 
   // A folder in the place of its result makes one task fail.
   fs.mkdirSync(path.join(cell(folder, "b"), "obstacle"), { recursive: true });
@@ -89,5 +158,6 @@ test("Slurm gives the same figures, and failed cells can be submitted again", as
   fs.rmSync(cell(folder, "b"), { recursive: true });
   assert.equal(runJson("depthcrowd", experiment(folder, "--slurm"), { env }).tasks, 1);
   await idle();
-  for (const file of ["results.csv", "report.html"]) assert.ok(readText(folder, file) === readText(local, file), file);
+  for (const file of ["results.csv", "report.html"])
+    assert.ok(readText(folder, file) === readText(local, file), file);
 });

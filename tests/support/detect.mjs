@@ -24,7 +24,9 @@ export function scenesWith(name, step) {
   const folder = scratch();
   for (const entry of ["color", "depth", "images.csv", "boxes.csv", "labelled.csv"])
     fs.symlinkSync(data("scenes", entry), path.join(folder, entry));
-  const showing = new Set(readCsv(folder, "boxes.csv").flatMap((row) => (row.class === name ? [row.image] : [])));
+  const showing = new Set(
+    readCsv(folder, "boxes.csv").flatMap((row) => (row.class === name ? [row.image] : [])),
+  );
   const some = (part) =>
     readText(data(`scenes/splits/official/${part}.txt`))
       .split("\n")

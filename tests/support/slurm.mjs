@@ -18,7 +18,9 @@ async function freePorts(count) {
 
 /** The addresses, as the kernel lists them, on which something listens at that port. */
 function listeners(port) {
-  const rows = readText("/proc/net/tcp").split("\n").map((line) => line.trim().split(/[ :]+/));
+  const rows = readText("/proc/net/tcp")
+    .split("\n")
+    .map((line) => line.trim().split(/[ :]+/));
   return rows.filter((row) => Number.parseInt(row[2], 16) === port && row[5] === "0A").map((row) => row[1]);
 }
 
@@ -62,7 +64,9 @@ export async function startSlurm(t) {
 
   // The daemons listen on the address of the machine's name.
   const asLocalhost = { ...env, LD_PRELOAD: "libnss_wrapper.so", NSS_WRAPPER_HOSTNAME: "localhost" };
-  const daemons = ["slurmctld", "slurmd"].map((name) => start(t, `/usr/sbin/${name}`, ["-D"], { env: asLocalhost }));
+  const daemons = ["slurmctld", "slurmd"].map((name) =>
+    start(t, `/usr/sbin/${name}`, ["-D"], { env: asLocalhost }),
+  );
   await until(() => {
     for (const daemon of daemons) assert.equal(daemon.child.exitCode, null, daemon.output);
     return ports.every((port) => listeners(port).length);

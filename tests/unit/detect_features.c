@@ -51,7 +51,8 @@ static void reference_histograms(const DcImage *image, int cell, Histograms out)
             int bin = (int)(lround(atan2(dy, dx + 1e-9) * 9 / G_PI) + 18) % 18;
             for (int row = 0; row < HOG_HEIGHT / cell; row++)
                 for (int column = 0; column < HOG_WIDTH / cell; column++)
-                    out[row][column][bin] += hypot(dx, dy) * MAX(0, 1 - fabs((x - column * cell + 0.5) / cell - 0.5)) *
+                    out[row][column][bin] += hypot(dx, dy) *
+                                             MAX(0, 1 - fabs((x - column * cell + 0.5) / cell - 0.5)) *
                                              MAX(0, 1 - fabs((y - row * cell + 0.5) / cell - 0.5));
         }
     }
@@ -95,7 +96,8 @@ static void test_hog_matches_its_definition(void)
     }
 }
 
-/* A frame whose depth in metres is 16 + (a u u + b v v) / 2 + slope u, with u and v in pixels from its centre. */
+/* A frame whose depth in metres is 16 + (a u u + b v v) / 2 + slope u, with u and v in pixels from its
+ * centre. */
 static DcPyramid *quadric(double a, double b, double slope)
 {
     enum { SIDE = 24 };
@@ -103,7 +105,8 @@ static DcPyramid *quadric(double a, double b, double slope)
     for (int y = 0; y < SIDE; y++) {
         for (int x = 0; x < SIDE; x++) {
             double u = x - 11.5, v = y - 11.5;
-            frame.depth->mm[y * SIDE + x] = (uint16_t)lround(16000 + 500 * (a * u * u + b * v * v) + 1000 * slope * u);
+            frame.depth->mm[y * SIDE + x] =
+                (uint16_t)lround(16000 + 500 * (a * u * u + b * v * v) + 1000 * slope * u);
         }
     }
     return dc_pyramid_new(&frame, all_features, false, NULL);
@@ -134,8 +137,10 @@ static void test_curvature_of_analytic_surfaces(void)
         int five = surfaces[i].mean_bin, three = CLAMP(five - 1, 0, 2), gaussian = surfaces[i].gaussian_bin;
         const int full[8][2] = {{-1, -1},       {-1, -1},     {three, three},        {five, five},
                                 {three, three}, {five, five}, {three, 3 + gaussian}, {five, 5 + gaussian}};
-        g_assert_cmpfloat_with_epsilon(channel_at(level, DC_FEATURE_HOC1, 0, 1, 1), DC_CELL_MAX * three / 2.0, 0.51);
-        g_assert_cmpfloat_with_epsilon(channel_at(level, DC_FEATURE_HOC1 + 1, 0, 1, 1), DC_CELL_MAX * five / 4.0, 0.51);
+        g_assert_cmpfloat_with_epsilon(channel_at(level, DC_FEATURE_HOC1, 0, 1, 1), DC_CELL_MAX * three / 2.0,
+                                       0.51);
+        g_assert_cmpfloat_with_epsilon(channel_at(level, DC_FEATURE_HOC1 + 1, 0, 1, 1),
+                                       DC_CELL_MAX * five / 4.0, 0.51);
         for (int hoc = 2; hoc < 8; hoc++)
             for (int channel = 0; channel < dc_feature_info(DC_FEATURE_HOC1 + hoc)->channels; channel++)
                 g_assert_cmpfloat(channel_at(level, DC_FEATURE_HOC1 + hoc, channel, 1, 1), ==,
@@ -143,8 +148,8 @@ static void test_curvature_of_analytic_surfaces(void)
     }
 }
 
-/* A sphere of radius r has mean curvature 1 / r and Gaussian curvature 1 / r r everywhere, however it slopes; a
- * cylinder half that mean curvature and none of the other. */
+/* A sphere of radius r has mean curvature 1 / r and Gaussian curvature 1 / r r everywhere, however it slopes;
+ * a cylinder half that mean curvature and none of the other. */
 static void test_curvature_values(void)
 {
     const float radius = 20;
@@ -152,9 +157,10 @@ static void test_curvature_values(void)
         float depth[3][40], mean[24], gaussian[24];
         for (int y = 0; y < 3; y++)
             for (int x = 0; x < 40; x++)
-                depth[y][x] = -sqrtf(MAX(radius * radius - (float)((x - 9) * (x - 9) + round * (y + 5) * (y + 5)), 0));
-        dc_detect_kernels()->curvature_row((const float *[]){depth[0] + 1, depth[1] + 1, depth[2] + 1}, 17, mean,
-                                           gaussian);
+                depth[y][x] =
+                    -sqrtf(MAX(radius * radius - (float)((x - 9) * (x - 9) + round * (y + 5) * (y + 5)), 0));
+        dc_detect_kernels()->curvature_row((const float *[]){depth[0] + 1, depth[1] + 1, depth[2] + 1}, 17,
+                                           mean, gaussian);
         for (int x = 0; x < 17; x++) {
             g_assert_cmpfloat_with_epsilon(mean[x] * radius, round ? 1 : 0.5, 0.01);
             g_assert_cmpfloat_with_epsilon(gaussian[x] * radius * radius, round, 0.02);
@@ -184,12 +190,14 @@ static DcDepth *room(double pitch, double roll, double height, double wall, doub
     up[0] = sin(roll) * cos(pitch);
     up[1] = -cos(roll) * cos(pitch);
     up[2] = -sin(pitch);
-    double ahead[] = {sin(roll) * sin(pitch), -cos(roll) * sin(pitch), cos(pitch)}, aside[] = {cos(roll), sin(roll), 0};
+    double ahead[] = {sin(roll) * sin(pitch), -cos(roll) * sin(pitch), cos(pitch)},
+           aside[] = {cos(roll), sin(roll), 0};
     DcDepth *depth = dc_depth_new(160, 120);
     for (int i = 0; i < 160 * 120; i++) {
         int row = i / 160;
         double x = (i % 160 - room_camera.cx) / room_camera.fx, y = (row - room_camera.cy) / room_camera.fy;
-        double nearness = MAX(-(x * up[0] + y * up[1] + up[2]) / height, (x * ahead[0] + y * ahead[1] + ahead[2]) / wall);
+        double nearness =
+            MAX(-(x * up[0] + y * up[1] + up[2]) / height, (x * ahead[0] + y * ahead[1] + ahead[2]) / wall);
         depth->mm[i] = (uint16_t)lround(1000 / MAX(nearness, fabs(x * aside[0] + y * aside[1]) / 1.5));
     }
     return depth;
@@ -201,15 +209,17 @@ static void test_ground(void)
     for (int trial = 0; trial < 8; trial++) {
         bool floor_in_view = trial > 0;
         double up[3], height = dc_random_uniform(&random, 1.05, 1.7);
-        g_autoptr(DcDepth) depth = room(floor_in_view ? dc_random_uniform(&random, 0.2, 0.6) : 0,
-                                        dc_random_uniform(&random, -0.2, 0.2), height, floor_in_view ? 4 : 1, up);
+        g_autoptr(DcDepth) depth =
+            room(floor_in_view ? dc_random_uniform(&random, 0.2, 0.6) : 0,
+                 dc_random_uniform(&random, -0.2, 0.2), height, floor_in_view ? 4 : 1, up);
         g_autoptr(DcPlanes) planes = dc_planes_of_depth(depth);
         g_autoptr(DcPlanes) half = dc_planes_halve(planes);
         DcGround ground = dc_ground_find(half, room_camera, 2);
         g_assert_true(ground.floor_seen == floor_in_view);
         if (!floor_in_view)
             continue;
-        g_assert_cmpfloat(ground.up[0] * up[0] + ground.up[1] * up[1] + ground.up[2] * up[2], >, cos(G_PI / 180));
+        g_assert_cmpfloat(ground.up[0] * up[0] + ground.up[1] * up[1] + ground.up[2] * up[2], >,
+                          cos(G_PI / 180));
         g_assert_cmpfloat_with_epsilon(ground.height, height, 0.04);
     }
 }
@@ -258,7 +268,8 @@ static void test_odd_frames(void)
     static const int sizes[][2] = {{1, 1}, {9, 200}, {10, 10}, {13, 11}, {67, 23}, {21, 130}};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         int width = sizes[i][0], height = sizes[i][1];
-        g_auto(DcFrame) frame = {.color = blotchy_image(width, height, i), .depth = dc_depth_new(width, height)};
+        g_auto(DcFrame) frame = {.color = blotchy_image(width, height, i),
+                                 .depth = dc_depth_new(width, height)};
         g_autoptr(DcPyramid) blind = dc_pyramid_new(&frame, all_features, false, NULL);
         g_assert_true(isnan(dc_pyramid_metric_size(blind, (DcBox){0, 0, width, height})));
         frame.depth->mm[0] = 2000;

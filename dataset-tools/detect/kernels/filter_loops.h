@@ -94,7 +94,8 @@ static float respond(const uint8_t *cells, const DcFootprint *footprint, const f
     Floats sums[STEP / LANES] = {0};
     for (int group = 0; group < footprint->groups; group++) {
         const int8_t *row = (const int8_t *)cells + footprint->starts[group];
-        for (int y = 0; y < footprint->height; y++, row += DC_GROUP * footprint->stride, weights += row_length) {
+        for (int y = 0; y < footprint->height;
+             y++, row += DC_GROUP * footprint->stride, weights += row_length) {
             for (int part = 0; part < STEP / LANES; part++) {
                 Floats sum = {0};
                 for (int i = part * LANES; i < row_length; i += STEP)

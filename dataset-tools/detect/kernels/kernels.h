@@ -24,7 +24,8 @@ static inline int dc_row_room(int count)
     return (count + 4 * DC_LANES_MAX - 1) / DC_LANES_MAX * DC_LANES_MAX;
 }
 
-/* A filter's cells as a kernel sees them: group g of cell (x, y) is at cells[starts[g] + 4 (y stride + x)]. */
+/* A filter's cells as a kernel sees them: group g of cell (x, y) is at cells[starts[g] + 4 (y stride + x)].
+ */
 typedef struct {
     int width, height, groups;
     ptrdiff_t stride;
@@ -89,7 +90,8 @@ typedef struct {
     float (*respond)(const uint8_t *cells, const DcFootprint *footprint, const float *weights);
     float (*dot)(const float *weights, const int8_t *example, size_t length);
     /* weights += step metric example */
-    void (*add_example)(float *weights, const float *metric, const int8_t *example, float step, size_t length);
+    void (*add_example)(float *weights, const float *metric, const int8_t *example, float step,
+                        size_t length);
 } DcDetectKernels;
 
 DC_ISA_DECLARE(const DcDetectKernels, dc_detect_kernels);

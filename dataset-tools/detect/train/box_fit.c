@@ -1,5 +1,5 @@
-/* Box prediction: ridge regression from a root's features to the object's box, learned on windows that are near
- * enough to an object to fire on it. */
+/* Box prediction: ridge regression from a root's features to the object's box, learned on windows that are
+ * near enough to an object to fire on it. */
 #include "dataset-tools/detect/train/trainer.h"
 
 /* For each object and component: every SPACING-th of its best-scoring windows. */
@@ -25,7 +25,8 @@ static void take_samples(DcTrainer *trainer, int index, const DcPyramid *pyramid
         dc_scanner_score(trainer->scanner, pyramid, (DcWindow *)windows->data, windows->len);
         g_array_sort(windows, dc_window_compare);
         for (guint i = 0; i < MIN(windows->len, SAMPLES); i++, sample++) {
-            const DcWindow *window = &g_array_index(windows, DcWindow, i * MAX(1, MIN(windows->len / SAMPLES, SPACING)));
+            const DcWindow *window =
+                &g_array_index(windows, DcWindow, i * MAX(1, MIN(windows->len / SAMPLES, SPACING)));
             DcBox from = dc_window_extent(trainer->model, pyramid, window);
             double width = from.x_max - from.x_min, height = from.y_max - from.y_min;
             double dx = (box.x_min + box.x_max - from.x_min - from.x_max) / 2 / width;

@@ -1,5 +1,5 @@
-/* A detector scores its own training scenes too well, which would make size look useless. So the model is solved
- * again without each third of the scenes, from the examples at hand, and searches that third. */
+/* A detector scores its own training scenes too well, which would make size look useless. So the model is
+ * solved again without each third of the scenes, from the examples at hand, and searches that third. */
 #include "dataset-tools/detect/run.h"
 #include "dataset-tools/detect/train/trainer.h"
 #include "dataset-tools/eval/evaluate.h"
@@ -8,8 +8,9 @@ enum { FOLDS = 3, MOST_FRAMES = 200 };
 
 typedef struct {
     const DcTrainer *trainer;
-    GHashTable *fold_of_scene; /* for the scenes with objects, which are dealt out evenly; holds the fold + 1 */
-    DcModel models[FOLDS];     /* these share all but their weights with the trainer's */
+    GHashTable
+        *fold_of_scene;    /* for the scenes with objects, which are dealt out evenly; holds the fold + 1 */
+    DcModel models[FOLDS]; /* these share all but their weights with the trainer's */
     DcScanner *scanners[FOLDS];
     int frame_count;
     const DcTrainingFrame *frames[MOST_FRAMES];
@@ -60,7 +61,8 @@ static DcDataset *choose_frames(HeldOut *held)
         int image = dc_dataset_add_image(truth, id);
         held->frames[held->frame_count++] = frame;
         for (int box = 0; box < frame->box_count; box++)
-            dc_dataset_add_box(truth, image, 0, frame->boxes[box].box)->difficult = frame->boxes[box].difficult;
+            dc_dataset_add_box(truth, image, 0, frame->boxes[box].box)->difficult =
+                frame->boxes[box].difficult;
     }
     return truth;
 }
@@ -73,7 +75,8 @@ static double score(HeldOut *held, const DcDataset *truth, DcSizeMode mode, doub
     g_autoptr(GArray) detections = g_array_new(FALSE, FALSE, sizeof(DcDetection));
     for (int i = 0; i < held->frame_count; i++)
         dc_detections_add(detections, held->candidates[i], mode, i, 0, &(DcPruneCounts){0});
-    g_autoptr(DcEvaluation) evaluation = dc_evaluate(truth, (DcDetection *)detections->data, detections->len, NULL);
+    g_autoptr(DcEvaluation) evaluation =
+        dc_evaluate(truth, (DcDetection *)detections->data, detections->len, NULL);
     const DcClassScore *result = &evaluation->classes[0];
     double best = 0;
     for (const DcCurvePoint *point = result->curve; point < result->curve + result->true_positives; point++) {
@@ -116,7 +119,8 @@ bool dc_trainer_calibrate(DcTrainer *trainer, GError **error)
     /* What stands when there are too few scenes to hold any out. */
     model->alpha = 0.96;
     model->confident[0] = -0.7;
-    model->confident[1] = model->has_size ? dc_size_rescore(model->size, model->alpha, model->confident[0], NAN) : 0;
+    model->confident[1] =
+        model->has_size ? dc_size_rescore(model->size, model->alpha, model->confident[0], NAN) : 0;
     if (g_hash_table_size(folds) < FOLDS)
         return true;
 

@@ -5,8 +5,8 @@
 /* All but the last are for one component. */
 enum { MAX_NEGATIVES = 12000, HARD_PER_FRAME = 12, RANDOM_PER_FRAME = 60, RANDOM_WINDOWS = 600 };
 
-/* Ten times a positive's. With less, the margin holds most of the background, and the few windows kept from it pull
- * the model a new way in every round. */
+/* Ten times a positive's. With less, the margin holds most of the background, and the few windows kept from
+ * it pull the model a new way in every round. */
 static const float cost = 0.1f;
 static const double object_overlap = 0.3, same_place = 0.5;
 
@@ -27,7 +27,8 @@ static uint64_t key_of(int frame, const DcWindow *window)
                      (uint64_t)window->level << 1 | window->mirrored;
     DcRandom hash = dc_random_stream((uint64_t)frame, place);
     for (int part = 0; part < DC_MAX_PARTS; part++)
-        hash.state = dc_random_next(&hash) + (uint64_t)(window->shifts[part][0] * 16 + window->shifts[part][1]);
+        hash.state =
+            dc_random_next(&hash) + (uint64_t)(window->shifts[part][0] * 16 + window->shifts[part][1]);
     return dc_random_next(&hash);
 }
 

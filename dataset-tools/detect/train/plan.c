@@ -37,7 +37,8 @@ void dc_trainer_shape(DcTrainer *trainer)
 
     /* Most objects must be at least as large as the root at the finest level. */
     double cells = areas[count / 5] / (DC_FINEST_CELL * DC_FINEST_CELL);
-    cells = trainer->options->root_cells ? trainer->options->root_cells : CLAMP(cells, FEWEST_CELLS, MOST_CELLS);
+    cells =
+        trainer->options->root_cells ? trainer->options->root_cells : CLAMP(cells, FEWEST_CELLS, MOST_CELLS);
     model->component_count = count_components(trainer);
     for (int i = 0; i < model->component_count; i++) {
         double aspect = aspects[(2 * i + 1) * count / (2 * model->component_count)];
@@ -88,7 +89,8 @@ bool dc_trainer_balance(DcTrainer *trainer, GError **error)
     DcModel *model = trainer->model;
     Moments moments = {.count = 1e-9};
     for (int i = 0; i < MIN(trainer->background_count, 32); i++) {
-        g_autoptr(DcPyramid) pyramid = dc_frame_cache_get(trainer->cache, trainer->backgrounds[i]->frame, error);
+        g_autoptr(DcPyramid) pyramid =
+            dc_frame_cache_get(trainer->cache, trainer->backgrounds[i]->frame, error);
         if (!pyramid)
             return false;
         add_cells(trainer, pyramid, &moments);
@@ -122,8 +124,8 @@ static float *root_energy(const DcTrainer *trainer, const DcComponent *component
     for (int i = 0; i < 4 * area; i++) {
         int cell = i / (2 * width) / 2 * width + i % (2 * width) / 2;
         for (int channel = 0; channel < DC_GROUP * trainer->groups; channel++) {
-            float weight =
-                component->weights[DC_HEAD_LENGTH + DC_GROUP * (channel / DC_GROUP * area + cell) + channel % DC_GROUP];
+            float weight = component->weights[DC_HEAD_LENGTH + DC_GROUP * (channel / DC_GROUP * area + cell) +
+                                              channel % DC_GROUP];
             energy[i] += weight > 0 ? weight * weight / trainer->channel_metric[channel] : 0;
         }
     }
@@ -166,8 +168,10 @@ void dc_trainer_add_parts(DcTrainer *trainer, DcComponent *component)
         DcAnchor anchor = component->anchors[part] = take_strongest(energy, 2 * width, 2 * height, side);
         float *filter = component->weights + dc_part_start(component, groups, part);
         for (int i = 0; i < groups * side * side; i++) {
-            int group = i / (side * side), x = (anchor.x + i % side) / 2, y = (anchor.y + i / side % side) / 2;
-            const float *cell = component->gate + DC_HEAD_LENGTH + DC_GROUP * ((group * height + y) * width + x);
+            int group = i / (side * side), x = (anchor.x + i % side) / 2,
+                y = (anchor.y + i / side % side) / 2;
+            const float *cell =
+                component->gate + DC_HEAD_LENGTH + DC_GROUP * ((group * height + y) * width + x);
             for (int channel = 0; channel < DC_GROUP; channel++)
                 filter[DC_GROUP * i + channel] = cell[channel] / 4;
         }

@@ -7,7 +7,8 @@
 /* Of an object's best-fitting places, the best-scoring few are its positives. */
 enum { MAX_PLACES = 16, CHOSEN_PLACES = 2 };
 static const double good_overlap = 0.7, usable_overlap = 0.4;
-/* Each place also counts a little the other way round, so that a symmetric class gets a symmetric template. */
+/* Each place also counts a little the other way round, so that a symmetric class gets a symmetric template.
+ */
 static const double flipped = 0.25;
 
 typedef struct {
@@ -39,7 +40,8 @@ void dc_trainer_windows_on(const DcTrainer *trainer, const DcPyramid *pyramid, i
 {
     const DcComponent *shape = &trainer->model->components[component];
     for (int i = trainer->model->first_level; i < pyramid->level_count; i++) {
-        double cell = pyramid->levels[i].cell, ratio = shape->width * shape->height * cell * cell / dc_box_area(box);
+        double cell = pyramid->levels[i].cell,
+               ratio = shape->width * shape->height * cell * cell / dc_box_area(box);
         if (ratio < least || ratio > 2 / least)
             continue;
         DcWindowRange range = dc_window_range(shape, &pyramid->levels[i]);
@@ -65,14 +67,15 @@ static void locate(DcTrainer *trainer, int index, const DcPyramid *pyramid, void
     object->reach = NAN;
     for (int i = 0; i < trainer->model->component_count; i++) {
         GArray *places = object->places[i] = g_array_new(FALSE, FALSE, sizeof(DcWindow));
-        dc_trainer_windows_on(trainer, pyramid, i, object->box, i == object->component ? usable_overlap : good_overlap,
-                              places);
+        dc_trainer_windows_on(trainer, pyramid, i, object->box,
+                              i == object->component ? usable_overlap : good_overlap, places);
         if (!places->len)
             continue;
         g_array_sort(places, dc_window_compare);
         const DcWindow *best = (DcWindow *)places->data;
         guint count = 0;
-        while (count < MIN(places->len, MAX_PLACES) && best[count].score >= MIN(good_overlap, 0.9 * best->score))
+        while (count < MIN(places->len, MAX_PLACES) &&
+               best[count].score >= MIN(good_overlap, 0.9 * best->score))
             count++;
         g_array_set_size(places, count);
         const DcLevel *level = &pyramid->levels[best->level];
@@ -119,7 +122,8 @@ bool dc_trainer_locate(DcTrainer *trainer, GError **error)
     if (!dc_trainer_each_object(trainer, locate, NULL, error))
         return false;
     DcModel *model = trainer->model;
-    for (const DcObject *object = trainer->objects; object < trainer->objects + trainer->object_count; object++) {
+    for (const DcObject *object = trainer->objects; object < trainer->objects + trainer->object_count;
+         object++) {
         bool placed = false;
         for (int i = 0; i < model->component_count; i++) {
             trainer->learners[i].objects += object->places[i]->len > 0;
@@ -136,7 +140,8 @@ static void keep_gated(DcTrainer *trainer, int index, const DcPyramid *pyramid, 
     for (int i = 0; i < trainer->model->component_count; i++) {
         GArray *places = trainer->objects[index].places[i];
         for (guint place = places->len; place-- > 0;) {
-            DcWindow pair[2] = {g_array_index(places, DcWindow, place), g_array_index(places, DcWindow, place)};
+            DcWindow pair[2] = {g_array_index(places, DcWindow, place),
+                                g_array_index(places, DcWindow, place)};
             pair[1].mirrored = true;
             dc_scanner_score(trainer->scanner, pyramid, pair, 2);
             if (MAX(pair[0].score, pair[1].score) < *(const double *)cut)
@@ -150,7 +155,8 @@ bool dc_trainer_keep_gated_places(DcTrainer *trainer, GError **error)
     double cuts[15];
     int count = MIN(trainer->background_count, (int)G_N_ELEMENTS(cuts));
     for (int i = 0; i < count; i++) {
-        g_autoptr(DcPyramid) pyramid = dc_frame_cache_get(trainer->cache, trainer->backgrounds[i]->frame, error);
+        g_autoptr(DcPyramid) pyramid =
+            dc_frame_cache_get(trainer->cache, trainer->backgrounds[i]->frame, error);
         if (!pyramid)
             return false;
         DcScanOptions options = dc_scan_options(trainer->model->within_reach);
@@ -197,7 +203,8 @@ static void take_positives(DcTrainer *trainer, int index, const DcPyramid *pyram
             int second = positives->count % 2;
             DcExample example = {.target = 1, .scene = object->frame->scene};
             example.cost = (float)(cost / count * (second ? flipped : 1 - flipped));
-            example.values = dc_window_example(trainer->model, pyramid, &chosen[positives->count / 2][second], true);
+            example.values =
+                dc_window_example(trainer->model, pyramid, &chosen[positives->count / 2][second], true);
             example.norm = dc_svm_norm(learner->svm, example.values);
             positives->examples[positives->count] = example;
         }
@@ -227,7 +234,8 @@ static void face_one_way(const DcSvm *svm, Positives *all, int count)
             const DcExample *pair = positives->examples;
             for (int side = 0; sweep > 0 && side < 2; side++)
                 kernels->add_example(lean, svm->metric, pair[side].values, side ? 1 : -1, svm->length);
-            if (kernels->dot(lean, pair[0].values, svm->length) < kernels->dot(lean, pair[1].values, svm->length))
+            if (kernels->dot(lean, pair[0].values, svm->length) <
+                kernels->dot(lean, pair[1].values, svm->length))
                 turn(positives);
             for (int side = 0; side < 2; side++)
                 kernels->add_example(lean, svm->metric, pair[side].values, side ? -1 : 1, svm->length);

@@ -7,7 +7,8 @@ enum { MAX_EPOCHS = 60 };
 DcSvm *dc_svm_new(size_t length, const float *metric, const float *prior)
 {
     DcSvm *svm = g_new(DcSvm, 1);
-    *svm = (DcSvm){.length = length, .metric = metric, .examples = g_array_new(FALSE, FALSE, sizeof(DcExample))};
+    *svm =
+        (DcSvm){.length = length, .metric = metric, .examples = g_array_new(FALSE, FALSE, sizeof(DcExample))};
     svm->weights = prior ? g_memdup2(prior, length * sizeof *prior) : g_new0(float, length);
     return svm;
 }
@@ -71,7 +72,8 @@ static float visit(DcSvm *svm, DcExample *example, bool *settled)
         alpha = alpha * example->target > 0 ? alpha : 0;
         loss = residual * example->target > 0 ? residual : 0;
     }
-    float gap = (example->cost * loss * loss + softness * example->alpha * example->alpha) / 2 - example->alpha * residual;
+    float gap = (example->cost * loss * loss + softness * example->alpha * example->alpha) / 2 -
+                example->alpha * residual;
     *settled = !svm->regression && example->alpha == 0 && residual * example->target < -0.05f;
     move_weights(svm, example, alpha - example->alpha);
     example->alpha = alpha;

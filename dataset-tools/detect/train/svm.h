@@ -1,9 +1,9 @@
-/* A linear model fitted by dual coordinate descent (Hsieh et al., 2008) on dense 8-bit examples, which can come
- * and go between solutions without losing the work done.
+/* A linear model fitted by dual coordinate descent (Hsieh et al., 2008) on dense 8-bit examples, which can
+ * come and go between solutions without losing the work done.
  *
  * The weights are prior + metric * sum(alpha example). They minimise |weights - prior|^2 / (2 metric) +
- * sum(cost loss^2 / 2), where the loss is the hinge, max(0, 1 - target score), or for regression, target - score.
- * Without the square, a class that is hard to tell from its hardest negatives gets weights of zero. */
+ * sum(cost loss^2 / 2), where the loss is the hinge, max(0, 1 - target score), or for regression, target -
+ * score. Without the square, a class that is hard to tell from its hardest negatives gets weights of zero. */
 #pragma once
 #include "lib/core/random.h"
 

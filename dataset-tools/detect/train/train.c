@@ -1,12 +1,13 @@
-/* Roots are trained first, from random negatives and then hard ones. A part model keeps that rigid model as its
- * gate, adds parts, and is trained again on the windows that the gate lets through. */
+/* Roots are trained first, from random negatives and then hard ones. A part model keeps that rigid model as
+ * its gate, adds parts, and is trained again on the windows that the gate lets through. */
 #include "dataset-tools/detect/train/trainer.h"
 
 const char *const dc_model_kind_names[] = {"dpm", "rigid", NULL};
 
 enum { FIRST_BATCH = 12, BATCH = 24 };
 static const double rough = 0.15, fine = 0.03;
-/* How freely a part model's root may leave its gate, and its parts and their shifts grow, where a rigid root has 1. */
+/* How freely a part model's root may leave its gate, and its parts and their shifts grow, where a rigid root
+ * has 1. */
 static const float root_freedom = 0.5f, part_freedom = 0.25f, shift_freedom = 0.003f;
 
 static void learner_clear(DcLearner *learner)
@@ -191,10 +192,11 @@ static bool train(DcTrainer *trainer, GError **error)
 {
     const char *name = trainer->model->class_name;
     if (!trainer->object_count)
-        return too_few(error,
-                       "the training images have no box of \"%s\" to learn from (difficult boxes, and images that "
-                       "are not finished for it, do not count)",
-                       name);
+        return too_few(
+            error,
+            "the training images have no box of \"%s\" to learn from (difficult boxes, and images that "
+            "are not finished for it, do not count)",
+            name);
     if (!trainer->background_count)
         return too_few(error, "there is no image to take negatives for \"%s\" from", name);
     bool with_parts = trainer->options->kind == DC_MODEL_DPM;

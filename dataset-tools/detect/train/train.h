@@ -1,7 +1,7 @@
 /* Training a detector: latent SVM with hard-negative mining (Felzenszwalb, Girshick, McAllester and Ramanan).
  *
- * Examples come as frames of a DcFrameCache with boxes, so any source will do: a dataset (dataset_frames.h), or
- * crops as positives beside background pictures. The result does not depend on the number of threads. */
+ * Examples come as frames of a DcFrameCache with boxes, so any source will do: a dataset (dataset_frames.h),
+ * or crops as positives beside background pictures. The result does not depend on the number of threads. */
 #pragma once
 #include "dataset-tools/detect/frame_cache.h"
 #include "dataset-tools/detect/model.h"
@@ -12,9 +12,9 @@ typedef struct {
 } DcTrainingBox;
 
 typedef struct {
-    int frame;        /* in the cache */
-    int scene;        /* frames of one scene are held out together */
-    bool no_negatives; /* only its boxes are used, as for a crop */
+    int frame;                  /* in the cache */
+    int scene;                  /* frames of one scene are held out together */
+    bool no_negatives;          /* only its boxes are used, as for a crop */
     const DcTrainingBox *boxes; /* all of the class's objects in the frame */
     int box_count;
 } DcTrainingFrame;
@@ -28,8 +28,8 @@ typedef struct {
     DcFeatures features; /* all among the cache's */
     int components;      /* mirrored pairs */
     int parts;
-    int root_cells;     /* the area of a root */
-    double min_size;    /* the side of the smallest square to find, in pixels */
+    int root_cells;  /* the area of a root */
+    double min_size; /* the side of the smallest square to find, in pixels */
     uint64_t seed;
     bool show_progress;
 } DcTrainOptions;

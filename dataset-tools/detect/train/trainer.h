@@ -12,8 +12,8 @@ typedef struct {
     int component; /* the one nearest in shape */
     double size;   /* metres; NAN without depth */
     double reach;  /* the same as dc_window_distance measures it */
-    /* For each component, the DcWindow that overlap it enough to be positives, best first, with the overlap as
-     * their score. */
+    /* For each component, the DcWindow that overlap it enough to be positives, best first, with the overlap
+     * as their score. */
     GArray *places[DC_MAX_COMPONENTS];
 } DcObject;
 
@@ -46,20 +46,22 @@ typedef struct {
 void dc_trainer_shape(DcTrainer *trainer);
 /* Learns the channels' means, and a metric that gives each feature its share of the variance. */
 bool dc_trainer_balance(DcTrainer *trainer, GError **error);
-/* Puts parts where a component's root is strongest, with that root at twice the resolution as their filters. */
+/* Puts parts where a component's root is strongest, with that root at twice the resolution as their filters.
+ */
 void dc_trainer_add_parts(DcTrainer *trainer, DcComponent *component);
 
 /* positives.c */
 typedef void DcObjectVisitor(DcTrainer *trainer, int object, const DcPyramid *pyramid, void *data);
 /* Visits every object on all cores, fetching each frame once. */
 bool dc_trainer_each_object(DcTrainer *trainer, DcObjectVisitor *visitor, void *data, GError **error);
-/* Appends the windows of a component that overlap `box` by `least` or more, with the overlap as their score. */
+/* Appends the windows of a component that overlap `box` by `least` or more, with the overlap as their score.
+ */
 void dc_trainer_windows_on(const DcTrainer *trainer, const DcPyramid *pyramid, int component, DcBox box,
                            double least, GArray *windows);
 /* Finds each object's places and sizes, and the model's size priors. */
 bool dc_trainer_locate(DcTrainer *trainer, GError **error);
-/* Keeps the places that a rigid model ranks high enough to pass as a gate. The negatives of a part model all do,
- * so from the other places it would learn that a poor gate score means an object. */
+/* Keeps the places that a rigid model ranks high enough to pass as a gate. The negatives of a part model all
+ * do, so from the other places it would learn that a poor gate score means an object. */
 bool dc_trainer_keep_gated_places(DcTrainer *trainer, GError **error);
 /* Replaces all positives by the best-scoring places; without a scanner, by the best-fitting ones. */
 bool dc_trainer_relabel(DcTrainer *trainer, GError **error);
