@@ -160,6 +160,13 @@ void dc_dispatch_other_read(void *job, int thread)
     run_read(call, call->exchange.app->readers[DC_WORKER_READERS + thread]);
 }
 
+static bool has_small_body(const DcRequest *request)
+{
+    const char *length = dc_request_header(request, "Content-Length");
+    return !dc_request_header(request, "Transfer-Encoding") &&
+           (!length || g_ascii_strtoull(length, NULL, 10) <= DC_HTTP_SMALL_BODY);
+}
+
 bool dc_dispatch_admit(DcRequest *request, void *data, GError **error)
 {
     static const char scheme[] = "Bearer ";
@@ -170,10 +177,10 @@ bool dc_dispatch_admit(DcRequest *request, void *data, GError **error)
     if (credentials && g_ascii_strncasecmp(credentials, scheme, strlen(scheme)) == 0)
         call->token = credentials + strlen(scheme);
     dc_request_attach(request, call, free_call);
-    if (door->is_local || dc_request_route(request)->max_body <= DC_HTTP_DEFAULT_MAX_BODY)
+    if (door->is_local || has_small_body(request))
         return true;
 
-    /* Nobody without the right may fill the memory with a large body. */
+    /* Nobody without the right may have a large body kept and parsed. */
     g_autoptr(GError) refusal = NULL;
     dc_db_begin(door->app->doorkeeper);
     bool allowed = authorise(call, door->app->doorkeeper, &refusal);

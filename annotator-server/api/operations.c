@@ -57,7 +57,7 @@ DcRoute *dc_routes_new(DcHandler *handler, size_t *count)
             const DcEndpoint *endpoint =
                 g_hash_table_lookup(endpoints_by_name, dc_member_text(json, "operationId"));
             if (!endpoint)
-                continue;
+                g_error("%s %s has no handler", method, path);
             g_autofree char *upper = g_ascii_strup(method, -1);
             DcRoute route = {g_intern_string(upper), path, handler,
                              .max_body = dc_member_int(json, "x-max-body"),

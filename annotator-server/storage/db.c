@@ -46,6 +46,9 @@ DcDb *dc_db_open(const char *folder, DcDbMode mode, GError **error)
     db->writes = mode == DC_DB_WRITE || mode == DC_DB_CREATE;
     db->statements = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)dc_rows_free);
     db->after_commit = g_array_new(false, false, sizeof(Pending));
+    /* Temporary files hold rows too, so they stay in the project. The writer is the first to open. */
+    if (db->writes)
+        sqlite3_temp_directory = sqlite3_mprintf("%s", folder);
     int flags = SQLITE_OPEN_NOMUTEX | (db->writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) |
                 (mode == DC_DB_CREATE ? SQLITE_OPEN_CREATE : 0);
     if (sqlite3_open_v2(path, &db->sqlite, flags, NULL) || sqlite3_busy_timeout(db->sqlite, 5000) ||
@@ -63,6 +66,8 @@ void dc_db_close(DcDb *db)
         return;
     g_hash_table_unref(db->statements);
     sqlite3_close(db->sqlite);
+    if (db->writes)
+        g_clear_pointer(&sqlite3_temp_directory, sqlite3_free);
     g_array_unref(db->after_commit);
     g_clear_error(&db->error);
     json_decref(db->settings);

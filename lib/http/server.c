@@ -102,7 +102,7 @@ static enum MHD_Result receive(DcRequest *request, const char *data, size_t size
         return MHD_NO;
     if (request->refusal || !check_size(request, request->received, &request->refusal))
         return MHD_YES;
-    if (server->buffered > MAX_BUFFERED_BYTES && request->received > DC_HTTP_DEFAULT_MAX_BODY) {
+    if (server->buffered > MAX_BUFFERED_BYTES && request->received > DC_HTTP_SMALL_BODY) {
         dc_http_fail(&request->refusal, 503, "too many uploads are under way; try again shortly");
         return MHD_YES;
     }

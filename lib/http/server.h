@@ -6,7 +6,10 @@
 #pragma once
 #include "lib/http/request.h"
 
-enum { DC_HTTP_DEFAULT_MAX_BODY = 256 << 10 };
+enum {
+    DC_HTTP_DEFAULT_MAX_BODY = 256 << 10,
+    DC_HTTP_SMALL_BODY = 16 << 10, /* taken however much memory other bodies hold */
+};
 
 /* Returning false replies with `error`. */
 typedef bool DcHandler(DcRequest *request, void *data, GError **error);
