@@ -71,14 +71,16 @@ const nearScreen = new IntersectionObserver(
 
 /**
  * A picture that is made or fetched only when it is about to be seen.
- * @param {() => Promise<Blob>} load
+ * @param {() => Promise<Blob | HTMLCanvasElement>} load
  * @param {string} alt
  */
 export function lazyPicture(load, alt) {
   const frame = h("span", { class: "picture" });
   loaders.set(frame, async () => {
     try {
-      const src = URL.createObjectURL(await load());
+      const picture = await load();
+      if (picture instanceof HTMLCanvasElement) return fill(frame, picture);
+      const src = URL.createObjectURL(picture);
       fill(frame, h("img", { alt, src, draggable: "false", onload: () => URL.revokeObjectURL(src) }));
     } catch (error) {
       fill(frame, icon("alert")).title = messageOf(error);

@@ -43,7 +43,7 @@ function crop(picture, boxes, good) {
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.imageSmoothingQuality = "high";
   context.drawImage(picture, x, y, picture.width * scale, picture.height * scale);
-  const look = good ? { color: "#5be88f", width: 3 } : { color: "#ff8d9b", width: 3, dash: [10, 6] };
+  const look = good ? { color: "#5be88f", width: 5 } : { color: "#ff8d9b", width: 5, dash: [14, 6] };
   for (const box of boxes) {
     const rect = {
       x_min: box.x_min * scale + x,

@@ -5,7 +5,7 @@ import { toast } from "../../../lib/web/dialog.js";
 import { fill, h } from "../../../lib/web/dom.js";
 import { plural, when } from "../../../lib/web/format.js";
 import { confirmWithdrawal, uploadBadge } from "../../../lib/web/volunteering.js";
-import { button, iconButton } from "../../../lib/web/widgets.js";
+import { button } from "../../../lib/web/widgets.js";
 import { lazyPicture } from "../shared.js";
 
 /** @typedef {import("../types.js").ImageState} ImageState */
@@ -42,13 +42,11 @@ export async function sentCard(api) {
         h(
           "div",
           { class: "row" },
-          h("span", { class: "grow wrapping" }, uploadBadge(state)),
-          iconButton("blackout", "Black out", blackOut, { class: "quiet square small" }),
-          iconButton("trash", "Withdraw", () => withdraw("this picture", `uploads/${id}`), {
-            class: "quiet square small danger",
-          }),
+          button("Black out", blackOut, { class: "small" }),
+          button("Withdraw", () => withdraw("this picture", `uploads/${id}`), { class: "small danger" }),
         ),
       ),
+      uploadBadge(state),
     );
   };
 

@@ -9,6 +9,18 @@ import { button, iconButton } from "../../../lib/web/widgets.js";
 import { lazyPicture } from "../shared.js";
 import { develop } from "./shot.js";
 
+/**
+ * @param {ImageBitmap | OffscreenCanvas} picture
+ * @param {number} width
+ * @param {string} label
+ */
+function shrunk(picture, width, label) {
+  const height = Math.ceil((width * picture.height) / picture.width);
+  const canvas = h("canvas", { width, height, role: "img", "aria-label": label });
+  canvas.getContext("2d")?.drawImage(picture, 0, 0, width, height);
+  return canvas;
+}
+
 export class ShotTile {
   /** Of the upload. Sending it again makes no duplicate. */
   id = randomId();
@@ -17,7 +29,7 @@ export class ShotTile {
   /** @type {string[]} ids under which it may have arrived before a later black-out */
   superseded = [];
   #picture = h("div");
-  #depth = h("canvas", { class: "depth", width: 96, height: 72, role: "img", "aria-label": "Its depth" });
+  #depth = h("span", { class: "picture depth" });
   #problem = h("p", { class: "problem", role: "alert" });
 
   /**
@@ -56,17 +68,14 @@ export class ShotTile {
     const load = async () => {
       try {
         const { color, depth } = await develop(this.shot);
-        const { width, height } = this.#depth;
-        this.#depth
-          .getContext("2d")
-          ?.drawImage(await createImageBitmap(falseColour(depth)), 0, 0, width, height);
-        return await color.convertToBlob({ type: "image/jpeg" });
+        fill(this.#depth, shrunk(await createImageBitmap(falseColour(depth)), 96, "Its depth"));
+        return shrunk(color, 640, this.shot.color.file.name);
       } catch (error) {
         this.showProblem(messageOf(error));
         throw error;
       }
     };
-    fill(this.#picture, lazyPicture(load, this.shot.color.file.name));
+    fill(this.#picture, lazyPicture(load, ""));
   }
 
   async #blackOut() {
