@@ -33,7 +33,7 @@ static Rates rates_of(DcDb *db, const DcSpending *spent)
 }
 
 typedef struct {
-    gint64 work, checks, fees;
+    gint64 work, checks, fees, total;
 } Bill;
 
 static Bill bill_for(DcDb *db, const Rates *rates, gint64 answers, gint64 presence_answers)
@@ -42,6 +42,7 @@ static Bill bill_for(DcDb *db, const Rates *rates, gint64 answers, gint64 presen
                          presence_answers * MIN(rates->price, dc_setting_int(db, "presence_cents"))};
     bill.checks = llround(rates->extra * (double)((answers + presence_answers) * rates->price));
     bill.fees = llround((double)(bill.work + bill.checks) * rates->fee_percent / 100);
+    bill.total = bill.work + bill.checks + bill.fees;
     return bill;
 }
 
@@ -49,8 +50,7 @@ gint64 dc_forecast_cents(DcDb *db, gint64 answers)
 {
     DcSpending spent = dc_spending(db);
     Rates rates = rates_of(db, &spent);
-    Bill bill = bill_for(db, &rates, answers, 0);
-    return bill.work + bill.checks + bill.fees;
+    return bill_for(db, &rates, answers, 0).total;
 }
 
 static json_t *forecast_json(DcDb *db, const DcSpending *spent)
@@ -72,8 +72,8 @@ static json_t *forecast_json(DcDb *db, const DcSpending *spent)
                      (json_int_t)llround(tasks), "cents_per_task", (json_int_t)rates.price, "fee_percent",
                      rates.fee_percent, "work_cents", (json_int_t)bill.work, "checks_cents",
                      (json_int_t)bill.checks, "fees_cents", (json_int_t)bill.fees, "cost_cents",
-                     (json_int_t)(bill.work + bill.checks + bill.fees), "seconds_per_task",
-                     dc_json_number(seconds), "work_hours", dc_json_number(tasks * seconds / 3600));
+                     (json_int_t)bill.total, "seconds_per_task", dc_json_number(seconds), "work_hours",
+                     dc_json_number(tasks * seconds / 3600));
 }
 
 json_t *dc_costs_json(DcDb *db)

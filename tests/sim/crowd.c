@@ -18,6 +18,17 @@ DcSimWorker dc_sim_worker(uint64_t seed, int number, double spammers)
     return worker;
 }
 
+DcSimWorker dc_sim_worsen(DcSimWorker worker, double factor)
+{
+    for (int edge = 0; edge < 4; edge++)
+        worker.bias[edge] *= factor;
+    worker.jitter *= factor;
+    worker.misses *= factor;
+    worker.confusion *= factor;
+    worker.invention *= factor;
+    return worker;
+}
+
 static bool happens(DcRandom *random, double chance)
 {
     return dc_random_uniform(random, 0, 1) < chance;

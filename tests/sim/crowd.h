@@ -26,6 +26,9 @@ typedef struct {
 /* Worker `number` of a crowd in which a share of `spammers`, evenly spread, take turns at each kind. */
 DcSimWorker dc_sim_worker(uint64_t seed, int number, double spammers);
 
+/* The same worker with all errors `factor` times as large or as frequent. */
+DcSimWorker dc_sim_worsen(DcSimWorker worker, double factor);
+
 typedef struct {
     const DcDataset *dataset;
     const DcByImage *boxes; /* dc_dataset_boxes_by_image */

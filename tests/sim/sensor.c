@@ -30,7 +30,7 @@ static uint16_t reading(const DcSimSensor *sensor, double z, double shared_error
     double error = 0.8 * shared_error + 0.6 * dc_sim_quick_normal(dc_random_next(random));
     double disparity = 1 / z + sensor->disparity_noise * error;
     if (sensor->disparity_step > 0)
-        disparity = (double)(long)(disparity / sensor->disparity_step + 0.5) * sensor->disparity_step;
+        disparity = rint(disparity / sensor->disparity_step) * sensor->disparity_step;
     return disparity > 1 / 65.0 ? (uint16_t)(1000 / disparity + 0.5) : 0;
 }
 

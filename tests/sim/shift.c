@@ -136,8 +136,7 @@ static json_t *boxes_for(const DcSimShift *shift, const DcSimWorker *traits, uin
 static json_t *answer_to(const DcSimShift *shift, const DcSimHand *hand, const json_t *task, int image)
 {
     bool is_test = g_strcmp0(json_string_value(json_object_get(task, "purpose")), "work") != 0;
-    DcSimWorker traits =
-        is_test && hand->behaves_in_tests ? dc_sim_worker(shift->seed, hand->number, 0) : hand->traits;
+    DcSimWorker traits = is_test ? hand->in_tests : hand->traits;
     uint64_t stream = (uint64_t)hand->number << 33;
     const json_t *sets = json_object_get(task, "sets");
     if (!sets) {

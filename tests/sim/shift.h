@@ -6,7 +6,7 @@
 
 typedef struct {
     DcSimWorker traits;
-    bool behaves_in_tests; /* a spammer who works honestly in practice and qualification */
+    DcSimWorker in_tests; /* how they work in practice and qualification */
     int number;
     char *name, *token;
     int answers;

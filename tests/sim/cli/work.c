@@ -5,7 +5,7 @@
 
 static char *prefix;
 static int workers = 5, most_tasks = G_MAXINT;
-static double spammers;
+static double spammers, errors = 1;
 static gboolean sly;
 static gint64 seed = 1;
 
@@ -38,8 +38,9 @@ static bool hire(DcSimRemote *remote, const char *link, DcSimHand *hand, GError 
     const char *secret = after(link, "link="), *maintainer = after(link, "#token=");
     if (!secret && !maintainer)
         return dc_fail(error, DC_ERROR_USAGE, "LINK must be a maintainer's link or a platform's entry link");
-    hand->traits = dc_sim_worker((uint64_t)seed, hand->number, spammers);
-    hand->behaves_in_tests = sly;
+    hand->traits = dc_sim_worsen(dc_sim_worker((uint64_t)seed, hand->number, spammers), errors);
+    hand->in_tests =
+        sly ? dc_sim_worsen(dc_sim_worker((uint64_t)seed, hand->number, 0), errors) : hand->traits;
     hand->name = g_strdup_printf("%s-%s-%d", prefix ? prefix : "simulated",
                                  dc_sim_habit_names[hand->traits.habit], hand->number + 1);
     g_autoptr(json_t) reply =
@@ -115,6 +116,7 @@ static const GOptionEntry options[] = {
     {"tasks", 0, 0, G_OPTION_ARG_INT, &most_tasks, "Each stops after so many (default: when none are left)",
      "N"},
     {"spammers", 0, 0, G_OPTION_ARG_DOUBLE, &spammers, "Their share of the crowd (default 0)", "SHARE"},
+    {"errors", 0, 0, G_OPTION_ARG_DOUBLE, &errors, "Multiplies honest workers' errors (default 1)", "FACTOR"},
     {"sly", 0, 0, G_OPTION_ARG_NONE, &sly, "Spammers are honest in practice and qualification", NULL},
     {"prefix", 0, 0, G_OPTION_ARG_STRING, &prefix, "Of the names, for a second crowd (default simulated)",
      "TEXT"},
