@@ -39,7 +39,7 @@ static char *diagnose(const DcEvalResults *results, const DcByImage *boxes, cons
     if (own >= (results->options.iou > 0 ? results->options.iou : 0.5))
         return g_strdup("found twice");
     if (own >= 0.1 && own >= other)
-        return g_strdup_printf("overlap only %.2f", own);
+        return g_strdup_printf("overlap only %.2f", floor(own * 100) / 100);
     return other >= 0.3 ? g_strconcat("labelled ", other_name, NULL) : g_strdup("no box there");
 }
 
