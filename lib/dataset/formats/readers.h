@@ -57,6 +57,12 @@ void dc_add_to_default_split(DcDataset *dataset, int part, int image);
 /* Reads the lists NAME-train.txt and so on in a folder; failing those, train.txt and so on as "default". */
 bool dc_read_split_lists(DcDataset *dataset, const char *folder, GError **error);
 
+/* Returns NULL, or what is wrong with the line. */
+typedef const char *DcBoxLineReader(void *data, int image, char *line, uint32_t number);
+/* Calls it for each line of FOLDER/NAME that is not empty or a comment. */
+bool dc_read_box_lines(const char *folder, const char *name, int image, DcBoxLineReader *read, void *data,
+                       GError **error);
+
 /* Class names by index, from YOLO's YAML or a file with one a line. Gaps are NULL. */
 GPtrArray *dc_class_names_load(const char *path, GError **error);
 /* Such a file in `folder`, or NULL. */

@@ -27,8 +27,9 @@ static const char *name_of(const Reading *reading, const char *text)
 }
 
 /* NULL, or what is wrong with the line. A class name may have spaces, so words count from the end. */
-static const char *read_line(const Reading *reading, int image, char *line, uint32_t number)
+static const char *read_line(void *data, int image, char *line, uint32_t number)
 {
+    const Reading *reading = data;
     char *words[MAX_WORDS + 1];
     int count = dc_split_words(line, words, MAX_WORDS);
     bool difficult = count <= MAX_WORDS && g_ascii_strcasecmp(words[count - 1], "difficult") == 0;
@@ -63,21 +64,25 @@ static const char *read_line(const Reading *reading, int image, char *line, uint
     return NULL;
 }
 
-static bool read_file(const Reading *reading, const char *folder, const char *name, GError **error)
+bool dc_read_box_lines(const char *folder, const char *name, int image, DcBoxLineReader *read, void *data,
+                       GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *text = dc_file_read_text(path, DC_MAX_LIST_BYTES, NULL, error);
-    if (!text)
-        return false;
-    g_autofree char *picture = g_strdup_printf("%.*s.jpg", (int)dc_stem_length(name), name);
-    int image = dc_dataset_add_picture(reading->dataset, picture);
     uint32_t number = 1;
-    for (char *rest = text, *line; (line = dc_next_line(&rest)); number++) {
-        const char *fault = *line && *line != '#' ? read_line(reading, image, line, number) : NULL;
+    for (char *rest = text, *line; rest && (line = dc_next_line(&rest)); number++) {
+        const char *fault = *line && *line != '#' ? read(data, image, line, number) : NULL;
         if (fault)
             return dc_fail(error, DC_ERROR_FORMAT, "%s:%u: %s", path, number, fault);
     }
-    return true;
+    return text != NULL;
+}
+
+static bool read_file(Reading *reading, const char *folder, const char *name, GError **error)
+{
+    g_autofree char *picture = g_strdup_printf("%.*s.jpg", (int)dc_stem_length(name), name);
+    return dc_read_box_lines(folder, name, dc_dataset_add_picture(reading->dataset, picture), read_line,
+                             reading, error);
 }
 
 bool dc_text_boxes_read(DcDataset *dataset, const char *path, const DcOpenOptions *options, GError **error)

@@ -79,8 +79,9 @@ static int class_of(Reading *reading, double number)
 }
 
 /* NULL, or what is wrong with the line. */
-static const char *read_line(Reading *reading, int image, char *line, uint32_t number)
+static const char *read_line(void *data, int image, char *line, uint32_t number)
 {
+    Reading *reading = data;
     g_array_set_size(reading->numbers, 0);
     for (char *rest = NULL, *word = strtok_r(line, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
         double value;
@@ -112,22 +113,6 @@ static const char *read_line(Reading *reading, int image, char *line, uint32_t n
     row->line = number;
     row->score = count % 2 == 0 ? v[count - 1] : NAN;
     return NULL;
-}
-
-static bool read_labels(Reading *reading, const char *name, GError **error)
-{
-    g_autofree char *path = g_build_filename(reading->folder, name, NULL);
-    g_autofree char *text = dc_file_read_text(path, DC_MAX_LIST_BYTES, NULL, error);
-    if (!text)
-        return false;
-    int image = add_image(reading, name);
-    uint32_t number = 1;
-    for (char *rest = text, *line; (line = dc_next_line(&rest)); number++) {
-        const char *fault = *line && *line != '#' ? read_line(reading, image, line, number) : NULL;
-        if (fault)
-            return dc_fail(error, DC_ERROR_FORMAT, "%s:%u: %s", path, number, fault);
-    }
-    return true;
 }
 
 static bool is_label_file(const char *name, bool only_under_labels)
@@ -167,7 +152,8 @@ static bool read_files(Reading *reading, GError **error)
     g_autoptr(DcProgress) progress = dc_progress_new("Reading labels", names->len);
     for (guint i = 0; i < names->len; i++, dc_progress_advance(progress, 1)) {
         const char *name = names->pdata[i];
-        if (is_label_file(name, has_labels_folder) && !read_labels(reading, name, error))
+        if (is_label_file(name, has_labels_folder) &&
+            !dc_read_box_lines(reading->folder, name, add_image(reading, name), read_line, reading, error))
             return false;
         /* A picture without a label file is background. */
         if (dc_is_picture_name(name) && (!has_labels_folder || strcasestr(name, "images/"))) {
