@@ -36,6 +36,8 @@ static json_t *fill_project(const char *folder, GError **error)
 static bool run(const DcCall *call, GError **error)
 {
     const char *folder = call->operands[0];
+    if (!classes[strspn(classes, ",; \n")])
+        return dc_fail(error, DC_ERROR_USAGE, "--classes needs at least one name");
     g_autoptr(DcStaging) staging = dc_staging_open(folder, DC_WRITE_DURABLE | DC_WRITE_PRIVATE, error);
     g_autoptr(json_t) invitation = staging ? fill_project(dc_staging_path(staging), error) : NULL;
     if (!invitation || !dc_staging_commit(staging, error))

@@ -25,6 +25,9 @@ static bool run(const DcCall *call, GError **error)
         return dc_fail(error, DC_ERROR_USAGE, "--rate-limit must be at least 1");
     g_autofree char *default_log = g_build_filename(folder, "requests.log", NULL);
     DcAppOptions chosen = options;
+    g_autofree char *on_loopback = g_strconcat("127.0.0.1:", options.listen, NULL);
+    if (g_ascii_string_to_unsigned(options.listen, 10, 0, G_MAXUINT16, NULL, NULL))
+        chosen.listen = on_loopback;
     chosen.request_log = options.request_log ? options.request_log : default_log;
 
     dc_shutdown_catch_signals();
@@ -51,7 +54,7 @@ static const DcCommand command = {
     .max_operands = 1,
     .options =
         (const GOptionEntry[]){
-            {"listen", 0, 0, G_OPTION_ARG_STRING, &options.listen, "Where to listen", "ADDRESS:PORT"},
+            {"listen", 0, 0, G_OPTION_ARG_STRING, &options.listen, "Where to listen", "[ADDRESS:]PORT"},
             {"tls-certificate", 0, 0, G_OPTION_ARG_FILENAME, &options.tls_certificate,
              "Speak HTTPS with this PEM certificate chain", "FILE"},
             {"tls-key", 0, 0, G_OPTION_ARG_FILENAME, &options.tls_key, "The certificate's PEM key", "FILE"},

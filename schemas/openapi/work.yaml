@@ -86,7 +86,7 @@ components:
         kind: {type: string, description: "`boxes` asks for a box round each object of the classes"}
         width: {type: integer}
         height: {type: integer}
-        classes: {type: array, items: {type: integer}, description: Ids from /api/v1/classes, in the order of keys 1 to 8}
+        classes: {type: array, items: {type: integer}, description: "Ids from /api/v1/classes, in the order of keys 1 to 8"}
         expires_at: {type: integer}
     Claim:
       type: object
