@@ -172,7 +172,8 @@ static bool is_clearly_better(const Fit *fit, const Mapping *mapping)
     Mapping unchanged = {{1, 0, 0, 0}, 0};
     score_mapping(fit, 1, &unchanged);
     const float *v = mapping->v;
-    bool differs = fabs(v[ZOOM] - 1.0) > MIN_ZOOM || hypotf(v[SHIFT_X], v[SHIFT_Y]) > MIN_SHIFT * fit->small.width;
+    bool differs =
+        fabs(v[ZOOM] - 1.0) > MIN_ZOOM || hypotf(v[SHIFT_X], v[SHIFT_Y]) > MIN_SHIFT * fit->small.width;
     return differs && mapping->score > MIN_GAIN * unchanged.score;
 }
 

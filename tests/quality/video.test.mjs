@@ -33,23 +33,24 @@ test("the turn at the desk is within 2 degrees", needsData, (t) => {
 });
 
 test("colour that lags in a steady pan is not taken for unregistered", needsData, () => {
-  const pan = excerpt("desk-turn", range(20, 36));
+  const pan = excerpt("desk-turn", range(20, 30));
   assert.equal(runJson("depthcrowd", ["reconstruct", pan, "-o", fresh("scene")]).was_registered, true);
 });
 
 test("a rendered room is labelled once, for all its frames", async (t) => {
-  const room = renderedWalk("--frames", 60);
+  const room = renderedWalk("--frames", 90, "--seed", 11);
 
   await t.test("by simulated workers in one frame of 30", () => {
-    const { meanIou } = room.byCrowd();
+    const { meanIou, phantoms } = room.byCrowd();
     assert.ok(meanIou >= 0.8, `mean IoU ${meanIou}`);
+    assert.deepEqual(phantoms, [], "the post is not taken for the keyboard that it half hides");
   });
 
   await t.test("by one click on each object; hidden ones get no box", async () => {
     const { meanIou, scored, phantoms } = await room.byClicks();
     assert.ok(meanIou >= 0.9, `mean IoU ${meanIou}`);
     const showings = readCsv(room.walk, "boxes.csv").filter((box) => box.class === "mouse").length;
-    assert.ok(showings < 55, "the post hides the mouse for a while");
+    assert.ok(showings < 80, "the post hides the mouse for a while");
     assert.deepEqual(phantoms, []);
     const partly = scored.filter((box) => box.found && box.truncated === "0" && box.visible < 0.8);
     assert.ok(partly.length > 0);

@@ -101,6 +101,12 @@ GArray *dc_choose_key_frames(const DcVideoScene *scene, const DcSpace *space, in
     for (int pick = 0; pick < MIN(count, (int)candidates->len); pick++) {
         Candidate *best = best_candidate(candidates, worth);
         best->gain = -1;
+        /* Its neighbours in time show the same from the same side, so they come last. */
+        for (guint i = 0; i < candidates->len; i++) {
+            Candidate *other = &g_array_index(candidates, Candidate, i);
+            if (abs(other->frame - best->frame) < scene->trajectory->tracked_count / count / 4)
+                other->gain = MIN(other->gain, 0);
+        }
         for (int i = 0; i < SAMPLES; i++)
             worth[i] *= 1 - SATISFIED * (float)best->quality[i] / 255;
     }
