@@ -23,12 +23,26 @@ static bool parse_any(const char *text, size_t length, double *value)
     return end == copy + length && strspn(copy, "0123456789+-.eE") == length && isfinite(*value);
 }
 
+/* digits / 10^places, correctly rounded: a quotient of 63 or 64 bits, whose last says if any are left. */
+static double divide_long(uint64_t digits, int places)
+{
+    uint64_t divisor = 1;
+    for (int i = 0; i < places; i++)
+        divisor *= 10;
+    int up = __builtin_clzll(digits | 1), down = __builtin_clzll(divisor);
+    unsigned __int128 dividend = (unsigned __int128)(digits << up) << 63;
+    uint64_t quotient = (uint64_t)(dividend / (divisor << down));
+    quotient |= (unsigned __int128)quotient * (divisor << down) != dividend;
+    return ldexp((double)quotient, down - up - 63);
+}
+
 bool dc_number_parse(const char *text, size_t length, double *value)
 {
-    if (length == 0 || length > EXACT_DIGITS)
+    enum { MAX_FAST_LENGTH = 19 }; /* so the digits fit 64 bits */
+    if (length == 0 || length > MAX_FAST_LENGTH)
         return parse_any(text, length, value);
     const char *c = text + (*text == '-'), *first = c, *end = text + length, *point = NULL;
-    int64_t digits = 0;
+    uint64_t digits = 0;
     for (; c < end; c++) {
         if (*c >= '0' && *c <= '9')
             digits = digits * 10 + (*c - '0');
@@ -37,7 +51,9 @@ bool dc_number_parse(const char *text, size_t length, double *value)
         else
             return parse_any(text, length, value);
     }
-    double magnitude = point ? (double)digits / powers_of_ten[end - point - 1] : (double)digits;
+    int places = point ? (int)(end - point - 1) : 0;
+    double magnitude =
+        length > EXACT_DIGITS ? divide_long(digits, places) : (double)(int64_t)digits / powers_of_ten[places];
     *value = *text == '-' ? -magnitude : magnitude;
     return end - first > (point != NULL);
 }
