@@ -90,12 +90,14 @@ static void note_missing(const Job *job, int image, DcMedia kind)
     if (kind > DC_MEDIA_DEPTH || (kind == DC_MEDIA_DEPTH && dc_dataset_has_depth(dataset, image)))
         return;
     /* An image without intrinsics may well come from an ordinary camera. */
-    if (kind == DC_MEDIA_DEPTH && (row->intrinsics.fx == 0 || !dataset->root)) {
+    if (kind == DC_MEDIA_DEPTH && row->intrinsics.fx == 0) {
         add_note(job, image, DC_FINDING_NO_DEPTH, g_strdup(row->id));
     } else if (dataset->root) {
         g_autofree char *path = dc_media_path(dataset->root, kind, row->id, NULL);
         add_note(job, image, DC_FINDING_MISSING_FILE,
                  g_strconcat(path, kind == DC_MEDIA_COLOR ? " (or .jpg)" : "", NULL));
+    } else if (kind == DC_MEDIA_DEPTH) {
+        add_note(job, image, DC_FINDING_MISSING_FILE, g_strconcat("the depth of ", row->id, NULL));
     } else {
         add_note(job, image, DC_FINDING_NO_PICTURE, g_strdup(row->id));
     }

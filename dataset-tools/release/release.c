@@ -18,7 +18,9 @@ static bool check_dataset(DcDataset *dataset, GError **error)
         return dc_fail(error, DC_ERROR_FORMAT, "%s has no image that can be released", dataset->source);
     g_autoptr(DcFindings) findings = dc_check(dataset, DC_CHECK_PIXELS);
     dc_findings_print(findings);
-    return (dc_findings_errors(findings) == 0 && findings->counts[DC_FINDING_UNKNOWN_SIZE] == 0) ||
+    /* What other formats may leave open would be an error in the release. */
+    size_t open = findings->counts[DC_FINDING_UNKNOWN_SIZE] + findings->counts[DC_FINDING_NO_PICTURE];
+    return dc_findings_errors(findings) + open == 0 ||
            dc_fail(error, DC_ERROR_FORMAT, "%s is not released, for the reasons above", dataset->source);
 }
 

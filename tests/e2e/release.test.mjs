@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { BOX_HEADER, fresh, pictures, rooms, table } from "../support/datasets.mjs";
+import { BOX_HEADER, convert, fresh, pictures, rooms, table } from "../support/datasets.mjs";
 import {
   assertSchema,
   attempt,
@@ -103,6 +103,19 @@ test("the licence comes from what volunteers agreed to", () => {
     fresh(),
   ]);
   assert.match(stderr, /licence is MIT, but .* has CC0-1\.0/);
+});
+
+test("labels of another format are released only with all their pictures", () => {
+  const voc = convert(rooms([0, 1]), "voc");
+  const output = fresh();
+  release(voc, "1", output);
+  run("depthcrowd", ["check", output]);
+  fs.rmSync(path.join(voc, "JPEGImages/i1.png"));
+  refused(
+    "depthcrowd",
+    ["release", voc, "--version", "1", "-o", fresh()],
+    /not found\n {2}i1\n.*not released/,
+  );
 });
 
 test("verify names each changed, missing and extra file", () => {
