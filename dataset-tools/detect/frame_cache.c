@@ -80,7 +80,8 @@ DcPyramid *dc_frame_cache_get(DcFrameCache *cache, int index, GError **error)
     DcPyramid *pyramid = entry->pyramid
                              ? dc_pyramid_ref(entry->pyramid)
                              : dc_frame_source_pyramid(&cache->source, index, cache->features, false, error);
-    if (pyramid && !entry->pyramid && (cache->offered += pyramid->bytes) <= cache->budget)
+    if (pyramid && !entry->pyramid &&
+        atomic_fetch_add(&cache->offered, pyramid->bytes) + pyramid->bytes <= cache->budget)
         entry->pyramid = dc_pyramid_ref(pyramid);
     pthread_mutex_unlock(&entry->lock);
     return pyramid;

@@ -107,7 +107,7 @@ static bool test_model(const DcPlan *plan, DcCell cell, DcFrameCache *cache, con
     json_object_set_new(json, "examples", json_integer(model->examples));
     json_object_set_new(json, "alpha", dc_json_number(model->has_size ? model->alpha : NAN));
     g_autofree char *path = dc_cell_model_path(plan, cell);
-    return tested && (cell.split > 0 || dc_model_save(model, path, error));
+    return tested && dc_model_save(model, path, error);
 }
 
 bool dc_cell_run(const DcPlan *plan, DcCell cell, DcFrameCache *cache, GError **error)

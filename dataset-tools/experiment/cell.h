@@ -18,7 +18,7 @@ typedef struct {
 /* `cache` is over dc_dataset_frames. */
 bool dc_cell_run(const DcPlan *plan, DcCell cell, DcFrameCache *cache, GError **error);
 
-/* Where the cell's model is kept; only those of the first split are. Free with g_free. */
+/* Where the cell's model is kept. Free with g_free. */
 char *dc_cell_model_path(const DcPlan *plan, DcCell cell);
 
 /* The results so far, by cell number. A file that is damaged or from other data counts as not done. */

@@ -1,7 +1,9 @@
 /* Features: against plain references and on analytic surfaces. */
+#include "dataset-tools/detect/dataset_frames.h"
 #include "dataset-tools/detect/ground.h"
 #include "dataset-tools/detect/pyramid.h"
 #include "lib/core/random.h"
+#include "lib/dataset/open.h"
 #include "tests/support/support.h"
 
 #include <string.h>
@@ -168,6 +170,30 @@ static void test_curvature_values(void)
     }
 }
 
+static void test_real_frames_use_every_curvature_bin(void)
+{
+    g_autofree char *path = dc_test_data("scenes");
+    if (!path)
+        return;
+    g_autoptr(DcDataset) dataset = dc_dataset_open_folder(path, NULL, NULL);
+    DcFrameSource source = dc_dataset_frames(dataset, true);
+    /* One frame with filled depth, and one with raw. */
+    for (int frame = 0; frame < dataset->image_count; frame += dataset->image_count - 1) {
+        g_autoptr(DcPyramid) pyramid =
+            dc_frame_source_pyramid(&source, frame, DC_FEATURE_BIT(DC_FEATURE_HOC8), false, NULL);
+        const DcLevel *level = &pyramid->levels[2 * DC_INTERVAL];
+        for (int bin = 0; bin < 8; bin++) {
+            double share = 0;
+            for (int y = 0; y < level->rows; y++)
+                for (int x = 0; x < level->columns; x++)
+                    share += channel_at(level, DC_FEATURE_HOC8, bin, x, y) /
+                             (DC_CELL_MAX * level->rows * level->columns);
+            g_test_message("%s, bin %d: %.4f", dataset->images[frame].id, bin, share);
+            g_assert_cmpfloat(share, >, 0.001);
+        }
+    }
+}
+
 /* Twice as far at half the size is the same normalised depth. */
 static void test_depth_histogram_follows_scale(void)
 {
@@ -303,6 +329,7 @@ int main(int argc, char **argv)
     g_test_add_func("/detect/hog", test_hog_matches_its_definition);
     g_test_add_func("/detect/curvature/bins", test_curvature_of_analytic_surfaces);
     g_test_add_func("/detect/curvature/values", test_curvature_values);
+    g_test_add_func("/detect/curvature/real", test_real_frames_use_every_curvature_bin);
     g_test_add_func("/detect/depth-histogram", test_depth_histogram_follows_scale);
     g_test_add_func("/detect/ground", test_ground);
     g_test_add_func("/detect/floor", test_floor_is_low_and_faces_up);

@@ -58,7 +58,7 @@ INLINE Ints load_shorts(const int16_t *from)
 
 INLINE Ints load_bytes(const int8_t *from)
 {
-    LANEWISE(Ints, _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i_u *)from)), from[i]);
+    LANEWISE(Ints, _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i_u *)from)), (int)from[i]);
 }
 
 INLINE void store_shorts(int16_t *to, Ints values)

@@ -70,11 +70,13 @@ static void add_cells(const DcTrainer *trainer, const DcPyramid *pyramid, Moment
     dc_features_slots(trainer->model->features, pyramid->features, slots);
     for (int i = 0; i < MIN(pyramid->level_count, 3 * DC_INTERVAL); i++) {
         const DcLevel *level = &pyramid->levels[i];
-        for (int sample = 0; sample < SIDE * SIDE; sample++, moments->count++) {
+        for (int sample = 0; sample < SIDE * SIDE; sample++) {
+            moments->count++;
             int x = (2 * (sample % SIDE) + 1) * level->columns / (2 * SIDE);
             int y = (2 * (sample / SIDE) + 1) * level->rows / (2 * SIDE);
             for (int channel = 0; channel < DC_GROUP * trainer->groups; channel++) {
-                double value = dc_level_cell(level, slots[channel / DC_GROUP], x, y)[channel % DC_GROUP];
+                const uint8_t *group = dc_level_cell(level, slots[channel / DC_GROUP], x, y);
+                double value = group[channel % DC_GROUP];
                 moments->sums[channel] += value;
                 moments->squares[channel] += value * value;
             }
