@@ -1,7 +1,7 @@
 #include "dataset-tools/detect/train/trainer.h"
 
 enum { FEWEST_CELLS = 24, MOST_CELLS = 48, USUAL_PARTS = 8 };
-static const float first_shift_cost = 0.02f;
+static const float first_shift_cost = 0.05f;
 
 static int compare_doubles(const void *a, const void *b)
 {

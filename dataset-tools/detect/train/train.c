@@ -8,7 +8,7 @@ enum { FIRST_BATCH = 12, BATCH = 24 };
 static const double rough = 0.15, fine = 0.03;
 /* How freely a part model's root may leave its gate, and its parts and their shifts grow, where a rigid root
  * has 1. */
-static const float root_freedom = 0.5f, part_freedom = 0.25f, shift_freedom = 0.003f;
+static const float root_freedom = 0.1f, part_freedom = 0.1f, shift_freedom = 0.003f;
 
 static void learner_clear(DcLearner *learner)
 {
