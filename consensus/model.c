@@ -32,7 +32,8 @@ int dc_ids_add(DcIds *ids, int id)
 
 DcCrowdModel *dc_crowd_model_new(void)
 {
-    DcCrowdModel *model = g_atomic_rc_box_new0(DcCrowdModel);
+    DcCrowdModel *model = g_new0(DcCrowdModel, 1);
+    model->references = 1;
     model->worker_ids = new_ids();
     model->class_ids = new_ids();
     model->confusions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -64,22 +65,20 @@ void dc_worker_derive(DcWorkerParameters *worker)
 
 DcCrowdModel *dc_crowd_model_ref(DcCrowdModel *model)
 {
-    return g_atomic_rc_box_acquire(model);
+    model->references++;
+    return model;
 }
 
-static void clear_model(gpointer data)
+void dc_crowd_model_unref(DcCrowdModel *model)
 {
-    DcCrowdModel *model = data;
+    if (--model->references > 0)
+        return;
     g_hash_table_unref(model->worker_ids.index);
     g_hash_table_unref(model->class_ids.index);
     g_hash_table_unref(model->confusions);
     g_free(model->workers);
     g_free(model->classes);
-}
-
-void dc_crowd_model_unref(DcCrowdModel *model)
-{
-    g_atomic_rc_box_release_full(model, clear_model);
+    g_free(model);
 }
 
 DcWorkerTraits dc_crowd_model_worker(const DcCrowdModel *model, int worker)

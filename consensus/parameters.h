@@ -10,6 +10,7 @@
 #include "consensus/model.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 /* x_min, y_min, x_max, y_max */
 typedef float DcEdges __attribute__((vector_size(16), aligned(4)));
@@ -71,6 +72,7 @@ static inline int dc_ids_find(const DcIds *ids, int id)
 }
 
 struct DcCrowdModel {
+    atomic_int references;
     DcIds worker_ids, class_ids;
     DcWorkerParameters *workers;
     DcClassParameters *classes;

@@ -35,6 +35,7 @@ test("a maintainer finds the worst class and worker, and chooses the better meth
       "image/14": "Their edges are blended",
     })) {
       await screen.goto(`${server.url}maintain#/${view}`);
+      if (view.startsWith("image")) await screen.locator("summary", { hasText: "3 of 3" }).first().click();
       await screen.getByText(text).first().waitFor();
       await look(screen, `consensus-${view.split("/")[0]}-${device}`);
     }
