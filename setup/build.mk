@@ -15,7 +15,7 @@ SANITIZERS := $(sanitizers_$(SANITIZE))
 
 PKG_CONFIG ?= pkg-config
 PACKAGES := glib-2.0 jansson libpng libjpeg libexif libdeflate nettle sqlite3 libmicrohttpd libcurl \
-	libxml-2.0 yaml-0.1 yajl libarchive cminpack
+	libxml-2.0 yaml-0.1 yajl libarchive
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) libfreenect 2>/dev/null))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lcsv -lm
 
@@ -88,7 +88,7 @@ endef
 program = $(call objects,$(1)/cli) $(BUILD)/obj/$(1).assets.o $(call archives,$(1) $(2) lib)
 
 COLLECTOR_LIBS := -lfreenect
-TOOLS_LIBS := -lvl -llinear -lsvm -llapack -lblas
+TOOLS_LIBS := -lvl
 
 built = $(if $(call sources,$(1)/cli),$(2))
 PROGRAMS := $(call built,collector,$(BUILD)/bin/depthcrowd-collect) \
