@@ -188,7 +188,8 @@ static DcSeries curve_of(const Page *page, int variant, int class_place, GPtrArr
 static void add_curves(const Page *page, const char *heading, const GArray *variants)
 {
     dc_report_section(page->report, heading);
-    dc_report_paragraph(page->report, "The detections of all splits in one ranking, without the size prior.");
+    dc_report_paragraph(page->report, "The detections of all splits in one ranking, without the size prior, "
+                                      "as far as a cell's thousandth false one.");
     dc_report_begin_group(page->report, DC_GROUP_PLOTS);
     for (int place = DC_ALL_CLASSES; place < page->classes; place++) {
         g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
