@@ -318,6 +318,33 @@ test("a double click answers one picture, and one that will not load can be repo
   assert.equal((await server.maintainer.get("images/3")).image.state, "reported");
 });
 
+test("a browser that denies storage keeps its platform id over a reload", async (t) => {
+  const { server } = await project(t, 2);
+  const { secret } = await server.maintainer.post("links", {
+    kind: "prolific",
+    name: "study",
+    bundle_size: 2,
+  });
+  const page = await openPage(t, null);
+  await page.addInitScript(() =>
+    Object.defineProperty(window, "localStorage", {
+      get: () => {
+        throw new DOMException("denied", "SecurityError");
+      },
+    }),
+  );
+  await page.goto(
+    `${server.url}work?link=${secret}&PROLIFIC_PID=${"a".repeat(24)}&SESSION_ID=${"b".repeat(24)}`,
+  );
+  await startWorking(page);
+  await press(page, "None of these");
+  await page.getByText("1 of 2 done").waitFor();
+  await page.reload();
+  await press(page, "None of these");
+  await page.getByRole("link", { name: "Return to the platform" }).waitFor();
+  await look(page, "worker-finished");
+});
+
 test("without a valid link there is only advice", async (t) => {
   const { server, worker } = await project(t, 1);
   await server.maintainer.delete(`accounts/${worker.id}/token`);

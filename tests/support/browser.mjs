@@ -17,6 +17,13 @@ export const PHONE = {
   deviceScaleFactor: 2,
 };
 
+// The first line halves the CPU time of opening a page. The flag replaces Playwright's own, so the rest repeats that.
+const FEATURES_OFF = [
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
+  "AcceptCHFrame,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,DialMediaRouteProvider",
+  "GlobalMediaControls,HttpsUpgrades,LensOverlay,MediaRouter,PaintHolding,RenderDocument,Translate",
+].join();
+
 // A test's server may stop before its page closes.
 const SERVER_GONE = /net::ERR_(CONNECTION|EMPTY_RESPONSE)/;
 
@@ -30,7 +37,10 @@ function launch() {
     .map((folder) => path.join(folder, "chromium"))
     .find(existsSync);
   assert.ok(executablePath, "chromium is not on PATH; `make test` installs it");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  return chromium.launch({
+    executablePath,
+    args: ["--disable-gpu", "--disable-quic", `--disable-features=${FEATURES_OFF}`],
+  });
 }
 
 /**
