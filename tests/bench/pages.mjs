@@ -7,7 +7,7 @@ import { drawBox, freshTask } from "../support/drawing.mjs";
 import { readText, root, run, scratch } from "../support/harness.mjs";
 import { startServer } from "../support/server.mjs";
 
-const HITS = Number(process.argv[2] ?? 1_000_000);
+const HITS = Number(process.argv[2] ?? 100_000);
 const PICTURES = 9;
 const LATENCY_MS = 300;
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
