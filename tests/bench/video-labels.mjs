@@ -5,10 +5,10 @@ const cell = ({ meanIou, phantoms }) => `${meanIou.toFixed(3)} (${phantoms.lengt
 
 console.log("mean IoU (false boxes)\nwalk   seed   true surfels       one click   crowd, 1 in 30");
 for (const [walk, seed] of [
-  ["desk", 21],
-  ["desk", 22],
-  ["table", 23],
-  ["table", 24],
+  ["desk", 11],
+  ["desk", 12],
+  ["table", 13],
+  ["table", 14],
 ]) {
   const room = renderedWalk("--walk", walk, "--seed", seed, "--frames", 90);
   const scores = [await room.byTrueSurfels(), await room.byClicks(), room.byCrowd()];
