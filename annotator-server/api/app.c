@@ -82,7 +82,7 @@ DcApp *dc_app_start(const char *folder, const DcAppOptions *options, GError **er
                    .accounts = dc_limiter_new(rate),
                    .strangers = dc_limiter_new(rate / 4.0),
                    .replays = dc_replays_new(),
-                   .network = {app},
+                   .network = {.app = app},
                    .local = {app, .is_local = true}};
     signal(SIGXFSZ, SIG_IGN);
     size_t route_count;

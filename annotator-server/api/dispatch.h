@@ -34,6 +34,6 @@ struct DcApp {
 
 /* For DcHttpOptions and its routes, whose data is a DcDoor. */
 DcHandler dc_dispatch, dc_dispatch_admit;
-void dc_dispatch_finished(DcRequest *request, void *door);
+void dc_dispatch_finished(DcRequest *request, void *data);
 
 DcPoolJob dc_dispatch_worker_read, dc_dispatch_other_read;

@@ -6,8 +6,8 @@
 
 typedef struct DcSchema DcSchema;
 
-/* Reads the keywords once, so that checking looks nothing up. `schema` must outlive the result. */
-DcSchema *dc_schema_new(json_t *schema);
+/* Reads the keywords once, so that checking looks nothing up. `json` must outlive the result. */
+DcSchema *dc_schema_new(json_t *json);
 void dc_schema_free(DcSchema *schema);
 
 /* Also adds the defaults of absent members, except in an object marked "x-partial".

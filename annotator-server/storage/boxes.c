@@ -9,9 +9,9 @@ DcBox dc_rows_corners(DcRows *rows, int first_column)
                    dc_rows_real(rows, first_column + 2), dc_rows_real(rows, first_column + 3)};
 }
 
-GArray *dc_rows_votes(DcRows *rows)
+GArray *dc_rows_votes(DcRows *query)
 {
-    g_autoptr(DcRows) closed = rows;
+    g_autoptr(DcRows) rows = query;
     GArray *votes = g_array_new(false, false, sizeof(DcCrowdVote));
     while (dc_rows_next(rows)) {
         DcCrowdVote vote = {.class_id = (int)dc_rows_int(rows, 0), .worker = (int)dc_rows_int(rows, 5)};

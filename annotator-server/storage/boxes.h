@@ -38,5 +38,5 @@ GArray *dc_gold_hits(DcDb *db);
 /* For other queries: the arguments of json_object() for the API's Box; and a reader of rows of a class,
  * four coordinates and a worker, as a GArray of DcCrowdVote, which closes them. */
 #define DC_BOX_MEMBERS "'class', class_id, 'x_min', x_min, 'y_min', y_min, 'x_max', x_max, 'y_max', y_max"
-GArray *dc_rows_votes(DcRows *rows);
+GArray *dc_rows_votes(DcRows *query);
 DcBox dc_rows_corners(DcRows *rows, int first_column);

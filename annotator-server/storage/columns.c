@@ -6,10 +6,10 @@
 
 char *dc_columns_text(json_t *columns)
 {
-    g_autoptr(json_t) owned = columns;
     char *text = json_object_size(columns) ? json_dumps(columns, JSON_COMPACT) : NULL;
     char *copy = g_strdup(text);
     free(text);
+    json_decref(columns);
     return copy;
 }
 

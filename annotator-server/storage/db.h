@@ -127,11 +127,11 @@ static inline DcSqlValue dc_sql_text(const char *value)
 #define DC_SQL_12(x) DC_SQL(x)
 
 DcRows *dc_db_bind(DcDb *db, const char *sql, const DcSqlValue *values);
-gint64 dc_rows_run(DcRows *rows);
+gint64 dc_rows_run(DcRows *query);
 gint64 dc_rows_insert(DcRows *rows);
-gint64 dc_rows_only_int(DcRows *rows);
-double dc_rows_only_real(DcRows *rows);
-char *dc_rows_only_text(DcRows *rows);
-GArray *dc_rows_ids(DcRows *rows);
-json_t *dc_rows_object(DcRows *rows);
-json_t *dc_rows_array(DcRows *rows);
+gint64 dc_rows_only_int(DcRows *query);
+double dc_rows_only_real(DcRows *query);
+char *dc_rows_only_text(DcRows *query);
+GArray *dc_rows_ids(DcRows *query);
+json_t *dc_rows_object(DcRows *query);
+json_t *dc_rows_array(DcRows *query);

@@ -117,9 +117,9 @@ json_t *dc_rows_json(DcRows *rows)
     return object;
 }
 
-gint64 dc_rows_run(DcRows *rows)
+gint64 dc_rows_run(DcRows *query)
 {
-    g_autoptr(DcRows) closed = rows;
+    g_autoptr(DcRows) rows = query;
     while (dc_rows_next(rows))
         continue;
     return rows && !rows->db->error ? sqlite3_changes64(rows->db->sqlite) : 0;
@@ -130,27 +130,27 @@ gint64 dc_rows_insert(DcRows *rows)
     return dc_rows_run(rows) ? sqlite3_last_insert_rowid(rows->db->sqlite) : 0;
 }
 
-gint64 dc_rows_only_int(DcRows *rows)
+gint64 dc_rows_only_int(DcRows *query)
 {
-    g_autoptr(DcRows) closed = rows;
+    g_autoptr(DcRows) rows = query;
     return dc_rows_next(rows) ? dc_rows_int(rows, 0) : 0;
 }
 
-double dc_rows_only_real(DcRows *rows)
+double dc_rows_only_real(DcRows *query)
 {
-    g_autoptr(DcRows) closed = rows;
+    g_autoptr(DcRows) rows = query;
     return dc_rows_next(rows) ? sqlite3_column_double(rows->statement, 0) : 0;
 }
 
-char *dc_rows_only_text(DcRows *rows)
+char *dc_rows_only_text(DcRows *query)
 {
-    g_autoptr(DcRows) closed = rows;
+    g_autoptr(DcRows) rows = query;
     return dc_rows_next(rows) ? g_strdup(dc_rows_text(rows, 0)) : NULL;
 }
 
-GArray *dc_rows_ids(DcRows *rows)
+GArray *dc_rows_ids(DcRows *query)
 {
-    g_autoptr(DcRows) closed = rows;
+    g_autoptr(DcRows) rows = query;
     GArray *ids = g_array_new(false, false, sizeof(gint64));
     while (dc_rows_next(rows)) {
         gint64 id = dc_rows_int(rows, 0);
@@ -159,15 +159,15 @@ GArray *dc_rows_ids(DcRows *rows)
     return ids;
 }
 
-json_t *dc_rows_object(DcRows *rows)
+json_t *dc_rows_object(DcRows *query)
 {
-    g_autoptr(DcRows) closed = rows;
+    g_autoptr(DcRows) rows = query;
     return dc_rows_next(rows) ? dc_rows_json(rows) : NULL;
 }
 
-json_t *dc_rows_array(DcRows *rows)
+json_t *dc_rows_array(DcRows *query)
 {
-    g_autoptr(DcRows) closed = rows;
+    g_autoptr(DcRows) rows = query;
     json_t *array = json_array();
     while (dc_rows_next(rows))
         json_array_append_new(array, dc_rows_json(rows));
