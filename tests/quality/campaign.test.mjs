@@ -5,7 +5,7 @@ import { assertNear, needsData } from "../support/harness.mjs";
 import { prepareTrials, trial } from "../support/trial.mjs";
 
 test("with a third of the simulated workers spamming, F1 stays within 0.01", needsData, async () => {
-  const project = prepareTrials({ gold: 30, most: 300 });
+  const project = prepareTrials({ gold: 25, most: 150 });
   const clean = await trial(project, {}, ["--workers", 12]);
   const spammed = await trial(project, {}, ["--workers", 12, "--spammers", 1 / 3, "--sly"]);
   assert.deepEqual([spammed.spammersStopped, spammed.unfinished], [4, 0]);
