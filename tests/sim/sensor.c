@@ -31,7 +31,7 @@ static uint16_t reading(const DcSimSensor *sensor, double z, double shared_error
     double disparity = 1 / z + sensor->disparity_noise * error;
     if (sensor->disparity_step > 0)
         disparity = rint(disparity / sensor->disparity_step) * sensor->disparity_step;
-    return disparity > 1 / 65.0 ? (uint16_t)(1000 / disparity + 0.5) : 0;
+    return disparity > 1 / 65.0 ? (uint16_t)lrint(1000 / disparity) : 0;
 }
 
 DcDepth *dc_sim_sense(const DcSimCamera *camera, const float *true_depth, const float *loss, uint64_t seed)
