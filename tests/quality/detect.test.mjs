@@ -17,6 +17,6 @@ test("from fifty frames, depth finds chairs far better than colour alone", needs
   const color = averagePrecision(dataset, "chair", "--features", "hog", "--components", "1");
   const depth = averagePrecision(dataset, "chair", "--components", "1");
   t.diagnostic(`colour ${color}, default ${depth}`);
-  assert.ok(color > 0.04, `colour ${color}`);
-  assert.ok(depth > 0.22, `default ${depth}`);
+  assert.ok(color > 0.06, `colour ${color}`);
+  assert.ok(depth > 0.28, `default ${depth}`);
 });
