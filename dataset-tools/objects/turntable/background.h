@@ -1,0 +1,23 @@
+/* An adaptive mixture of two Gaussians for each pixel (KaewTraKulPong and Bowden, 2001), with Lai's settings:
+ * a window of 200 frames, and a match within 2.5 deviations. */
+#pragma once
+#include "lib/core/isa.h"
+#include "lib/image/image.h"
+
+typedef struct DcBackground DcBackground;
+
+/* A model of the pixels in `region`. All instruction sets give the same result. */
+DcBackground *dc_background_new(DcRect region, DcIsa isa);
+void dc_background_free(DcBackground *background);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcBackground, dc_background_free)
+
+/* Sets `moving` to 255 where the frame differs from the background and to 0 elsewhere, then learns from the
+ * pixels where `learn` is not 0. Both have a byte for each pixel of the region. A pixel that has learned
+ * nothing is not moving. */
+void dc_background_apply(DcBackground *background, const DcImage *color, const uint8_t *learn, uint8_t *moving);
+
+enum { DC_MIXTURE_FLOATS = 10, DC_MIXTURE_UNIT = 8 };
+
+/* `count` is a multiple of DC_MIXTURE_UNIT. `inputs` is red, green, blue and learn, `count` of each. */
+typedef void DcMixtureRow(float *state, const float *inputs, size_t count, int32_t *moving);
+DC_ISA_DECLARE(DcMixtureRow, dc_mixture_row);

@@ -1,0 +1,58 @@
+/* The background model's inner loop, for vectors of DC_VECTOR_BYTES. */
+#pragma once
+#include "dataset-tools/objects/turntable/background.h"
+
+typedef float Vec __attribute__((vector_size(DC_VECTOR_BYTES), aligned(4), may_alias));
+typedef int32_t Mask __attribute__((vector_size(DC_VECTOR_BYTES), aligned(4), may_alias));
+
+typedef struct {
+    Vec count;    /* of the recent frames that matched */
+    Vec variance; /* summed over the channels */
+    Vec mean[3];
+} Gaussian;
+
+static const float window = 200, sigmas = 2.5f;
+static const float first_variance = 3 * 12 * 12, least_variance = 3 * 5 * 5;
+static const float least_share = 0.3f; /* of the window, for a Gaussian to be background */
+
+static inline Vec choose(Mask mask, Vec set, Vec clear)
+{
+    return (Vec)(((Mask)set & mask) | ((Mask)clear & ~mask));
+}
+
+static inline Vec squared_distance(const Gaussian *gaussian, const Vec *color)
+{
+    Vec red = color[0] - gaussian->mean[0], green = color[1] - gaussian->mean[1], blue = color[2] - gaussian->mean[2];
+    return red * red + green * green + blue * blue;
+}
+
+static inline void update(Gaussian *gaussian, const Vec *color, Vec distance, Mask learn, Mask matched, Mask replaced)
+{
+    const Vec zero = {0}, one = zero + 1;
+    Vec kept = choose(replaced, zero, choose(learn, gaussian->count * (1 - 1 / window), gaussian->count));
+    Vec rate = choose(matched | replaced, one / (kept + 1), zero);
+    gaussian->count = kept + choose(matched | replaced, one, zero);
+    for (int c = 0; c < 3; c++)
+        gaussian->mean[c] += rate * (color[c] - gaussian->mean[c]);
+    Vec variance = gaussian->variance + rate * (distance - gaussian->variance);
+    gaussian->variance = choose(replaced, zero + first_variance, choose(variance < least_variance, zero + least_variance, variance));
+}
+
+void DC_ISA_SYMBOL(dc_mixture_row)(float *state, const float *inputs, size_t count, int32_t *moving)
+{
+    Gaussian *pair = (Gaussian *)state;
+    for (size_t i = 0; i < count; i += DC_VECTOR_BYTES / 4, pair += 2) {
+        const Vec color[] = {*(const Vec *)(inputs + i), *(const Vec *)(inputs + count + i), *(const Vec *)(inputs + 2 * count + i)};
+        Mask learn = *(const Vec *)(inputs + 3 * count + i) > 0, first_leads = pair[0].count >= pair[1].count;
+        Vec to_first = squared_distance(&pair[0], color), to_second = squared_distance(&pair[1], color);
+        Mask first = (to_first < sigmas * sigmas * pair[0].variance) & (pair[0].count > 0);
+        Mask second = (to_second < sigmas * sigmas * pair[1].variance) & (pair[1].count > 0);
+        first &= first_leads | ~second;
+        second &= ~first;
+        Vec matched = choose(first, pair[0].count, choose(second, pair[1].count, (Vec){0}));
+        *(Mask *)(moving + i) = matched < least_share * (pair[0].count + pair[1].count);
+        Mask novel = learn & ~(first | second);
+        update(&pair[0], color, to_first, learn, first & learn, novel & ~first_leads);
+        update(&pair[1], color, to_second, learn, second & learn, novel & first_leads);
+    }
+}

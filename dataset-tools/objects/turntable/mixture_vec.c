@@ -1,0 +1,1 @@
+#include "dataset-tools/objects/turntable/mixture_row.h"
