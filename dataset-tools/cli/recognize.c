@@ -45,8 +45,10 @@ static bool label_views(const DcCall *call, GError **error)
     for (size_t i = 0; !call->json && i < json_array_size(answers); i++) {
         const json_t *answer = json_array_get(answers, i);
         printf("%s: %s (%.2f; next %s, %.2f)\n", json_string_value(json_object_get(answer, "view")),
-               json_string_value(json_object_get(answer, "label")), json_number_value(json_object_get(answer, "score")),
-               json_string_value(json_object_get(answer, "second")), json_number_value(json_object_get(answer, "second_score")));
+               json_string_value(json_object_get(answer, "label")),
+               json_number_value(json_object_get(answer, "score")),
+               json_string_value(json_object_get(answer, "second")),
+               json_number_value(json_object_get(answer, "second_score")));
     }
     return true;
 }
@@ -57,7 +59,8 @@ static bool save_model(const DcCall *call, const DcObjectSet *set, GError **erro
     g_auto(DcMeasured) sample = {0};
     if (!dc_option_choice("--classifier", options.classifiers, dc_classifier_names, &kind, error) ||
         !dc_option_choice("--features", options.features, dc_cue_names, &cues, error) ||
-        !dc_path_check_apart(options.save, set->source, error) || !dc_measured_load(&sample, set, options.every, error))
+        !dc_path_check_apart(options.save, set->source, error) ||
+        !dc_measured_load(&sample, set, options.every, error))
         return false;
     g_autoptr(DcRecognizer) model = dc_recognizer_train(&sample, options.instances, kind, cues, error);
     if (!model || !dc_recognizer_save(model, options.save, error))
@@ -67,13 +70,14 @@ static bool save_model(const DcCall *call, const DcObjectSet *set, GError **erro
         dc_json_print(header);
     else
         printf("%s: %zu %s from %u views (%s, %s features)\n", options.save, json_array_size(model->labels),
-               options.instances ? "objects" : "categories", sample.views->len, dc_classifier_names[kind], dc_cue_names[cues]);
+               options.instances ? "objects" : "categories", sample.views->len, dc_classifier_names[kind],
+               dc_cue_names[cues]);
     return true;
 }
 
 /* Unless the user named it, a protocol that the set is too small for is passed over. */
-static bool run_protocols(unsigned wanted, const DcMeasured *sample, const DcStudyOptions *how, json_t *results,
-                          GError **error)
+static bool run_protocols(unsigned wanted, const DcMeasured *sample, const DcStudyOptions *how,
+                          json_t *results, GError **error)
 {
     DcProtocolOptions division = {options.trials, options.min_objects, options.trials_file, options.seed};
     for (DcProtocol protocol = 0; protocol < DC_PROTOCOL_COUNT; protocol++) {
@@ -82,7 +86,8 @@ static bool run_protocols(unsigned wanted, const DcMeasured *sample, const DcStu
         g_autoptr(GError) cause = NULL;
         g_autoptr(GArray) trials = dc_protocol_trials(protocol, sample, &division, &cause);
         if (trials) {
-            json_object_set_new(results, dc_protocol_names[protocol], dc_study_run(protocol, sample, trials, how));
+            json_object_set_new(results, dc_protocol_names[protocol],
+                                dc_study_run(protocol, sample, trials, how));
         } else if (!options.protocols && !options.trials_file && cause->code == DC_ERROR_NOT_FOUND) {
             dc_note("skipped: %s", cause->message);
         } else {
@@ -91,7 +96,8 @@ static bool run_protocols(unsigned wanted, const DcMeasured *sample, const DcStu
         }
     }
     return json_object_size(results) ||
-           dc_fail(error, DC_ERROR_NOT_FOUND, "%s is too small for any protocol; --save trains a model all the same",
+           dc_fail(error, DC_ERROR_NOT_FOUND,
+                   "%s is too small for any protocol; --save trains a model all the same",
                    sample->set->source);
 }
 
@@ -114,11 +120,13 @@ static bool evaluate(const DcCall *call, const DcObjectSet *set, GError **error)
         !read_choices("--classifier", options.classifiers, dc_classifier_names, &how.classifiers, error) ||
         !read_choices("--features", options.features, dc_cue_names, &how.cues, error) ||
         (options.output && !dc_path_check_apart(options.output, set->source, error)) ||
-        (options.level && !(groups = group_categories(set, error))) || !dc_measured_load(&sample, set, options.every, error))
+        (options.level && !(groups = group_categories(set, error))) ||
+        !dc_measured_load(&sample, set, options.every, error))
         return false;
     how.groups = (const char *const *)groups;
     g_autoptr(json_t) results = json_pack("{s{}}", "protocols");
-    g_autofree char *whole = g_canonicalize_filename(set->source, NULL), *title = g_filename_display_basename(whole);
+    g_autofree char *whole = g_canonicalize_filename(set->source, NULL),
+                    *title = g_filename_display_basename(whole);
     if (!run_protocols(protocols, &sample, &how, json_object_get(results, "protocols"), error))
         return false;
     if (call->json)
@@ -132,34 +140,49 @@ static bool run(const DcCall *call, GError **error)
 {
     bool scores = options.output || options.protocols || options.trials_file || options.level;
     if (scores + !!options.save + !!options.model > 1)
-        return dc_fail(error, DC_ERROR_USAGE, "do one at a time: evaluate (-o, --protocol, --level), --save or --model");
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "do one at a time: evaluate (-o, --protocol, --level), --save or --model");
     if (options.instances && !options.save)
-        return dc_fail(error, DC_ERROR_USAGE, "--instances goes with --save; to evaluate them, use --protocol sequence");
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "--instances goes with --save; to evaluate them, use --protocol sequence");
     if (options.trials < 1 || options.trials > MAX_TRIALS || options.min_objects < 2 || options.every < 0)
-        return dc_fail(error, DC_ERROR_USAGE, "--trials must be 1 to %d, --min-objects 2 or more, and --every positive", MAX_TRIALS);
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "--trials must be 1 to %d, --min-objects 2 or more, and --every positive", MAX_TRIALS);
     if (options.model)
         return label_views(call, error);
     if (call->count > 1)
-        return dc_fail(error, DC_ERROR_USAGE, "name one folder of objects, or give --model to label several views");
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "name one folder of objects, or give --model to label several views");
     g_autoptr(DcObjectSet) set = dc_object_set_open(call->operands[0], error);
     return set && (options.save ? save_model(call, set, error) : evaluate(call, set, error));
 }
 
 static const GOptionEntry entries[] = {
-    {"protocol", 0, 0, G_OPTION_ARG_STRING, &options.protocols, "category, alternating, sequence (default: those three) or each-object", "LIST"},
-    {"classifier", 0, 0, G_OPTION_ARG_STRING, &options.classifiers, "linear, kernel, forest or nearest (default: all; with --save, kernel)", "LIST"},
-    {"features", 0, 0, G_OPTION_ARG_STRING, &options.features, "shape, vision or all (default: each; with --save, all)", "LIST"},
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output, "Also write the tables and confusion matrices as a page", "REPORT.html"},
+    {"protocol", 0, 0, G_OPTION_ARG_STRING, &options.protocols,
+     "category, alternating, sequence (default: those three) or each-object", "LIST"},
+    {"classifier", 0, 0, G_OPTION_ARG_STRING, &options.classifiers,
+     "linear, kernel, forest or nearest (default: all; with --save, kernel)", "LIST"},
+    {"features", 0, 0, G_OPTION_ARG_STRING, &options.features,
+     "shape, vision or all (default: each; with --save, all)", "LIST"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
+     "Also write the tables and confusion matrices as a page", "REPORT.html"},
     {"trials", 0, 0, G_OPTION_ARG_INT, &options.trials, "Trials of the random protocols (default: 10)", "N"},
-    {"trials-file", 0, 0, G_OPTION_ARG_FILENAME, &options.trials_file, "Test objects of each category trial (default: the set's testinstance_ids.txt)", "FILE"},
-    {"min-objects", 0, 0, G_OPTION_ARG_INT, &options.min_objects, "Evaluate only categories with this many objects (default: 3)", "N"},
-    {"every", 0, 0, G_OPTION_ARG_INT, &options.every, "Take every Nth view of each video (default: all, up to 50,000)", "N"},
+    {"trials-file", 0, 0, G_OPTION_ARG_FILENAME, &options.trials_file,
+     "Test objects of each category trial (default: the set's testinstance_ids.txt)", "FILE"},
+    {"min-objects", 0, 0, G_OPTION_ARG_INT, &options.min_objects,
+     "Evaluate only categories with this many objects (default: 3)", "N"},
+    {"every", 0, 0, G_OPTION_ARG_INT, &options.every,
+     "Take every Nth view of each video (default: all, up to 50,000)", "N"},
     {"seed", 0, 0, G_OPTION_ARG_INT, &options.seed, "For the random trials (default: 1)", "N"},
-    {"level", 0, 0, G_OPTION_ARG_STRING, &options.level, "Score coarser classes: a depth in the tree, or hypernyms", "N|A,B,..."},
-    {"hierarchy", 0, 0, G_OPTION_ARG_FILENAME, &options.hierarchy, "Corrections to the tree (default: the set's hierarchy.csv)", "FILE"},
+    {"level", 0, 0, G_OPTION_ARG_STRING, &options.level,
+     "Score coarser classes: a depth in the tree, or hypernyms", "N|A,B,..."},
+    {"hierarchy", 0, 0, G_OPTION_ARG_FILENAME, &options.hierarchy,
+     "Corrections to the tree (default: the set's hierarchy.csv)", "FILE"},
     {"save", 0, 0, G_OPTION_ARG_FILENAME, &options.save, "Train on all the views and write a model", "MODEL"},
-    {"instances", 0, 0, G_OPTION_ARG_NONE, &options.instances, "The saved model names the object, not its category", NULL},
-    {"model", 0, 0, G_OPTION_ARG_FILENAME, &options.model, "Label views (files ending in _crop.png, or folders) with a model", "MODEL"},
+    {"instances", 0, 0, G_OPTION_ARG_NONE, &options.instances,
+     "The saved model names the object, not its category", NULL},
+    {"model", 0, 0, G_OPTION_ARG_FILENAME, &options.model,
+     "Label views (files ending in _crop.png, or folders) with a model", "MODEL"},
     {0},
 };
 

@@ -15,7 +15,8 @@ static char *instance_name(const char *typed, GError **error)
     DcViewName parts;
     if (!strchr(name, '/') && name[0] != '.' && dc_view_name_parse(view, "", &parts))
         return g_strdup_printf("%.*s_%d", parts.category_length, name, parts.number);
-    dc_fail(error, DC_ERROR_USAGE, "--name takes a category and the object's number in it, such as coffee_mug_2");
+    dc_fail(error, DC_ERROR_USAGE,
+            "--name takes a category and the object's number in it, such as coffee_mug_2");
     return NULL;
 }
 
@@ -30,10 +31,12 @@ static bool check_options(const DcCall *call, int *cue, GError **error)
     if (options.reference && options.zero >= 0)
         return dc_fail(error, DC_ERROR_USAGE, "give --zero or --reference, not both");
     if (options.plate != 0 && !(options.plate >= 50 && options.plate <= 2000))
-        return dc_fail(error, DC_ERROR_USAGE, "--plate takes the plate's width in millimetres, from 50 to 2000");
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "--plate takes the plate's width in millimetres, from 50 to 2000");
     if (options.focal_length != 0 && !(options.focal_length >= 50 && options.focal_length <= 20000))
         return dc_fail(error, DC_ERROR_USAGE, "--focal-length takes a number of pixels, such as 525");
-    return (options.video >= 0 && options.video < 1000) || dc_fail(error, DC_ERROR_USAGE, "--video takes a number from 1 to 999");
+    return (options.video >= 0 && options.video < 1000) ||
+           dc_fail(error, DC_ERROR_USAGE, "--video takes a number from 1 to 999");
 }
 
 static double number_of(const json_t *object, const char *key)
@@ -45,23 +48,27 @@ static void report(const json_t *record, bool quiet)
 {
     const char *instance = json_string_value(json_object_get(record, "instance"));
     const char *reference = json_string_value(json_object_get(record, "reference"));
-    double frames = (double)json_array_size(json_object_get(record, "frames")), video = number_of(record, "video");
+    double frames = (double)json_array_size(json_object_get(record, "frames")),
+           video = number_of(record, "video");
     if (number_of(record, "views") < frames)
-        dc_note("warning: %s: frames with nothing on the plate: %.0f", instance, frames - number_of(record, "views"));
+        dc_note("warning: %s: frames with nothing on the plate: %.0f", instance,
+                frames - number_of(record, "views"));
     if (number_of(record, "measured") == 0)
-        dc_note("warning: %s: no red marker was seen near the plate's rim, so the views have no pose", instance);
+        dc_note("warning: %s: no red marker was seen near the plate's rim, so the views have no pose",
+                instance);
     else if (number_of(record, "measured") < frames)
-        dc_note("note: %s: frames without a marker in sight, whose angles assume a steady turn: %.0f", instance,
-                frames - number_of(record, "measured"));
+        dc_note("note: %s: frames without a marker in sight, whose angles assume a steady turn: %.0f",
+                instance, frames - number_of(record, "measured"));
     if (quiet)
         return;
-    printf("%s, video %.0f: %.0f views over %.0f degrees, from %.0f degrees above a %.0f mm plate", instance, video,
-           number_of(record, "views"), fabs(number_of(record, "turned")), number_of(json_object_get(record, "camera"), "elevation"),
+    printf("%s, video %.0f: %.0f views over %.0f degrees, from %.0f degrees above a %.0f mm plate", instance,
+           video, number_of(record, "views"), fabs(number_of(record, "turned")),
+           number_of(json_object_get(record, "camera"), "elevation"),
            1000 * number_of(json_object_get(record, "plate"), "diameter"));
     if (reference)
         printf("; zero follows %s", reference);
-    printf("\n  check %s/%.*s/%s/%s_%.0f_sheet.html\n", options.output, (int)(strrchr(instance, '_') - instance), instance,
-           instance, instance, video);
+    printf("\n  check %s/%.*s/%s/%s_%.0f_sheet.html\n", options.output,
+           (int)(strrchr(instance, '_') - instance), instance, instance, instance, video);
 }
 
 /* One video's fault does not hold up the others. */
@@ -84,42 +91,57 @@ static bool make_all(const GPtrArray *sequences, const DcTurnOptions *how, bool 
     }
     if (as_json)
         dc_json_print(results);
-    return !failed || dc_fail(error, DC_ERROR_FAILED, "%u of %u videos were skipped, for the reasons above", failed, sequences->len);
+    return !failed || dc_fail(error, DC_ERROR_FAILED, "%u of %u videos were skipped, for the reasons above",
+                              failed, sequences->len);
 }
 
 static bool run(const DcCall *call, GError **error)
 {
     int cue = DC_CUE_BOTH;
     g_autofree char *instance = NULL;
-    if (!check_options(call, &cue, error) || (options.name && !(instance = instance_name(options.name, error))))
+    if (!check_options(call, &cue, error) ||
+        (options.name && !(instance = instance_name(options.name, error))))
         return false;
     g_autoptr(GPtrArray) sequences = dc_sequences_open(call->operands[0], options.focal_length, error);
     if (!sequences)
         return false;
     if (sequences->len > 1 && (instance || options.video || options.zero >= 0 || options.second))
-        return dc_fail(error, DC_ERROR_USAGE, "%s holds %u videos, and --name, --video, --zero and --second are for one",
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "%s holds %u videos, and --name, --video, --zero and --second are for one",
                        call->operands[0], sequences->len);
     g_auto(DcSecondCamera) second = {0};
-    if ((!((DcSequence *)sequences->pdata[0])->instance && !dc_option_require("--name CATEGORY_N", instance, error)) ||
-        (options.second && !dc_second_camera_open(&second, options.second, options.second_calibration, options.second_offset, error)))
+    if ((!((DcSequence *)sequences->pdata[0])->instance &&
+         !dc_option_require("--name CATEGORY_N", instance, error)) ||
+        (options.second && !dc_second_camera_open(&second, options.second, options.second_calibration,
+                                                  options.second_offset, error)))
         return false;
-    DcTurnOptions how = {options.output, instance, options.video, cue, options.plate / 1000, options.zero,
-                         options.reference, options.second ? &second : NULL};
+    DcTurnOptions how = {
+        options.output,       instance,     options.video,     cue,
+        options.plate / 1000, options.zero, options.reference, options.second ? &second : NULL};
     return make_all(sequences, &how, call->json, error);
 }
 
 static const GOptionEntry entries[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output, "The object set to start or add to", "DIR"},
-    {"name", 0, 0, G_OPTION_ARG_STRING, &options.name, "The object, such as coffee_mug_2 (default: from the files' names)", "CATEGORY_N"},
-    {"video", 0, 0, G_OPTION_ARG_INT, &options.video, "Its number (default: 1, 2 or 4 for a camera at 30, 45 or 60 degrees)", "N"},
+    {"name", 0, 0, G_OPTION_ARG_STRING, &options.name,
+     "The object, such as coffee_mug_2 (default: from the files' names)", "CATEGORY_N"},
+    {"video", 0, 0, G_OPTION_ARG_INT, &options.video,
+     "Its number (default: 1, 2 or 4 for a camera at 30, 45 or 60 degrees)", "N"},
     {"zero", 0, 0, G_OPTION_ARG_INT, &options.zero, "The frame that shows the object at 0 degrees", "FRAME"},
-    {"reference", 0, 0, G_OPTION_ARG_FILENAME, &options.reference, "Take 0 degrees to be the pose most like this _crop.png", "VIEW"},
-    {"cues", 0, 0, G_OPTION_ARG_STRING, &options.cue, "Segment by both (default), or by depth or color alone", "CUES"},
-    {"plate", 0, 0, G_OPTION_ARG_DOUBLE, &options.plate, "The plate's width, should something else be taken for it", "MM"},
-    {"focal-length", 0, 0, G_OPTION_ARG_DOUBLE, &options.focal_length, "In pixels (default: the recording's own)", "PX"},
-    {"second", 0, 0, G_OPTION_ARG_FILENAME, &options.second, "Timed pictures from a second, sharper camera", "DIR"},
-    {"second-calibration", 0, 0, G_OPTION_ARG_FILENAME, &options.second_calibration, "Its lens, and its place beside the RGB-D camera", "FILE"},
-    {"second-offset", 0, 0, G_OPTION_ARG_DOUBLE, &options.second_offset, "What to add to its times", "SECONDS"},
+    {"reference", 0, 0, G_OPTION_ARG_FILENAME, &options.reference,
+     "Take 0 degrees to be the pose most like this _crop.png", "VIEW"},
+    {"cues", 0, 0, G_OPTION_ARG_STRING, &options.cue, "Segment by both (default), or by depth or color alone",
+     "CUES"},
+    {"plate", 0, 0, G_OPTION_ARG_DOUBLE, &options.plate,
+     "The plate's width, should something else be taken for it", "MM"},
+    {"focal-length", 0, 0, G_OPTION_ARG_DOUBLE, &options.focal_length,
+     "In pixels (default: the recording's own)", "PX"},
+    {"second", 0, 0, G_OPTION_ARG_FILENAME, &options.second, "Timed pictures from a second, sharper camera",
+     "DIR"},
+    {"second-calibration", 0, 0, G_OPTION_ARG_FILENAME, &options.second_calibration,
+     "Its lens, and its place beside the RGB-D camera", "FILE"},
+    {"second-offset", 0, 0, G_OPTION_ARG_DOUBLE, &options.second_offset, "What to add to its times",
+     "SECONDS"},
     {0},
 };
 

@@ -22,7 +22,8 @@ typedef struct {
 typedef struct {
     const DcObjectSet *set;
     char **classes;
-    GPtrArray *pools; /* for each class and then for all others: for each object, its views (DcView pointers) */
+    GPtrArray
+        *pools; /* for each class and then for all others: for each object, its views (DcView pointers) */
     GArray *backgrounds;
     const char *folder;
     uint64_t seed;
@@ -60,12 +61,14 @@ static DcDataset *open_background(const char *path, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     DcDataset *dataset = dc_dataset_open(path, &(DcOpenOptions){.skip_votes = true}, &cause);
-    g_autoptr(GPtrArray) names = dataset || dc_folder_has(path, "images.csv") ? NULL : dc_folder_list(path, NULL);
+    g_autoptr(GPtrArray) names =
+        dataset || dc_folder_has(path, "images.csv") ? NULL : dc_folder_list(path, NULL);
     for (guint i = 0; names && i < names->len; i++) {
         if (!dc_is_picture_name(names->pdata[i]))
             continue;
         dataset = dataset ? dataset : dc_dataset_new();
-        g_autofree char *file = g_build_filename(path, names->pdata[i], NULL), *id = g_filename_display_name(file);
+        g_autofree char *file = g_build_filename(path, names->pdata[i], NULL),
+                        *id = g_filename_display_name(file);
         int image = dc_dataset_add_image(dataset, id);
         dataset->images[image].files[DC_MEDIA_COLOR] = dc_dataset_intern(dataset, file);
     }
@@ -80,7 +83,8 @@ static void add_backgrounds(Job *job, const DcDataset *dataset)
     g_autofree bool *shows = g_new0(bool, dataset->image_count + 1);
     for (const DcView *view = job->set->views; view < job->set->views + job->set->count; view++) {
         bool wanted = false;
-        for (char **name = job->classes; *name && (view == job->set->views || view[-1].instance != view->instance); name++)
+        for (char **name = job->classes;
+             *name && (view == job->set->views || view[-1].instance != view->instance); name++)
             wanted = wanted || is_of_class(job->set, view, *name);
         int class = wanted ? dc_dataset_find_class(dataset, job->set->categories.names[view->category]) : -1;
         for (size_t i = 0; class >= 0 && i < dataset->box_count; i++)
@@ -94,7 +98,8 @@ static void add_backgrounds(Job *job, const DcDataset *dataset)
 }
 
 /* Objects are drawn alike, however many views each has. */
-static bool paste_from(const Job *job, const GPtrArray *pool, DcCanvas *canvas, DcRandom *random, GArray *pasted, GError **error)
+static bool paste_from(const Job *job, const GPtrArray *pool, DcCanvas *canvas, DcRandom *random,
+                       GArray *pasted, GError **error)
 {
     if (!pool->len)
         return true;
@@ -104,7 +109,8 @@ static bool paste_from(const Job *job, const GPtrArray *pool, DcCanvas *canvas, 
     if (!dc_view_load(view, &crop, error))
         return false;
     if (dc_canvas_paste(canvas, &crop, view->camera.fx, dc_random_next(random)))
-        g_array_append_val(pasted, ((Pasted){view, g_array_index(canvas->taken, DcBox, canvas->taken->len - 1)}));
+        g_array_append_val(pasted,
+                           ((Pasted){view, g_array_index(canvas->taken, DcBox, canvas->taken->len - 1)}));
     return true;
 }
 
@@ -115,26 +121,32 @@ static bool make_picture(size_t index, int worker, void *data, GError **error)
     Background from = g_array_index(job->backgrounds, Background, index * job->backgrounds->len / count);
     bool has_depth = dc_dataset_has_depth(from.dataset, from.image);
     g_autoptr(DcImage) color = dc_dataset_load_color(from.dataset, from.image, 3, error);
-    g_autoptr(DcDepth) depth = color && has_depth ? dc_dataset_load_any_depth(from.dataset, from.image, DC_MEDIA_DEPTH, error) : NULL;
+    g_autoptr(DcDepth) depth =
+        color && has_depth ? dc_dataset_load_any_depth(from.dataset, from.image, DC_MEDIA_DEPTH, error)
+                           : NULL;
     if (!color || (has_depth && !depth))
         return false;
     DcDatasetImage *image = &job->dataset->images[index];
     if (depth && (depth->width != color->width || depth->height != color->height))
-        return dc_fail(error, DC_ERROR_FORMAT, "%s: image %s has colour and depth of different sizes", from.dataset->source, from.dataset->images[from.image].id);
+        return dc_fail(error, DC_ERROR_FORMAT, "%s: image %s has colour and depth of different sizes",
+                       from.dataset->source, from.dataset->images[from.image].id);
     image->intrinsics = from.dataset->images[from.image].intrinsics;
     if (image->intrinsics.fx == 0)
-        image->intrinsics = (DcIntrinsics){525.0 * color->width / 640, 525.0 * color->width / 640, color->width / 2.0, color->height / 2.0};
+        image->intrinsics = (DcIntrinsics){525.0 * color->width / 640, 525.0 * color->width / 640,
+                                           color->width / 2.0, color->height / 2.0};
     g_autoptr(GArray) taken = g_array_new(false, false, sizeof(DcBox));
     DcCanvas canvas = {color, depth, image->intrinsics, taken};
     DcRandom random = dc_random_stream(job->seed, index);
     for (size_t i = 0; i < PER_PICTURE + OTHERS_PER_PICTURE; i++) {
-        const GPtrArray *pool = job->pools->pdata[i < PER_PICTURE ? (index * PER_PICTURE + i) % classes : classes];
+        const GPtrArray *pool =
+            job->pools->pdata[i < PER_PICTURE ? (index * PER_PICTURE + i) % classes : classes];
         if (!paste_from(job, pool, &canvas, &random, job->pasted[index], error))
             return false;
     }
     g_autofree char *color_path = dc_media_path(job->folder, DC_MEDIA_COLOR, image->id, ".jpg");
     g_autofree char *depth_path = dc_media_path(job->folder, DC_MEDIA_DEPTH, image->id, NULL);
-    return dc_image_save(color, color_path, DC_WRITE_DEFAULT, error) && (!depth || dc_depth_save(depth, depth_path, DC_WRITE_DEFAULT, error));
+    return dc_image_save(color, color_path, DC_WRITE_DEFAULT, error) &&
+           (!depth || dc_depth_save(depth, depth_path, DC_WRITE_DEFAULT, error));
 }
 
 static bool make_pictures(Job *job, int count, GError **error)
@@ -142,7 +154,8 @@ static bool make_pictures(Job *job, int count, GError **error)
     enum { SCENES = 6 };
     g_autofree GArray **pasted = job->pasted = g_new(GArray *, count);
     for (int i = 0; i < count; i++) {
-        g_autofree char *id = g_strdup_printf("collage-%d", i + 1), *scene = g_strdup_printf("%d", i * SCENES / count);
+        g_autofree char *id = g_strdup_printf("collage-%d", i + 1),
+                        *scene = g_strdup_printf("%d", i * SCENES / count);
         dc_dataset_add_image(job->dataset, id);
         job->dataset->images[i].scene = dc_dataset_intern(job->dataset, scene);
         pasted[i] = g_array_new(false, false, sizeof(Pasted));
@@ -151,8 +164,9 @@ static bool make_pictures(Job *job, int count, GError **error)
     for (int i = 0; i < count; i++) {
         g_autoptr(GArray) views = pasted[i];
         for (guint k = 0; k < views->len; k++)
-            for (int class = 0; class < job->dataset->class_count; class++)
-                if (is_of_class(job->set, g_array_index(views, Pasted, k).view, job->dataset->classes[class].name))
+            for (int class = 0; class < job->dataset->class_count; class ++)
+                if (is_of_class(job->set, g_array_index(views, Pasted, k).view,
+                                job->dataset->classes[class].name))
                     dc_dataset_add_box(job->dataset, i, class, g_array_index(views, Pasted, k).box);
     }
     return ok;
@@ -166,11 +180,16 @@ static int gather_pools(Job *job, GError **error)
         int count = 0;
         g_ptr_array_add(job->pools, gather_pool(job, g_strstrip(*name), &count));
         if (!count)
-            return dc_fail(error, DC_ERROR_NOT_FOUND, "%s has no turntable view with a mask of a category or object \"%s\"; "
-                           "`depthcrowd stats` lists them", job->set->source, *name);
-        const DcView *view = ((GPtrArray *)((GPtrArray *)job->pools->pdata[job->pools->len - 1])->pdata[0])->pdata[0];
+            return dc_fail(error, DC_ERROR_NOT_FOUND,
+                           "%s has no turntable view with a mask of a category or object \"%s\"; "
+                           "`depthcrowd stats` lists them",
+                           job->set->source, *name);
+        const DcView *view =
+            ((GPtrArray *)((GPtrArray *)job->pools->pdata[job->pools->len - 1])->pdata[0])->pdata[0];
         const char *category = job->set->categories.names[view->category];
-        dc_dataset_add_class(job->dataset, g_ascii_strcasecmp(*name, category) ? job->set->instances.names[view->instance] : category);
+        dc_dataset_add_class(job->dataset, g_ascii_strcasecmp(*name, category)
+                                               ? job->set->instances.names[view->instance]
+                                               : category);
         most = MAX(most, count);
     }
     int classes = (int)job->pools->len;
@@ -179,11 +198,12 @@ static int gather_pools(Job *job, GError **error)
         from_scenes += job->set->views[i].from_scene;
     if (from_scenes)
         dc_note("note: left out %d views that views.csv says are from-scene", from_scenes);
-    return classes ? classes * CLAMP(most, MIN_POSITIVES, MAX_POSITIVES) / PER_PICTURE : dc_fail(error, DC_ERROR_USAGE, "--class needs a name");
+    return classes ? classes * CLAMP(most, MIN_POSITIVES, MAX_POSITIVES) / PER_PICTURE
+                   : dc_fail(error, DC_ERROR_USAGE, "--class needs a name");
 }
 
-bool dc_collages_make(DcCollages *collages, const char *objects, const char *classes, char *const *backgrounds,
-                      uint64_t seed, GError **error)
+bool dc_collages_make(DcCollages *collages, const char *objects, const char *classes,
+                      char *const *backgrounds, uint64_t seed, GError **error)
 {
     g_autoptr(DcObjectSet) set = dc_object_set_open(objects, error);
     if (!set || !(collages->folder = g_dir_make_tmp("depthcrowd-XXXXXX", error)))
@@ -205,7 +225,8 @@ bool dc_collages_make(DcCollages *collages, const char *objects, const char *cla
         add_backgrounds(&job, source);
     }
     if (count && !pictures->len)
-        return dc_fail(error, DC_ERROR_NOT_FOUND, "--backgrounds: every picture shows one of the classes, or is not finished for it");
+        return dc_fail(error, DC_ERROR_NOT_FOUND,
+                       "--backgrounds: every picture shows one of the classes, or is not finished for it");
     return count && make_pictures(&job, count, error);
 }
 

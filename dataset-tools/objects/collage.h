@@ -1,6 +1,7 @@
 /* Training pictures for a detector from turntable views (Lai, section VI). A crop has a white plate round it
  * and one distance, so views are cut out by their masks and stood on the level surfaces of background
- * pictures, at the size that the distance there gives them. Views of other classes go in too, as negatives. */
+ * pictures, at the size that the distance there gives them. Views of other classes go in too, as negatives.
+ */
 #pragma once
 #include "dataset-tools/objects/views.h"
 
@@ -11,8 +12,8 @@ typedef struct {
 
 /* `classes` has categories or instances between commas; `backgrounds` is a NULL-ended list of datasets or
  * folders of pictures. */
-bool dc_collages_make(DcCollages *collages, const char *objects, const char *classes, char *const *backgrounds,
-                      uint64_t seed, GError **error);
+bool dc_collages_make(DcCollages *collages, const char *objects, const char *classes,
+                      char *const *backgrounds, uint64_t seed, GError **error);
 void dc_collages_clear(DcCollages *collages);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DcCollages, dc_collages_clear)
 

@@ -14,8 +14,8 @@ void dc_crop_clear(DcCrop *crop)
 }
 
 /* A missing file leaves `values` as they are. */
-static bool read_numbers(const char *stem, const char *suffix, double *values, int count, const char *expected,
-                         GError **error)
+static bool read_numbers(const char *stem, const char *suffix, double *values, int count,
+                         const char *expected, GError **error)
 {
     g_autofree char *path = g_strconcat(stem, suffix, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
@@ -47,8 +47,9 @@ bool dc_view_load(const DcView *view, DcCrop *crop, GError **error)
     int width = crop->color->width, height = crop->color->height;
     if (crop->depth->width != width || crop->depth->height != height || crop->mask->width != width ||
         crop->mask->height != height)
-        return dc_fail(error, DC_ERROR_FORMAT, "%s is %dx%d, but its depth is %dx%d and its mask %dx%d", color, width,
-                       height, crop->depth->width, crop->depth->height, crop->mask->width, crop->mask->height);
+        return dc_fail(error, DC_ERROR_FORMAT, "%s is %dx%d, but its depth is %dx%d and its mask %dx%d",
+                       color, width, height, crop->depth->width, crop->depth->height, crop->mask->width,
+                       crop->mask->height);
     for (int i = 0; i < width * height; i++)
         crop->mask->pixels[i] = crop->mask->pixels[i] ? 255 : 0;
     double corner[] = {view->camera.cx - width / 2.0, view->camera.cy - height / 2.0};
@@ -77,10 +78,11 @@ DcRect dc_mask_bounds(const DcImage *mask)
 DcCrop dc_crop_of_frame(const DcImage *color, const DcDepth *depth, const DcImage *mask)
 {
     DcRect tight = dc_mask_bounds(mask);
-    DcBox box = {tight.x - MARGIN, tight.y - MARGIN, tight.x + tight.width + MARGIN, tight.y + tight.height + MARGIN};
+    DcBox box = {tight.x - MARGIN, tight.y - MARGIN, tight.x + tight.width + MARGIN,
+                 tight.y + tight.height + MARGIN};
     DcRect rect = dc_rect_of_box(box, mask->width, mask->height);
-    return (DcCrop){dc_image_crop(color, rect), dc_image_crop(mask, rect), depth ? dc_depth_crop(depth, rect) : NULL,
-                    rect.x, rect.y};
+    return (DcCrop){dc_image_crop(color, rect), dc_image_crop(mask, rect),
+                    depth ? dc_depth_crop(depth, rect) : NULL, rect.x, rect.y};
 }
 
 static bool write_text(const char *stem, const char *suffix, const char *text, GError **error)
@@ -91,7 +93,8 @@ static bool write_text(const char *stem, const char *suffix, const char *text, G
 
 bool dc_crop_save(const DcCrop *crop, const char *stem, GError **error)
 {
-    g_autofree char *color = g_strconcat(stem, "_crop.png", NULL), *mask = g_strconcat(stem, "_maskcrop.png", NULL);
+    g_autofree char *color = g_strconcat(stem, "_crop.png", NULL),
+                    *mask = g_strconcat(stem, "_maskcrop.png", NULL);
     g_autofree char *depth = g_strconcat(stem, "_depthcrop.png", NULL);
     g_autofree char *corner = g_strdup_printf("%d,%d\n", crop->x + 1, crop->y + 1);
     return dc_image_save(crop->color, color, DC_WRITE_DEFAULT, error) &&
@@ -114,7 +117,8 @@ DcImage *dc_crop_thumbnail(const DcCrop *crop, int side)
     g_autoptr(DcImage) square = dc_image_new(longer, longer, 3);
     memset(square->pixels, GREY, (size_t)longer * longer * 3);
     for (int y = 0; y < height; y++) {
-        uint8_t *row = square->pixels + 3 * ((size_t)(y + (longer - height) / 2) * longer + (longer - width) / 2);
+        uint8_t *row =
+            square->pixels + 3 * ((size_t)(y + (longer - height) / 2) * longer + (longer - width) / 2);
         for (int x = 0; x < width; x++)
             if (crop->mask->pixels[y * width + x])
                 memcpy(row + 3 * x, crop->color->pixels + 3 * (y * width + x), 3);

@@ -13,8 +13,10 @@ static bool read_row(DcPlacing *class, const DcTable *table, const DcWordNet *wo
         return dc_table_fail(table, error, "\"%s\" has two rows; keep one", class->name);
     if (*id && wordnet)
         return dc_wordnet_find(wordnet, id, &class->sense) ||
-               dc_table_fail(table, error, "WordNet has no sense \"%s\"; write one like mouse.n.04, as the "
-                             "report of `depthcrowd stats` lists them", id);
+               dc_table_fail(table, error,
+                             "WordNet has no sense \"%s\"; write one like mouse.n.04, as the "
+                             "report of `depthcrowd stats` lists them",
+                             id);
     if (*id && !*path)
         return dc_table_fail(table, error, "a sense needs WordNet; install wordnet-base, or give a path");
     if (*path) {
@@ -54,10 +56,11 @@ DcHierarchy *dc_hierarchy_new(const char *const *names, int count, const char *t
     *hierarchy = (DcHierarchy){g_new0(DcPlacing, count + 1), count};
     for (int i = 0; i < count; i++)
         hierarchy->classes[i].name = names[i];
-    g_autofree char *own = dc_folder_has(folder, DC_HIERARCHY_FILE) ? g_build_filename(folder, DC_HIERARCHY_FILE, NULL) : NULL;
+    g_autofree char *own =
+        dc_folder_has(folder, DC_HIERARCHY_FILE) ? g_build_filename(folder, DC_HIERARCHY_FILE, NULL) : NULL;
     if ((table || own) && !read_table(hierarchy, table ? table : own, wordnet, error))
         return NULL;
-    for (DcPlacing *class = hierarchy->classes; class < hierarchy->classes + count; class++) {
+    for (DcPlacing *class = hierarchy->classes; class < hierarchy->classes + count; class ++) {
         class->others = wordnet ? dc_wordnet_senses(wordnet, class->name) : NULL;
         if (!class->sense.path && class->others && class->others->len)
             dc_wordnet_find(wordnet, g_array_index(class->others, DcSense, 0).id, &class->sense);
@@ -65,6 +68,14 @@ DcHierarchy *dc_hierarchy_new(const char *const *names, int count, const char *t
             class->sense.path = g_new0(char *, 1);
     }
     return g_steal_pointer(&hierarchy);
+}
+
+DcHierarchy *dc_hierarchy_of_dataset(const DcDataset *dataset, const char *table, GError **error)
+{
+    g_autofree const char **names = g_new(const char *, dataset->class_count + 1);
+    for (int i = 0; i < dataset->class_count; i++)
+        names[i] = dataset->classes[i].name;
+    return dc_hierarchy_new(names, dataset->class_count, table, dataset->source, error);
 }
 
 void dc_hierarchy_free(DcHierarchy *hierarchy)
@@ -94,9 +105,11 @@ bool dc_hierarchy_save(const DcHierarchy *hierarchy, const char *path, GError **
         return false;
     DcTableWriter writer = {.stream = dc_output_stream(output)};
     dc_table_put_row(&writer, (const char *[]){"category", "sense", "path", NULL});
-    for (const DcPlacing *class = hierarchy->classes; class < hierarchy->classes + hierarchy->count; class++) {
+    for (const DcPlacing *class = hierarchy->classes; class < hierarchy->classes + hierarchy->count;
+         class ++) {
         g_autofree char *steps = g_strjoinv(" > ", class->sense.path);
-        dc_table_put_row(&writer, (const char *[]){class->name, class->sense.id ? class->sense.id : "", steps, NULL});
+        dc_table_put_row(&writer,
+                         (const char *[]){class->name, class->sense.id ? class->sense.id : "", steps, NULL});
     }
     return dc_output_commit(output, error);
 }
@@ -175,7 +188,8 @@ static bool group_by_names(const DcHierarchy *hierarchy, const char *level, char
             }
         }
         if (!found)
-            return dc_fail(error, DC_ERROR_NOT_FOUND, "--level: no class lies under \"%s\"; `depthcrowd stats` shows the tree", *name);
+            return dc_fail(error, DC_ERROR_NOT_FOUND,
+                           "--level: no class lies under \"%s\"; `depthcrowd stats` shows the tree", *name);
     }
     return true;
 }
@@ -183,7 +197,8 @@ static bool group_by_names(const DcHierarchy *hierarchy, const char *level, char
 char **dc_hierarchy_groups(const DcHierarchy *hierarchy, const char *level, GError **error)
 {
     if (!dc_hierarchy_is_known(hierarchy)) {
-        dc_fail(error, DC_ERROR_NOT_FOUND, "--level: no class has a place in a hierarchy; install wordnet-base, "
+        dc_fail(error, DC_ERROR_NOT_FOUND,
+                "--level: no class has a place in a hierarchy; install wordnet-base, "
                 "or write a " DC_HIERARCHY_FILE " of category,path");
         return NULL;
     }

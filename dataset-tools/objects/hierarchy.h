@@ -4,6 +4,7 @@
 #include "dataset-tools/objects/wordnet.h"
 #include "dataset-tools/report/report.h"
 #include "lib/core/json.h"
+#include "lib/dataset/dataset.h"
 
 #define DC_HIERARCHY_FILE "hierarchy.csv"
 
@@ -18,9 +19,11 @@ typedef struct {
     int count;
 } DcHierarchy;
 
-/* `names` must outlive the result. `table` may be NULL; then `folder`'s hierarchy.csv is read, if there is one. */
+/* `names` must outlive the result. `table` may be NULL; then `folder`'s hierarchy.csv is read, if there is
+ * one. */
 DcHierarchy *dc_hierarchy_new(const char *const *names, int count, const char *table, const char *folder,
                               GError **error);
+DcHierarchy *dc_hierarchy_of_dataset(const DcDataset *dataset, const char *table, GError **error);
 void dc_hierarchy_free(DcHierarchy *hierarchy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcHierarchy, dc_hierarchy_free)
 
@@ -33,7 +36,8 @@ bool dc_hierarchy_save(const DcHierarchy *hierarchy, const char *path, GError **
 json_t *dc_hierarchy_tree(const DcHierarchy *hierarchy);
 
 /* What --level means: the name of each class's group. A number counts down from the top of the tree. With
- * hypernyms between commas, a class goes to the nearest of them, or else stays itself. Free with g_strfreev. */
+ * hypernyms between commas, a class goes to the nearest of them, or else stays itself. Free with g_strfreev.
+ */
 char **dc_hierarchy_groups(const DcHierarchy *hierarchy, const char *level, GError **error);
 
 /* `captions` has a text for each class, or is NULL. */

@@ -11,20 +11,21 @@ bool dc_dataset_class_by_instance(DcDataset *dataset, GError **error)
             continue;
         int category = box->class_index, known = dataset->class_count;
         box->class_index = dc_dataset_add_class(dataset, box->instance);
-        for (int image = 0; dataset->has_labelled && box->class_index == known && image < dataset->image_count; image++)
+        for (int image = 0;
+             dataset->has_labelled && box->class_index == known && image < dataset->image_count; image++)
             if (dc_dataset_is_labelled(dataset, image, category))
                 dc_dataset_set_labelled(dataset, image, box->class_index);
     }
     return dataset->class_count > categories ||
-           dc_fail(error, DC_ERROR_NOT_FOUND, "%s: --level " DC_LEVEL_INSTANCE " needs boxes with an `instance` column", dataset->source);
+           dc_fail(error, DC_ERROR_NOT_FOUND,
+                   "%s: --level " DC_LEVEL_INSTANCE " needs boxes with an `instance` column",
+                   dataset->source);
 }
 
-GPtrArray *dc_class_map_of_level(DcDataset *dataset, const char *level, const char *table, DcEvalOptions *options, GError **error)
+GPtrArray *dc_class_map_of_level(DcDataset *dataset, const char *level, const char *table,
+                                 DcEvalOptions *options, GError **error)
 {
-    g_autofree const char **names = g_new(const char *, dataset->class_count + 1);
-    for (int i = 0; i < dataset->class_count; i++)
-        names[i] = dataset->classes[i].name;
-    g_autoptr(DcHierarchy) hierarchy = dc_hierarchy_new(names, dataset->class_count, table, dataset->source, error);
+    g_autoptr(DcHierarchy) hierarchy = dc_hierarchy_of_dataset(dataset, table, error);
     g_auto(GStrv) groups = hierarchy ? dc_hierarchy_groups(hierarchy, level, error) : NULL;
     return groups ? dc_class_map_new(dataset, (const char *const *)groups, options) : NULL;
 }

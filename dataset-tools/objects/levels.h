@@ -8,4 +8,5 @@
 bool dc_dataset_class_by_instance(DcDataset *dataset, GError **error);
 
 /* As dc_class_map_load, for a --level. `table` corrects the hierarchy, and may be NULL. */
-GPtrArray *dc_class_map_of_level(DcDataset *dataset, const char *level, const char *table, DcEvalOptions *options, GError **error);
+GPtrArray *dc_class_map_of_level(DcDataset *dataset, const char *level, const char *table,
+                                 DcEvalOptions *options, GError **error);

@@ -18,14 +18,16 @@ static bool copy_if_present(const char *from, const char *to, GError **error)
 {
     if (!g_file_test(from, G_FILE_TEST_EXISTS))
         return true;
-    return g_str_has_suffix(from, ".png") ? dc_picture_copy(from, to, error) : dc_file_copy(from, to, DC_WRITE_DEFAULT, error);
+    return g_str_has_suffix(from, ".png") ? dc_picture_copy(from, to, error)
+                                          : dc_file_copy(from, to, DC_WRITE_DEFAULT, error);
 }
 
 /* Whole frames and contact sheets show the room, so they stay behind. */
 static bool copy_view(size_t index, int worker, void *data, GError **error)
 {
-    static const char *const endings[] = {"_crop.png", "_depthcrop.png", "_maskcrop.png", "_loc.txt", "_pose.txt",
-                                          "_hires_crop.png", "_hires_maskcrop.png", "_hires_loc.txt", "_hires_pose.txt"};
+    static const char *const endings[] = {
+        "_crop.png",       "_depthcrop.png",      "_maskcrop.png",  "_loc.txt",       "_pose.txt",
+        "_hires_crop.png", "_hires_maskcrop.png", "_hires_loc.txt", "_hires_pose.txt"};
     const Copy *copy = data;
     const DcView *view = &copy->set->views[index];
     g_auto(DcCrop) crop = {0};
@@ -33,23 +35,27 @@ static bool copy_view(size_t index, int worker, void *data, GError **error)
     if ((view->has_mask && !dc_view_load(view, &crop, error)) || !dc_view_load_pose(view, &degrees, error))
         return false;
     const char *instance = copy->set->instances.names[view->instance];
-    g_autofree char *stem = g_strdup_printf("%s/%s/%s/%s_%d_%d", copy->folder, copy->set->categories.names[view->category],
-                                            instance, instance, view->video, view->frame);
+    g_autofree char *stem =
+        g_strdup_printf("%s/%s/%s/%s_%d_%d", copy->folder, copy->set->categories.names[view->category],
+                        instance, instance, view->video, view->frame);
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        g_autofree char *from = g_strconcat(view->stem, endings[i], NULL), *to = g_strconcat(stem, endings[i], NULL);
+        g_autofree char *from = g_strconcat(view->stem, endings[i], NULL),
+                        *to = g_strconcat(stem, endings[i], NULL);
         if (!copy_if_present(from, to, error))
             return false;
     }
     dc_progress_advance(copy->progress, 1);
     g_autofree char *from = dc_view_record_path(view), *to = dc_view_record_path(&(DcView){.stem = stem});
-    return (index && view[-1].instance == view->instance && view[-1].video == view->video) || copy_if_present(from, to, error);
+    return (index && view[-1].instance == view->instance && view[-1].video == view->video) ||
+           copy_if_present(from, to, error);
 }
 
 static bool copy_files(const DcObjectSet *set, const char *folder, GError **error)
 {
     static const char *const lists[] = {"testinstance_ids.txt", "views.csv"};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        g_autofree char *from = dc_object_set_file(set, lists[i]), *to = g_build_filename(folder, lists[i], NULL);
+        g_autofree char *from = dc_object_set_file(set, lists[i]),
+                        *to = g_build_filename(folder, lists[i], NULL);
         if (from && !dc_file_copy(from, to, DC_WRITE_DEFAULT, error))
             return false;
     }
@@ -57,13 +63,16 @@ static bool copy_files(const DcObjectSet *set, const char *folder, GError **erro
     return dc_parallel_for(set->count, copy_view, &(Copy){set, folder, progress}, error);
 }
 
-static bool write_papers(const DcObjectSummary *summary, const json_t *manifest, const char *folder, GError **error)
+static bool write_papers(const DcObjectSummary *summary, const json_t *manifest, const char *folder,
+                         GError **error)
 {
-    static const char *const facts[][2] = {{"description", ""}, {"license", "Licence: "}, {"url", "Home page: "}, {"citation", "Cite as: "}};
-    g_autofree char *title = g_strconcat(dc_manifest_text(manifest, "name"), " ", dc_manifest_text(manifest, "release"), NULL);
+    static const char *const facts[][2] = {
+        {"description", ""}, {"license", "Licence: "}, {"url", "Home page: "}, {"citation", "Cite as: "}};
+    g_autofree char *title =
+        g_strconcat(dc_manifest_text(manifest, "name"), " ", dc_manifest_text(manifest, "release"), NULL);
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "# %s\n\n%d RGB-D views of %d objects in %d categories.\n\n", title, summary->set->count,
-                    summary->set->instances.count, summary->set->categories.count);
+    g_string_printf(text, "# %s\n\n%d RGB-D views of %d objects in %d categories.\n\n", title,
+                    summary->set->count, summary->set->instances.count, summary->set->categories.count);
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
         if (dc_manifest_text(manifest, facts[i][0]))
             g_string_append_printf(text, "%s%s\n\n", facts[i][1], dc_manifest_text(manifest, facts[i][0]));
@@ -71,10 +80,12 @@ static bool write_papers(const DcObjectSummary *summary, const json_t *manifest,
     for (size_t i = 0; i < json_array_size(credits); i++)
         g_string_append_printf(text, "Credit: %s\n\n", json_string_value(json_array_get(credits, i)));
     g_string_append(text, dc_asset_find("dataset-tools/objects/assets/datasheet-layout.md")->data);
-    g_autofree char *datasheet = g_build_filename(folder, "DATASHEET.md", NULL), *report = g_build_filename(folder, "report.html", NULL);
+    g_autofree char *datasheet = g_build_filename(folder, "DATASHEET.md", NULL),
+                    *report = g_build_filename(folder, "report.html", NULL);
     g_autofree char *hierarchy = g_build_filename(folder, DC_HIERARCHY_FILE, NULL);
     return dc_file_write(datasheet, text->str, text->len, DC_WRITE_DEFAULT, error) &&
-           dc_hierarchy_save(summary->hierarchy, hierarchy, error) && dc_object_summary_save_report(summary, title, report, error);
+           dc_hierarchy_save(summary->hierarchy, hierarchy, error) &&
+           dc_object_summary_save_report(summary, title, report, error);
 }
 
 static bool is_of_set(const json_t *manifest, const DcObjectSet *set, DcAbout about)
@@ -91,7 +102,8 @@ static bool is_of_set(const json_t *manifest, const DcObjectSet *set, DcAbout ab
 }
 
 /* A new reference to the manifest to follow: JSON's null if there is none. */
-static json_t *find_previous(const DcObjectSet *set, DcAbout about, const char *named, const char *output, GError **error)
+static json_t *find_previous(const DcObjectSet *set, DcAbout about, const char *named, const char *output,
+                             GError **error)
 {
     if (named && !g_str_equal(named, "none")) {
         g_autoptr(DcRelease) release = dc_release_open(named, true, error);
@@ -101,13 +113,15 @@ static json_t *find_previous(const DcObjectSet *set, DcAbout about, const char *
     g_autoptr(GPtrArray) siblings = named ? g_ptr_array_new() : dc_releases_in(parent);
     for (guint i = siblings->len; i-- > 0;) {
         const DcRelease *release = siblings->pdata[i];
-        if (dc_version_compare(dc_manifest_text(release->manifest, "release"), about.version) < 0 && is_of_set(release->manifest, set, about))
+        if (dc_version_compare(dc_manifest_text(release->manifest, "release"), about.version) < 0 &&
+            is_of_set(release->manifest, set, about))
             return json_incref(release->manifest);
     }
     return json_null();
 }
 
-json_t *dc_object_release_cut(const char *path, DcAbout about, const char *previous, const char *output, GError **error)
+json_t *dc_object_release_cut(const char *path, DcAbout about, const char *previous, const char *output,
+                              GError **error)
 {
     g_autoptr(DcObjectSet) set = dc_object_set_open(path, error);
     g_autoptr(json_t) earlier = set ? find_previous(set, about, previous, output, error) : NULL;
@@ -118,7 +132,8 @@ json_t *dc_object_release_cut(const char *path, DcAbout about, const char *previ
         return NULL;
     json_object_set(manifest, KIND, summary->counts);
     char fingerprint[DC_SHA256_HEX_SIZE];
-    if (!copy_files(set, dc_package_folder(package), error) || !write_papers(summary, manifest, dc_package_folder(package), error) ||
+    if (!copy_files(set, dc_package_folder(package), error) ||
+        !write_papers(summary, manifest, dc_package_folder(package), error) ||
         !dc_package_seal(package, manifest, fingerprint, error))
         return NULL;
     json_object_set_new(manifest, "fingerprint", json_string(fingerprint));

@@ -17,16 +17,19 @@ static void add_one(json_t *object, const char *key, bool happened)
 static json_t *count_views(const DcObjectSet *set, const DcHierarchy *hierarchy)
 {
     json_t *categories = json_object();
-    json_t *counts = json_pack("{si si so}", "views", set->count, "objects", set->instances.count, "categories", categories);
+    json_t *counts = json_pack("{si si so}", "views", set->count, "objects", set->instances.count,
+                               "categories", categories);
     for (int i = 0; i < set->categories.count; i++)
-        json_object_set_new(categories, set->categories.names[i], json_pack("{ss? s{}}", "sense", hierarchy->classes[i].sense.id, "objects"));
+        json_object_set_new(categories, set->categories.names[i],
+                            json_pack("{ss? s{}}", "sense", hierarchy->classes[i].sense.id, "objects"));
     for (const DcView *view = set->views; view < set->views + set->count; view++) {
         json_t *category = json_object_get(categories, set->categories.names[view->category]);
         json_t *objects = json_object_get(category, "objects");
         const char *name = set->instances.names[view->instance];
         if (!json_object_get(objects, name))
             json_object_set_new(objects, name, json_object());
-        g_autofree char *video = g_strdup_printf("%d", view->video), *pose = g_strconcat(view->stem, "_pose.txt", NULL);
+        g_autofree char *video = g_strdup_printf("%d", view->video),
+                        *pose = g_strconcat(view->stem, "_pose.txt", NULL);
         add_one(json_object_get(objects, name), video, true);
         add_one(category, "views", true);
         add_one(counts, "with_mask", view->has_mask);
@@ -37,18 +40,23 @@ static json_t *count_views(const DcObjectSet *set, const DcHierarchy *hierarchy)
 
 DcObjectSummary *dc_object_summary_new(const DcObjectSet *set, const char *table, GError **error)
 {
-    DcHierarchy *hierarchy = dc_hierarchy_new(set->categories.names, set->categories.count, table, set->source, error);
+    DcHierarchy *hierarchy =
+        dc_hierarchy_new(set->categories.names, set->categories.count, table, set->source, error);
     if (!hierarchy)
         return NULL;
     if (!dc_hierarchy_is_known(hierarchy))
-        dc_note("note: the categories have no hierarchy; install wordnet-base, or write a " DC_HIERARCHY_FILE);
+        dc_note(
+            "note: the categories have no hierarchy; install wordnet-base, or write a " DC_HIERARCHY_FILE);
     DcObjectSummary *summary = g_new(DcObjectSummary, 1);
-    *summary = (DcObjectSummary){set, hierarchy, count_views(set, hierarchy), g_new0(char *, set->categories.count + 1)};
+    *summary = (DcObjectSummary){set, hierarchy, count_views(set, hierarchy),
+                                 g_new0(char *, set->categories.count + 1)};
     for (int i = 0; i < set->categories.count; i++) {
-        const json_t *category = json_object_get(json_object_get(summary->counts, "categories"), set->categories.names[i]);
+        const json_t *category =
+            json_object_get(json_object_get(summary->counts, "categories"), set->categories.names[i]);
         size_t objects = json_object_size(json_object_get(category, "objects"));
         json_int_t views = count_of(category, "views");
-        summary->captions[i] = g_strdup_printf("%zu object%s, %lld view%s", objects, objects == 1 ? "" : "s", views, views == 1 ? "" : "s");
+        summary->captions[i] = g_strdup_printf("%zu object%s, %lld view%s", objects, objects == 1 ? "" : "s",
+                                               views, views == 1 ? "" : "s");
     }
     return summary;
 }
@@ -72,9 +80,9 @@ json_t *dc_object_summary_json(const DcObjectSummary *summary)
 
 void dc_object_summary_print(const DcObjectSummary *summary)
 {
-    printf("%d views of %d objects in %d categories; %lld have a mask and %lld a pose\n\n", summary->set->count,
-           summary->set->instances.count, summary->set->categories.count, count_of(summary->counts, "with_mask"),
-           count_of(summary->counts, "with_pose"));
+    printf("%d views of %d objects in %d categories; %lld have a mask and %lld a pose\n\n",
+           summary->set->count, summary->set->instances.count, summary->set->categories.count,
+           count_of(summary->counts, "with_mask"), count_of(summary->counts, "with_pose"));
     dc_hierarchy_print(summary->hierarchy, summary->captions);
 }
 
@@ -108,7 +116,8 @@ static bool add_gallery(const DcObjectSet *set, DcReport *report, GError **error
     dc_report_begin_group(report, DC_GROUP_PICTURES);
     for (int i = 0; i < count; i++) {
         g_autoptr(DcImage) image = portraits[i].image;
-        g_autofree char *caption = g_strdup_printf("%s\nviews: %d", set->instances.names[i], portraits[i].views);
+        g_autofree char *caption =
+            g_strdup_printf("%s\nviews: %d", set->instances.names[i], portraits[i].views);
         if (image)
             dc_report_picture(report, image, caption);
     }
@@ -116,7 +125,8 @@ static bool add_gallery(const DcObjectSet *set, DcReport *report, GError **error
     return ok;
 }
 
-bool dc_object_summary_save_report(const DcObjectSummary *summary, const char *title, const char *path, GError **error)
+bool dc_object_summary_save_report(const DcObjectSummary *summary, const char *title, const char *path,
+                                   GError **error)
 {
     g_autoptr(DcReport) report = dc_report_new(title, "Object set statistics");
     dc_report_begin_group(report, DC_GROUP_TILES);

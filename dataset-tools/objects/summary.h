@@ -17,4 +17,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcObjectSummary, dc_object_summary_free)
 
 json_t *dc_object_summary_json(const DcObjectSummary *summary);
 void dc_object_summary_print(const DcObjectSummary *summary);
-bool dc_object_summary_save_report(const DcObjectSummary *summary, const char *title, const char *path, GError **error);
+bool dc_object_summary_save_report(const DcObjectSummary *summary, const char *title, const char *path,
+                                   GError **error);

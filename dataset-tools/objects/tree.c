@@ -30,17 +30,20 @@ void dc_hierarchy_print(const DcHierarchy *hierarchy, char *const *captions)
         int used = printf("%*s%s", 2 * line.depth, "", line.name);
         const char *sense = line.class >= 0 ? hierarchy->classes[line.class].sense.id : NULL;
         if (line.class >= 0)
-            printf("%*s %-24s %s", MAX(34 - used, 0), "", captions ? captions[line.class] : "", sense ? sense : "-");
+            printf("%*s %-24s %s", MAX(34 - used, 0), "", captions ? captions[line.class] : "",
+                   sense ? sense : "-");
         putchar('\n');
     }
 }
 
 static void add_senses(const DcHierarchy *hierarchy, DcReport *report)
 {
-    dc_report_paragraph(report, "To correct a sense, write a " DC_HIERARCHY_FILE " in the dataset's folder, with the "
-                                "columns category and sense.");
+    dc_report_paragraph(report,
+                        "To correct a sense, write a " DC_HIERARCHY_FILE " in the dataset's folder, with the "
+                        "columns category and sense.");
     dc_report_markup(report, "<details><summary>The senses chosen, and others</summary><dl>\n");
-    for (const DcPlacing *class = hierarchy->classes; class < hierarchy->classes + hierarchy->count; class++) {
+    for (const DcPlacing *class = hierarchy->classes; class < hierarchy->classes + hierarchy->count;
+         class ++) {
         dc_report_markup(report, "<dt>%s</dt>", class->name);
         if (class->sense.gloss)
             dc_report_markup(report, "<dd><b>%s</b>: %s</dd>", class->sense.id, class->sense.gloss);
@@ -59,18 +62,22 @@ void dc_hierarchy_draw(const DcHierarchy *hierarchy, char *const *captions, DcRe
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(Line));
     list_lines(tree, 0, 0, lines);
     dc_report_section(report, "Hierarchy");
-    dc_report_markup(report, "<svg role='img' aria-label='The tree of classes' viewBox='0 0 %d %d' font-size='14' "
-                     "fill='currentColor'>\n", WIDTH, ROW * (int)lines->len);
+    dc_report_markup(report,
+                     "<svg role='img' aria-label='The tree of classes' viewBox='0 0 %d %d' font-size='14' "
+                     "fill='currentColor'>\n",
+                     WIDTH, ROW * (int)lines->len);
     for (guint i = 0; i < lines->len; i++) {
         Line line = g_array_index(lines, Line, i);
         int x = INDENT * line.depth + 8, y = ROW * (int)i + ROW / 2;
         if (i > 0)
             dc_report_markup(report, "<path d='M%d %dV%dH%d' fill='none' stroke='#8a93a3'/>", x - INDENT,
                              ROW * line.parent + ROW / 2, y, x);
-        dc_report_markup(report, "<circle cx='%d' cy='%d' r='4' fill='%s'/><text x='%d' y='%d'><tspan font-weight='%d'>%s"
-                         "</tspan><tspan dx='10' opacity='.7'>%s</tspan></text>\n",
-                         x, y, line.class < 0 ? "#8a93a3" : "#3b82c4", x + 9, y + 5, line.class < 0 ? 400 : 700, line.name,
-                         line.class >= 0 && captions ? captions[line.class] : "");
+        dc_report_markup(
+            report,
+            "<circle cx='%d' cy='%d' r='4' fill='%s'/><text x='%d' y='%d'><tspan font-weight='%d'>%s"
+            "</tspan><tspan dx='10' opacity='.7'>%s</tspan></text>\n",
+            x, y, line.class < 0 ? "#8a93a3" : "#3b82c4", x + 9, y + 5, line.class < 0 ? 400 : 700, line.name,
+            line.class >= 0 && captions ? captions[line.class] : "");
     }
     dc_report_markup(report, "</svg>\n");
     add_senses(hierarchy, report);

@@ -39,7 +39,8 @@ static bool holds_a_view(const char *folder, int depth)
     enum { MOST_FILES = 4096, MOST_FOLDERS = 8 };
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     const char *name;
-    for (int files = 0, folders = 0; listing && files < MOST_FILES && (name = g_dir_read_name(listing)); files++) {
+    for (int files = 0, folders = 0; listing && files < MOST_FILES && (name = g_dir_read_name(listing));
+         files++) {
         if (dc_view_name_parse(name, CROP, &(DcViewName){0}))
             return true;
         g_autofree char *inner = g_build_filename(folder, name, NULL);
@@ -60,7 +61,8 @@ bool dc_is_object_set(const char *path)
 
 static int compare_views(const void *a, const void *b)
 {
-    const char *first = last_component(((const DcView *)a)->stem), *second = last_component(((const DcView *)b)->stem);
+    const char *first = last_component(((const DcView *)a)->stem),
+               *second = last_component(((const DcView *)b)->stem);
     return strverscmp(first, second);
 }
 
@@ -79,8 +81,8 @@ static bool read_camera(DcView *view, GError **error)
     g_autoptr(json_t) record = dc_json_load(path, MAX_RECORD_BYTES, error);
     if (!record || !dc_json_check_format(record, path, DC_TURN_FORMAT, 1, error))
         return false;
-    return (json_unpack(record, "{s{sFsFsFsF}}", "camera", "fx", &camera->fx, "fy", &camera->fy, "cx", &camera->cx,
-                        "cy", &camera->cy) == 0 &&
+    return (json_unpack(record, "{s{sFsFsFsF}}", "camera", "fx", &camera->fx, "fy", &camera->fy, "cx",
+                        &camera->cx, "cy", &camera->cy) == 0 &&
             camera->fx >= 1 && camera->fy >= 1) ||
            dc_fail(error, DC_ERROR_FORMAT, "%s: \"camera\" needs fx, fy, cx and cy in pixels", path);
 }
@@ -97,7 +99,8 @@ static bool name_views(DcObjectSet *set, GError **error)
         view->instance = dc_dataset_add_name(set->texts, &set->instances, instance);
         view->video = name.video;
         view->frame = name.frame;
-        bool same_video = view > set->views && view[-1].instance == view->instance && view[-1].video == view->video;
+        bool same_video =
+            view > set->views && view[-1].instance == view->instance && view[-1].video == view->video;
         if (same_video && view[-1].frame == view->frame)
             return dc_fail(error, DC_ERROR_CONFLICT, "%s and %s are the same view; remove one", view[-1].stem,
                            view->stem);
@@ -124,7 +127,8 @@ static bool read_origins(DcObjectSet *set, GError **error)
         if (g_ascii_strcasecmp(cells[4], "from-scene") != 0)
             continue;
         g_autofree char *stem = g_strjoin("_", cells[0], cells[1], cells[2], cells[3], NULL);
-        DcView *view = bsearch(&(DcView){.stem = stem}, set->views, set->count, sizeof(DcView), compare_views);
+        DcView *view =
+            bsearch(&(DcView){.stem = stem}, set->views, set->count, sizeof(DcView), compare_views);
         if (view)
             view->from_scene = true;
     }

@@ -5,8 +5,6 @@
 #include "lib/dataset/dataset.h"
 #include "lib/image/image.h"
 
-/* That dataset's camera, for views that come without a record of their own. */
-#define DC_UW_CAMERA ((DcIntrinsics){570.34, 570.34, 320, 240})
 #define DC_TURN_FORMAT "depthcrowd-turn"
 
 /* The numbers in a name such as coffee_mug_2_1_40; the category is its first `category_length` bytes. */

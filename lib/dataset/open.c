@@ -176,6 +176,8 @@ DcDataset *dc_dataset_open(const char *path, const DcOpenOptions *options, GErro
         return NULL;
     }
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    if (dc_folder_has(path, DC_UW_SCENES_FOLDER) && !dc_folder_has(path, "images.csv"))
+        return dc_dataset_read_with(dc_uw_scenes_read, "uw-scenes", path, options, error);
     if (is_folder &&
         (dc_folder_has(path, "images.csv") || dc_folder_has(path, "boxes.csv") || dc_is_sequence(path)))
         return dc_dataset_open_folder(path, options, error);

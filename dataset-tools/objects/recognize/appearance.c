@@ -36,8 +36,8 @@ static void cut_patch(const DcCrop *crop, Patch *patch)
         }
     }
     int longer = MAX(bounds.width, bounds.height), target = MIN(longer, OBJECT_SIDE);
-    g_autoptr(DcImage) small =
-        dc_image_resize(pair, MAX(bounds.width * target / longer, 1), MAX(bounds.height * target / longer, 1));
+    g_autoptr(DcImage) small = dc_image_resize(pair, MAX(bounds.width * target / longer, 1),
+                                               MAX(bounds.height * target / longer, 1));
     float step = (float)target / OBJECT_SIDE;
     for (int row = 0; row < SIDE; row++) {
         for (int column = 0; column < SIDE; column++) {
@@ -74,7 +74,8 @@ static DcBag dense_sift(const Patch *patch)
     if (count)
         bag = (DcBag){dc_matrix_new(count, DC_SIFT_LENGTH), dc_matrix_new(DC_SIFT_CELLS, count)};
     for (int i = 0; i < count; i++) {
-        store_sift(vl_dsift_get_descriptors(sift) + (size_t)kept[i] * DC_SIFT_LENGTH, dc_row(bag.descriptors, i));
+        store_sift(vl_dsift_get_descriptors(sift) + (size_t)kept[i] * DC_SIFT_LENGTH,
+                   dc_row(bag.descriptors, i));
         dc_row(bag.shares, 0)[i] = 1;
         dc_row(bag.shares, 1 + (keys[kept[i]].x >= SIDE / 2.0) + 2 * (keys[kept[i]].y >= SIDE / 2.0))[i] = 1;
     }

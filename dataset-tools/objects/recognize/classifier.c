@@ -30,7 +30,8 @@ float *dc_balance_views(const DcLabelled *views, int count)
         present += of_class[i] > 0;
     float *shares = g_new(float, count);
     for (int i = 0; i < count; i++)
-        shares[i] = (float)count / (float)present / (float)of_class[views[i].label] / (float)of_object[views[i].object];
+        shares[i] = (float)count / (float)present / (float)of_class[views[i].label] /
+                    (float)of_object[views[i].object];
     return shares;
 }
 
@@ -55,7 +56,8 @@ static void train_kernel_svm(DcClassifier *classifier, DcTraining training)
     classifier->anchors = dc_matrix_pick(training.features, chosen, count);
     g_autoptr(DcMatrix) among_anchors = gaussian_kernel(classifier->anchors, classifier->anchors);
     g_autoptr(DcMatrix) whitener = dc_matrix_whitener(among_anchors, ridge);
-    g_autoptr(DcMatrix) coordinates = rows == count ? dc_matrix_dots(among_anchors, whitener) : dc_matrix_new(rows, count);
+    g_autoptr(DcMatrix) coordinates =
+        rows == count ? dc_matrix_dots(among_anchors, whitener) : dc_matrix_new(rows, count);
     for (int first = 0; rows > count && first < rows; first += BAND) {
         DcMatrix band = dc_matrix_slice(training.features, first, BAND);
         g_autoptr(DcMatrix) kernel = gaussian_kernel(&band, classifier->anchors);
@@ -84,7 +86,8 @@ DcClassifier dc_classifier_train(DcClassifierKind kind, const DcTraining *traini
         classifier.anchors = g_steal_pointer(&features);
     } else {
         classifier.anchors = dc_matrix_new(0, features->columns);
-        classifier.parameters = kind == DC_FOREST ? dc_forest_train(&weighed, weights) : dc_linear_svm_train(&weighed);
+        classifier.parameters =
+            kind == DC_FOREST ? dc_forest_train(&weighed, weights) : dc_linear_svm_train(&weighed);
     }
     return classifier;
 }

@@ -6,8 +6,12 @@
 enum { MAX_SAMPLES = 8192, BATCH = 12, TEXTON_SAMPLES = 4096, TEXTON_ROUNDS = 8 };
 
 const char *const dc_block_names[] = {"spin_images", "extents", "sift", "textons", "histogram", "moments"};
-const int dc_block_lengths[] = {DC_SHAPE_CELLS * DC_SPIN_COMPONENTS, 3,         DC_SIFT_CELLS * DC_SIFT_COMPONENTS,
-                                DC_TEXTONS,                          DC_HISTOGRAM_BINS, DC_MOMENTS};
+const int dc_block_lengths[] = {DC_SHAPE_CELLS * DC_SPIN_COMPONENTS,
+                                3,
+                                DC_SIFT_CELLS *DC_SIFT_COMPONENTS,
+                                DC_TEXTONS,
+                                DC_HISTOGRAM_BINS,
+                                DC_MOMENTS};
 
 int dc_block_start(DcBlock block)
 {

@@ -33,6 +33,7 @@ DcMatrix *dc_encoder_fit(DcEncoder *encoder, const DcMeasures *measures, const i
 /* A view without depth gets the mean shape. */
 DcMatrix *dc_encode(const DcEncoder *encoder, const DcMeasures *measures, const int *rows, int count);
 
-/* The blocks of nonzero weight, scaled so that each one's variance is its weight, and a last column of ones. */
+/* The blocks of nonzero weight, scaled so that each one's variance is its weight, and a last column of ones.
+ */
 DcMatrix *dc_features_weigh(const DcMatrix *features, const float weights[DC_BLOCK_COUNT]);
 int dc_weighed_length(const float weights[DC_BLOCK_COUNT]);

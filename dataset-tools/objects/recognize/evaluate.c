@@ -21,7 +21,8 @@ typedef struct {
 
 static bool is_wanted(const Study *study, int cell)
 {
-    return study->options->cues >> cell / DC_CLASSIFIER_COUNT & study->options->classifiers >> cell % DC_CLASSIFIER_COUNT & 1;
+    return study->options->cues >> cell / DC_CLASSIFIER_COUNT &
+           study->options->classifiers >> cell % DC_CLASSIFIER_COUNT & 1;
 }
 
 static bool run_trial(size_t index, int worker, void *data, GError **error)
@@ -32,7 +33,8 @@ static bool run_trial(size_t index, int worker, void *data, GError **error)
     g_auto(DcEncoder) encoder = {0};
     g_autoptr(GArray) classes = g_array_new(false, false, sizeof(int));
     g_autofree DcLabelled *views = dc_measured_label(study->sample, trial->train, study->instances, classes);
-    g_autoptr(DcMatrix) train = dc_encoder_fit(&encoder, measures, (int *)trial->train->data, (int)trial->train->len);
+    g_autoptr(DcMatrix) train =
+        dc_encoder_fit(&encoder, measures, (int *)trial->train->data, (int)trial->train->len);
     g_autoptr(DcMatrix) test = dc_encode(&encoder, measures, (int *)trial->test->data, (int)trial->test->len);
     DcTraining training = {train, views, (int)classes->len};
     float weights[DC_BLOCK_COUNT];
@@ -68,7 +70,8 @@ static int name_classes(Study *study)
     const DcTrial *trial = &g_array_index(study->trials, DcTrial, 0);
     g_autofree bool *used = g_new0(bool, study->sample->views->len);
     for (guint i = 0; i < trial->train->len + trial->test->len; i++)
-        used[i < trial->train->len ? g_array_index(trial->train, int, i) : g_array_index(trial->test, int, i - trial->train->len)] = true;
+        used[i < trial->train->len ? g_array_index(trial->train, int, i)
+                                   : g_array_index(trial->test, int, i - trial->train->len)] = true;
     int objects = 0;
     for (int row = 0, last = -1; row < (int)study->sample->views->len; row++) {
         const DcView *view = dc_measured_view(study->sample, row);
@@ -113,7 +116,8 @@ static json_t *score_cell(const Study *study, int cell)
 {
     size_t size = study->names->len;
     int objects = study->sample->set->instances.count;
-    g_autofree int *confusion = g_new0(int, size * size), *right = g_new0(int, objects), *tested = g_new0(int, objects);
+    g_autofree int *confusion = g_new0(int, size *size), *right = g_new0(int, objects),
+                   *tested = g_new0(int, objects);
     double sum = 0, squares = 0, all_right = 0, all_tested = 0, trials = study->trials->len;
     for (size_t t = 0; t < study->trials->len; t++) {
         const GArray *test = g_array_index(study->trials, DcTrial, t).test;
@@ -132,10 +136,12 @@ static json_t *score_cell(const Study *study, int cell)
         all_tested += test->len;
     }
     double deviation = trials > 1 ? sqrt(fabs(squares - sum * sum / trials) / (trials - 1)) : NAN;
-    return json_pack("{ss ss sf so so so so}", "classifier", dc_classifier_names[cell % DC_CLASSIFIER_COUNT], "features",
-                     dc_cue_names[cell / DC_CLASSIFIER_COUNT], "accuracy", sum / trials, "deviation",
-                     dc_json_number(deviation), "over_views", dc_json_number(all_right / all_tested), "over_objects",
-                     dc_json_number(mean_over_objects(right, tested, objects)), "confusion", confusion_json(confusion, size));
+    return json_pack("{ss ss sf so so so so}", "classifier", dc_classifier_names[cell % DC_CLASSIFIER_COUNT],
+                     "features", dc_cue_names[cell / DC_CLASSIFIER_COUNT], "accuracy", sum / trials,
+                     "deviation", dc_json_number(deviation), "over_views",
+                     dc_json_number(all_right / all_tested), "over_objects",
+                     dc_json_number(mean_over_objects(right, tested, objects)), "confusion",
+                     confusion_json(confusion, size));
 }
 
 json_t *dc_study_run(DcProtocol protocol, const DcMeasured *sample, const GArray *trials,
@@ -145,8 +151,9 @@ json_t *dc_study_run(DcProtocol protocol, const DcMeasured *sample, const GArray
     g_autoptr(DcProgress) progress = dc_progress_new(dc_protocol_titles[protocol], trials->len * cells);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autofree int *scored_as = g_new0(int, sample->set->instances.count);
-    g_autofree int **answers = g_new0(int *, (size_t)trials->len * CELLS);
-    Study study = {sample, trials, options, dc_protocol_is_of_instances(protocol), scored_as, names, answers, progress};
+    g_autofree int **answers = g_new0(int *, (size_t)trials->len *CELLS);
+    Study study = {sample,    trials, options, dc_protocol_is_of_instances(protocol),
+                   scored_as, names,  answers, progress};
     int objects = name_classes(&study);
     const DcTrial *first = &g_array_index(trials, DcTrial, 0);
     if (first->train->len <= SMALL_TRIAL && trials->len > 1)
@@ -163,6 +170,7 @@ json_t *dc_study_run(DcProtocol protocol, const DcMeasured *sample, const GArray
             json_array_append_new(results, score_cell(&study, cell));
     for (size_t i = 0; i < (size_t)trials->len * CELLS; i++)
         g_free(answers[i]);
-    return json_pack("{ss si si si so so}", "title", dc_protocol_titles[protocol], "trials", trials->len, "objects", objects,
-                     "views", first->train->len + first->test->len, "classes", classes, "results", results);
+    return json_pack("{ss si si si so so}", "title", dc_protocol_titles[protocol], "trials", trials->len,
+                     "objects", objects, "views", first->train->len + first->test->len, "classes", classes,
+                     "results", results);
 }

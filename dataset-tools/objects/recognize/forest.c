@@ -142,8 +142,12 @@ static bool grow_tree(size_t index, int worker, void *data, GError **error)
     g_autofree int *views = g_new(int, count), *sorted = g_new(int, count);
     g_autofree int *below = g_new0(int, forest->training->class_count);
     g_autofree int *above = g_new0(int, forest->training->class_count);
-    Tree tree = {forest, dc_random_stream(1, index), g_array_new(false, false, NODE_COLUMNS * sizeof(float)),
-                 sorted, below, above};
+    Tree tree = {forest,
+                 dc_random_stream(1, index),
+                 g_array_new(false, false, NODE_COLUMNS * sizeof(float)),
+                 sorted,
+                 below,
+                 above};
     for (int i = 0; i < count; i++) {
         double place = dc_random_uniform(&tree.random, 0, forest->cumulative[rows - 1]);
         int low = 0;
@@ -180,7 +184,8 @@ DcMatrix *dc_forest_train(const DcTraining *training, const float weights[DC_BLO
     for (int i = 0, row = 0; i < TREES; i++) {
         g_autoptr(GArray) tree = forest.trees[i];
         for (size_t k = 0; k < tree->len; k++)
-            memcpy(dc_row(nodes, row++), (float *)tree->data + k * NODE_COLUMNS, NODE_COLUMNS * sizeof(float));
+            memcpy(dc_row(nodes, row++), (float *)tree->data + k * NODE_COLUMNS,
+                   NODE_COLUMNS * sizeof(float));
     }
     return nodes;
 }
@@ -201,9 +206,10 @@ bool dc_forest_is_sound(const DcMatrix *nodes, int feature_count, int class_coun
     for (int i = 0; sound && i < nodes->rows; i++) {
         const float *node = dc_row(nodes, i);
         double left = nodes->rows - i;
-        sound = node[SIZE] >= 0 && node[SIZE] <= left &&
-                (node[FEATURE] >= 0 ? node[FEATURE] < (float)feature_count && node[NEXT] >= 1 && node[NEXT] < left
-                                    : node[VALUE] >= 0 && node[VALUE] < (float)class_count);
+        sound =
+            node[SIZE] >= 0 && node[SIZE] <= left &&
+            (node[FEATURE] >= 0 ? node[FEATURE] < (float)feature_count && node[NEXT] >= 1 && node[NEXT] < left
+                                : node[VALUE] >= 0 && node[VALUE] < (float)class_count);
     }
     return sound;
 }

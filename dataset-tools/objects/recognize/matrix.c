@@ -53,7 +53,8 @@ typedef struct {
 
 static void multiply_tile(const Product *product, int top, int left)
 {
-    int rows = MIN(DC_TILE_ROWS, product->a->rows - top), columns = MIN(DC_TILE_COLUMNS, product->b->rows - left);
+    int rows = MIN(DC_TILE_ROWS, product->a->rows - top),
+        columns = MIN(DC_TILE_COLUMNS, product->b->rows - left);
     const float *a[DC_TILE_ROWS], *b[DC_TILE_COLUMNS];
     for (int i = 0; i < DC_TILE_ROWS; i++)
         a[i] = dc_row(product->a, top + MIN(i, rows - 1));
@@ -145,7 +146,8 @@ static void orthonormalise(DcMatrix *rows)
     for (int i = 0; i < rows->rows; i++) {
         float *row = dc_row(rows, i), before = kernels->dot(row, row, rows->stride);
         for (int k = 0; k < i; k++)
-            kernels->add_scaled(row, dc_row(rows, k), -kernels->dot(row, dc_row(rows, k), rows->stride), rows->stride);
+            kernels->add_scaled(row, dc_row(rows, k), -kernels->dot(row, dc_row(rows, k), rows->stride),
+                                rows->stride);
         float after = kernels->dot(row, row, rows->stride);
         float scale = after > least_share * before ? 1 / sqrtf(after) : 0;
         for (int k = 0; k < rows->columns; k++)

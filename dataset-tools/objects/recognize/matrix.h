@@ -29,7 +29,8 @@ static inline float *dc_row(const DcMatrix *matrix, int row)
 /* Shares the values of `matrix`. */
 static inline DcMatrix dc_matrix_slice(const DcMatrix *matrix, int first, int count)
 {
-    return (DcMatrix){MIN(count, matrix->rows - first), matrix->columns, matrix->stride, dc_row(matrix, first)};
+    return (DcMatrix){MIN(count, matrix->rows - first), matrix->columns, matrix->stride,
+                      dc_row(matrix, first)};
 }
 
 DcMatrix *dc_matrix_pick(const DcMatrix *matrix, const int *rows, int count);

@@ -31,7 +31,8 @@ bool dc_measured_load(DcMeasured *sample, const DcObjectSet *set, int every, GEr
     }
     g_array_set_size(sample->views, kept);
     if (!kept)
-        return dc_fail(error, DC_ERROR_NOT_FOUND, "%s: no view has a _maskcrop.png with anything in it", set->source);
+        return dc_fail(error, DC_ERROR_NOT_FOUND, "%s: no view has a _maskcrop.png with anything in it",
+                       set->source);
     if (unusable)
         dc_note("note: views left out for having no mask, or an empty one: %d", unusable);
     return true;
@@ -45,7 +46,8 @@ void dc_measured_clear(DcMeasured *sample)
 
 /* Settings should suit what will be asked: a new object of a category, or a new video of an instance. A class
  * with only one such group is held out in thirds. */
-static void assign_groups(const DcMeasured *sample, const int *rows, int count, bool instances, DcLabelled *views)
+static void assign_groups(const DcMeasured *sample, const int *rows, int count, bool instances,
+                          DcLabelled *views)
 {
     int group = 0;
     for (int first = 0, end = 0; first < count; first = end) {

@@ -24,15 +24,16 @@ static GArray *all_rows(const DcMeasured *sample)
     return rows;
 }
 
-DcRecognizer *dc_recognizer_train(const DcMeasured *sample, bool instances, DcClassifierKind kind, DcCues cues,
-                                  GError **error)
+DcRecognizer *dc_recognizer_train(const DcMeasured *sample, bool instances, DcClassifierKind kind,
+                                  DcCues cues, GError **error)
 {
     g_autoptr(GArray) rows = all_rows(sample);
     g_autoptr(GArray) classes = g_array_new(false, false, sizeof(int));
     g_autofree DcLabelled *views = dc_measured_label(sample, rows, instances, classes);
     if (classes->len < 2) {
         dc_fail(error, DC_ERROR_NOT_FOUND, "%s has only one %s", sample->set->source,
-                instances ? "object, so there is nothing to tell apart" : "category; --instances tells its objects apart");
+                instances ? "object, so there is nothing to tell apart"
+                          : "category; --instances tells its objects apart");
         return NULL;
     }
     DcRecognizer *model = g_new0(DcRecognizer, 1);
@@ -40,7 +41,8 @@ DcRecognizer *dc_recognizer_train(const DcMeasured *sample, bool instances, DcCl
     model->labels = json_array();
     for (guint i = 0; i < classes->len; i++)
         json_array_append_new(model->labels, json_string(names->names[g_array_index(classes, int, i)]));
-    g_autoptr(DcMatrix) features = dc_encoder_fit(&model->encoder, sample->measures, (int *)rows->data, (int)rows->len);
+    g_autoptr(DcMatrix) features =
+        dc_encoder_fit(&model->encoder, sample->measures, (int *)rows->data, (int)rows->len);
     DcTraining training = {features, views, (int)classes->len};
     float weights[DC_BLOCK_COUNT];
     dc_tune_weights(&training, cues, kind != DC_LINEAR_SVM, weights);
@@ -64,7 +66,8 @@ json_t *dc_recognizer_describe(const DcRecognizer *model)
     for (DcBlock block = 0; block < DC_BLOCK_COUNT; block++)
         json_object_set_new(weights, dc_block_names[block], json_real(model->classifier.weights[block]));
     for (size_t i = 0; i < MATRICES; i++)
-        json_array_append_new(shapes, json_pack("[ii]", (*matrix_of(model, i))->rows, (*matrix_of(model, i))->columns));
+        json_array_append_new(
+            shapes, json_pack("[ii]", (*matrix_of(model, i))->rows, (*matrix_of(model, i))->columns));
     return json_pack("{ss si ss sO so so}", "format", FORMAT, "version", 1, "classifier",
                      dc_classifier_names[model->classifier.kind], "labels", model->labels, "weights", weights,
                      "matrices", shapes);
@@ -96,20 +99,24 @@ static bool read_header(DcRecognizer *model, const json_t *header)
     for (int i = 0; i < classifier->class_count; i++)
         valid = valid && json_is_string(json_array_get(model->labels, i));
     for (DcBlock block = 0; block < DC_BLOCK_COUNT; block++) {
-        double weight = json_number_value(json_object_get(json_object_get(header, "weights"), dc_block_names[block]));
+        double weight =
+            json_number_value(json_object_get(json_object_get(header, "weights"), dc_block_names[block]));
         valid = valid && weight >= 0 && weight < 1e6;
         classifier->weights[block] = valid ? (float)weight : 0;
     }
     const char *kind = json_string_value(json_object_get(header, "classifier"));
-    while (classifier->kind < DC_CLASSIFIER_COUNT && g_strcmp0(kind, dc_classifier_names[classifier->kind]) != 0)
+    while (classifier->kind < DC_CLASSIFIER_COUNT &&
+           g_strcmp0(kind, dc_classifier_names[classifier->kind]) != 0)
         classifier->kind++;
     return valid && classifier->kind < DC_CLASSIFIER_COUNT;
 }
 
 static bool read_matrices(DcRecognizer *model, const json_t *shapes, const char *data, size_t size)
 {
-    const int expected[][2] = {{DC_SPIN_COMPONENTS, DC_MATCH_LENGTH}, {DC_SIFT_COMPONENTS, DC_MATCH_LENGTH},
-                               {DC_TEXTURE_FILTERS, DC_TEXTONS}, {2, dc_block_start(DC_BLOCK_COUNT)}};
+    const int expected[][2] = {{DC_SPIN_COMPONENTS, DC_MATCH_LENGTH},
+                               {DC_SIFT_COMPONENTS, DC_MATCH_LENGTH},
+                               {DC_TEXTURE_FILTERS, DC_TEXTONS},
+                               {2, dc_block_start(DC_BLOCK_COUNT)}};
     for (size_t i = 0; i < MATRICES; i++) {
         int rows, columns;
         if (json_unpack(json_array_get(shapes, i), "[ii]", &rows, &columns) != 0 || rows < 0 || columns < 1 ||
@@ -150,7 +157,8 @@ DcRecognizer *dc_recognizer_load(const char *path, GError **error)
 void dc_recognizer_label(const DcRecognizer *model, const DcMeasured *sample, json_t *answers)
 {
     g_autoptr(GArray) rows = all_rows(sample);
-    g_autoptr(DcMatrix) features = dc_encode(&model->encoder, sample->measures, (int *)rows->data, (int)rows->len);
+    g_autoptr(DcMatrix) features =
+        dc_encode(&model->encoder, sample->measures, (int *)rows->data, (int)rows->len);
     g_autoptr(DcMatrix) scores = dc_classifier_score(&model->classifier, features);
     for (int row = 0; row < scores->rows; row++) {
         g_autofree char *name = g_filename_display_name(dc_measured_view(sample, row)->stem);
@@ -158,8 +166,10 @@ void dc_recognizer_label(const DcRecognizer *model, const DcMeasured *sample, js
         float score = dc_row(scores, row)[best];
         dc_row(scores, row)[best] = -INFINITY;
         int second = dc_row_largest(scores, row);
-        json_array_append_new(answers, json_pack("{ss sO so sO so}", "view", name, "label", json_array_get(model->labels, best),
-                                                 "score", dc_json_number(score), "second", json_array_get(model->labels, second),
-                                                 "second_score", dc_json_number(dc_row(scores, row)[second])));
+        json_array_append_new(answers,
+                              json_pack("{ss sO so sO so}", "view", name, "label",
+                                        json_array_get(model->labels, best), "score", dc_json_number(score),
+                                        "second", json_array_get(model->labels, second), "second_score",
+                                        dc_json_number(dc_row(scores, row)[second])));
     }
 }

@@ -11,8 +11,8 @@ typedef struct {
 } DcRecognizer;
 
 /* Learns from all the views. */
-DcRecognizer *dc_recognizer_train(const DcMeasured *sample, bool instances, DcClassifierKind kind, DcCues cues,
-                                  GError **error);
+DcRecognizer *dc_recognizer_train(const DcMeasured *sample, bool instances, DcClassifierKind kind,
+                                  DcCues cues, GError **error);
 void dc_recognizer_free(DcRecognizer *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcRecognizer, dc_recognizer_free)
 

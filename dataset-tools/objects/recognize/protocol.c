@@ -6,7 +6,8 @@
 
 const char *const dc_protocol_names[] = {"category", "each-object", "alternating", "sequence", NULL};
 const char *const dc_protocol_titles[] = {"Category", "Category (each object left out)",
-                                          "Instance (alternating contiguous frames)", "Instance (leave-sequence-out)"};
+                                          "Instance (alternating contiguous frames)",
+                                          "Instance (leave-sequence-out)"};
 
 enum { LOW_VIDEO = 1, MIDDLE_VIDEO = 2, HIGHEST_VIDEO = 4 };
 typedef enum { UNUSED, TRAIN, TEST } Role;
@@ -46,7 +47,8 @@ static void add_trial(Plan *plan)
 static void add_trial_of_objects(Plan *plan, const bool *tested)
 {
     for (int i = 0; i < plan->object_count; i++)
-        for (int row = plan->objects[i].first; plan->objects[i].takes_part && row < plan->objects[i].end; row++)
+        for (int row = plan->objects[i].first; plan->objects[i].takes_part && row < plan->objects[i].end;
+             row++)
             plan->roles[row] = tested[i] ? TEST : TRAIN;
     add_trial(plan);
 }
@@ -68,7 +70,9 @@ static int choose_objects(Plan *plan, bool instances)
     int classes = 0, last = -1;
     for (Object *object = plan->objects; object < plan->objects + plan->object_count; object++) {
         bool three_heights = (object->heights >> LOW_VIDEO & 3) == 3 && object->heights >> (MIDDLE_VIDEO + 1);
-        object->takes_part = object->end && (instances ? three_heights : siblings[object->category] >= plan->options->min_objects);
+        object->takes_part =
+            object->end &&
+            (instances ? three_heights : siblings[object->category] >= plan->options->min_objects);
         if (object->takes_part) {
             classes += instances || object->category != last;
             last = object->category;
@@ -96,8 +100,9 @@ GPtrArray *dc_trials_file_read(const char *path, GError **error)
         } else if (*line) {
             g_autofree char *view = g_strconcat(line, "_1_1", NULL);
             if (!dc_view_name_parse(view, "", &(DcViewName){0})) {
-                dc_fail(error, DC_ERROR_FORMAT, "%s:%d: expected \"****** trial 1 ******\" or an object such as apple_3",
-                        path, number);
+                dc_fail(error, DC_ERROR_FORMAT,
+                        "%s:%d: expected \"****** trial 1 ******\" or an object such as apple_3", path,
+                        number);
                 return NULL;
             }
             g_strv_builder_add(names, line);
@@ -127,8 +132,9 @@ static bool add_listed_trials(Plan *plan, const char *path, GError **error)
         for (char **name = listed->pdata[t]; *name; name++, total++)
             absent += find_object(plan, *name) < 0;
     if (absent)
-        dc_note("note: %d of the %d test objects in %s are absent or in too small a category, so %s", absent, total,
-                path, plan->options->trials_file ? "its trials run without them" : "trials are drawn at random");
+        dc_note("note: %d of the %d test objects in %s are absent or in too small a category, so %s", absent,
+                total, path,
+                plan->options->trials_file ? "its trials run without them" : "trials are drawn at random");
     for (guint t = 0; (!absent || plan->options->trials_file) && t < listed->len; t++) {
         g_autofree bool *tested = g_new0(bool, plan->object_count);
         for (char **name = listed->pdata[t]; *name; name++)
@@ -137,8 +143,8 @@ static bool add_listed_trials(Plan *plan, const char *path, GError **error)
         add_trial_of_objects(plan, tested);
         const DcTrial *trial = &g_array_index(plan->trials, DcTrial, t);
         if (!trial->test->len || !trial->train->len)
-            return dc_fail(error, DC_ERROR_FORMAT, "%s: trial %u leaves no object of %s to %s on", path, t + 1,
-                           plan->sample->set->source, trial->test->len ? "train" : "test");
+            return dc_fail(error, DC_ERROR_FORMAT, "%s: trial %u leaves no object of %s to %s on", path,
+                           t + 1, plan->sample->set->source, trial->test->len ? "train" : "test");
     }
     return true;
 }
@@ -152,10 +158,12 @@ static bool add_category_trials(Plan *plan, GError **error)
         return false;
     for (int t = 0, wanted = plan->trials->len ? 0 : plan->options->trials; t < wanted; t++) {
         DcRandom random = dc_random_stream(plan->options->seed, t);
-        g_autofree int *seen = g_new0(int, set->categories.count), *drawn = g_new0(int, set->categories.count);
+        g_autofree int *seen = g_new0(int, set->categories.count),
+                       *drawn = g_new0(int, set->categories.count);
         g_autofree bool *tested = g_new0(bool, plan->object_count);
         for (int i = 0; i < plan->object_count; i++)
-            if (plan->objects[i].takes_part && dc_random_below(&random, ++seen[plan->objects[i].category]) == 0)
+            if (plan->objects[i].takes_part &&
+                dc_random_below(&random, ++seen[plan->objects[i].category]) == 0)
                 drawn[plan->objects[i].category] = i;
         for (int category = 0; category < set->categories.count; category++)
             tested[drawn[category]] |= seen[category] > 0;
@@ -188,7 +196,8 @@ static void divide_object(Plan *plan, const Object *object, DcRandom *random)
             end++;
         for (int row = first; video <= HIGHEST_VIDEO && row < end; row++) {
             int third = 3 * place + 3 * (row - first) / (end - first);
-            plan->roles[row] = (random ? third == one || third == other : video == MIDDLE_VIDEO) ? TEST : TRAIN;
+            plan->roles[row] =
+                (random ? third == one || third == other : video == MIDDLE_VIDEO) ? TEST : TRAIN;
         }
     }
 }
@@ -214,9 +223,11 @@ GArray *dc_protocol_trials(DcProtocol protocol, const DcMeasured *sample, const 
     Plan plan = {sample, options, objects, sample->set->instances.count, roles, trials};
     bool instances = dc_protocol_is_of_instances(protocol);
     if (choose_objects(&plan, instances) < 2) {
-        g_autofree char *categories = g_strdup_printf("categories of %d objects or more (see --min-objects)", options->min_objects);
+        g_autofree char *categories =
+            g_strdup_printf("categories of %d objects or more (see --min-objects)", options->min_objects);
         dc_fail(error, DC_ERROR_NOT_FOUND, "%s: the protocol \"%s\" needs two %s", sample->set->source,
-                dc_protocol_names[protocol], instances ? "objects with videos 1, 2 and 4 (or 3), from low to high" : categories);
+                dc_protocol_names[protocol],
+                instances ? "objects with videos 1, 2 and 4 (or 3), from low to high" : categories);
         return NULL;
     }
     if (instances)

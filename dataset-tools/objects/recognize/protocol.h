@@ -35,9 +35,10 @@ void dc_measured_clear(DcMeasured *sample);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DcMeasured, dc_measured_clear)
 
 typedef struct {
-    int trials;              /* of the random protocols */
-    int min_objects;         /* for a category to take part */
-    const char *trials_file; /* as testinstance_ids.txt; NULL takes the set's own if all its objects are there */
+    int trials;      /* of the random protocols */
+    int min_objects; /* for a category to take part */
+    const char
+        *trials_file; /* as testinstance_ids.txt; NULL takes the set's own if all its objects are there */
     uint64_t seed;
 } DcProtocolOptions;
 

@@ -47,7 +47,8 @@ static void sample_cloud(const DcCrop *crop, DcIntrinsics camera, Cloud *cloud)
     DcRandom random = {1};
     for (cloud->count = 0; cloud->count < MAX_POINTS && count > 0; cloud->count++) {
         int *drawn = &pixels[dc_random_below(&random, count)], x = *drawn % width, y = *drawn / width;
-        cloud->points[cloud->count] = dc_back_project(camera, crop->x + x, crop->y + y, crop->depth->mm[*drawn] / 1e3);
+        cloud->points[cloud->count] =
+            dc_back_project(camera, crop->x + x, crop->y + y, crop->depth->mm[*drawn] / 1e3);
         *drawn = pixels[--count];
     }
     DcRect bounds = dc_mask_bounds(crop->mask);
@@ -103,7 +104,8 @@ static void spin(const Cloud *cloud, DcVec3 centre, DcVec3 normal, float *image)
         float radius = sqrtf(fabsf((float)dc_vec3_dot(offset, offset) - height * height));
         float x = last * radius / (radius + middle_radius);
         float y = last / 2 * (1 + height / (fabsf(height) + middle_height));
-        float right = x - (float)(int)x, below = y - (float)(int)y, *bin = image + (int)y * DC_SPIN_SIDE + (int)x;
+        float right = x - (float)(int)x, below = y - (float)(int)y,
+              *bin = image + (int)y * DC_SPIN_SIDE + (int)x;
         bin[0] += (1 - right) * (1 - below);
         bin[1] += right * (1 - below);
         bin[DC_SPIN_SIDE] += (1 - right) * below;
@@ -123,7 +125,8 @@ static DcMatrix *share_among_cells(const Cloud *cloud, int count)
         double low, high;
         span_along(cloud, dc_mat3_row(axes, axis), &low, &high);
         for (int i = 0; i < count; i++) {
-            double place = 3 * (dc_vec3_dot(cloud->points[i], dc_mat3_row(axes, axis)) - low) / (high - low + 1e-3);
+            double place =
+                3 * (dc_vec3_dot(cloud->points[i], dc_mat3_row(axes, axis)) - low) / (high - low + 1e-3);
             for (int cell = 0; cell < 3; cell++)
                 nearness[axis][cell][i] = exp(-pow(CLAMP(place, 0, 3) - cell - 0.5, 2));
         }

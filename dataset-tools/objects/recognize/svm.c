@@ -24,7 +24,8 @@ static float step(const Job *job, const DcRowKernels *kernels, int view, int lab
     const DcMatrix *features = job->training->features;
     float *plane = dc_row(job->planes, label), sign = job->training->views[view].label == label ? 1 : -1;
     float softness = 1 / (2 * cost * job->shares[view]);
-    float slope = sign * kernels->dot(plane, dc_row(features, view), features->stride) - 1 + softness * dual->alpha;
+    float slope =
+        sign * kernels->dot(plane, dc_row(features, view), features->stride) - 1 + softness * dual->alpha;
     dual->resting = dual->alpha == 0 && slope > tolerance;
     if (dual->alpha == 0 && slope >= 0)
         return 0;

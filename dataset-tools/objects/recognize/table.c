@@ -4,7 +4,8 @@
 
 enum { WIDEST_TEXT_MATRIX = 20, WIDEST_PAGE_MATRIX = 60, MOST_CONFUSIONS = 20 };
 
-static const char *const classifier_titles[] = {"Linear SVM", "Kernel SVM", "Random forest", "Nearest neighbour"};
+static const char *const classifier_titles[] = {"Linear SVM", "Kernel SVM", "Random forest",
+                                                "Nearest neighbour"};
 
 static const char *text_of(const json_t *object, const char *key)
 {
@@ -27,9 +28,10 @@ static char *cell_text(const json_t *cell)
 {
     const json_t *deviation = json_object_get(cell, "deviation");
     double accuracy = 100 * json_number_value(json_object_get(cell, "accuracy"));
-    return !cell                      ? g_strdup("-")
-           : json_is_number(deviation) ? g_strdup_printf("%.1f ± %.1f", accuracy, 100 * json_number_value(deviation))
-                                       : g_strdup_printf("%.1f", accuracy);
+    return !cell ? g_strdup("-")
+           : json_is_number(deviation)
+               ? g_strdup_printf("%.1f ± %.1f", accuracy, 100 * json_number_value(deviation))
+               : g_strdup_printf("%.1f", accuracy);
 }
 
 static char *extent_text(const json_t *protocol)
@@ -38,7 +40,8 @@ static char *extent_text(const json_t *protocol)
     return g_strdup_printf("%zu classes, %lld objects, %lld views, %lld trial%s",
                            json_array_size(json_object_get(protocol, "classes")),
                            json_integer_value(json_object_get(protocol, "objects")),
-                           json_integer_value(json_object_get(protocol, "views")), trials, trials == 1 ? "" : "s");
+                           json_integer_value(json_object_get(protocol, "views")), trials,
+                           trials == 1 ? "" : "s");
 }
 
 typedef struct {
@@ -94,7 +97,8 @@ static void print_confusion(Confusion confusion)
         g_autoptr(GArray) cells = worst_cells(&confusion);
         for (size_t *cell = (size_t *)cells->data, i = 0; i < cells->len; i++)
             printf("  %6d %s taken for %s\n", count_at(&confusion, cell[i]),
-                   class_name(&confusion, cell[i] / confusion.size), class_name(&confusion, cell[i] % confusion.size));
+                   class_name(&confusion, cell[i] / confusion.size),
+                   class_name(&confusion, cell[i] % confusion.size));
         return;
     }
     printf("  %21s", "");
@@ -114,7 +118,8 @@ void dc_study_print(const json_t *results)
     json_t *protocol;
     json_object_foreach (json_object_get(results, "protocols"), name, protocol) {
         g_autofree char *extent = extent_text(protocol);
-        printf("%s: %s\n  %-18s %13s %13s %13s\n", text_of(protocol, "title"), extent, "accuracy, %", "shape", "vision", "all");
+        printf("%s: %s\n  %-18s %13s %13s %13s\n", text_of(protocol, "title"), extent, "accuracy, %", "shape",
+               "vision", "all");
         for (DcClassifierKind kind = 0; kind < DC_CLASSIFIER_COUNT; kind++) {
             if (!find_cell(protocol, kind, DC_CUES_COUNT))
                 continue;
@@ -136,7 +141,8 @@ static void draw_matrix(DcReport *report, const Confusion *confusion)
     int side = confusion->size > WIDEST_TEXT_MATRIX ? 14 : 40, whole = MARGIN + side * (int)confusion->size;
     dc_report_markup(report,
                      "<svg role='img' aria-label='%s' viewBox='0 0 %d %d' width='%d' font-size='12' "
-                     "fill='currentColor' style='max-width:100%%'>", confusion->title, whole, whole, whole);
+                     "fill='currentColor' style='max-width:100%%'>",
+                     confusion->title, whole, whole, whole);
     for (size_t truth = 0; truth < confusion->size; truth++) {
         int top = MARGIN + side * (int)truth, middle = top + side / 2 + 4, total = 0;
         const char *name = class_name(confusion, truth);
@@ -147,14 +153,20 @@ static void draw_matrix(DcReport *report, const Confusion *confusion)
         for (size_t answer = 0; answer < confusion->size; answer++)
             total += count_at(confusion, truth * confusion->size + answer);
         for (size_t answer = 0; answer < confusion->size; answer++) {
-            int count = count_at(confusion, truth * confusion->size + answer), left = MARGIN + side * (int)answer;
+            int count = count_at(confusion, truth * confusion->size + answer),
+                left = MARGIN + side * (int)answer;
             dc_report_markup(report,
                              "<rect x='%d' y='%d' width='%d' height='%d' fill='%s' fill-opacity='%d%%'>"
                              "<title>%s taken for %s: %d</title></rect>",
-                             left, top, side - 1, side - 1, !count ? "#888" : truth == answer ? "#3b82c4" : "#d9622b",
-                             count ? 20 + 55 * count / total : 10, name, class_name(confusion, answer), count);
+                             left, top, side - 1, side - 1,
+                             !count            ? "#888"
+                             : truth == answer ? "#3b82c4"
+                                               : "#d9622b",
+                             count ? 20 + 55 * count / total : 10, name, class_name(confusion, answer),
+                             count);
             if (count && confusion->size <= WIDEST_TEXT_MATRIX)
-                dc_report_markup(report, "<text x='%d' y='%d' text-anchor='middle'>%d</text>", left + side / 2, middle, count);
+                dc_report_markup(report, "<text x='%d' y='%d' text-anchor='middle'>%d</text>",
+                                 left + side / 2, middle, count);
         }
     }
     dc_report_markup(report, "</svg>\n");
@@ -185,7 +197,8 @@ bool dc_study_save_report(const json_t *results, const char *title, const char *
     json_object_foreach (json_object_get(results, "protocols"), name, protocol) {
         g_autofree char *extent = extent_text(protocol);
         dc_report_section(report, text_of(protocol, "title"));
-        dc_report_paragraph(report, "Accuracy in percent, as the mean and deviation over trials: %s.", extent);
+        dc_report_paragraph(report, "Accuracy in percent, as the mean and deviation over trials: %s.",
+                            extent);
         dc_report_begin_table(report, (const char *[]){"Classifier", "Shape", "Vision", "All", NULL});
         for (DcClassifierKind kind = 0; kind < DC_CLASSIFIER_COUNT; kind++) {
             if (!find_cell(protocol, kind, DC_CUES_COUNT))

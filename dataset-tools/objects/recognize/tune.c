@@ -38,7 +38,8 @@ static GArray *sample_rows(const DcTraining *training)
         end = group_end(training->views, rows, first);
         int count = MIN(quota, end - first);
         for (int i = 0; training->views[first].label % thinning == 0 && i < count; i++)
-            g_array_append_val(sample, (int){first + (int)((2 * (size_t)i + 1) * (end - first) / (2 * (size_t)count))});
+            g_array_append_val(
+                sample, (int){first + (int)((2 * (size_t)i + 1) * (end - first) / (2 * (size_t)count))});
     }
     return sample;
 }
@@ -66,7 +67,8 @@ static DcMatrix *kernel_of(const Tuner *tuner, const float *weights)
     return kernel;
 }
 
-/* A smooth count of mistakes: near 0 for a view that its class wins clearly, and near 1 for one that it loses. */
+/* A smooth count of mistakes: near 0 for a view that its class wins clearly, and near 1 for one that it
+ * loses. */
 static double view_loss(const Tuner *tuner, int view, const float *shortfalls)
 {
     const double sharpness = 8;
@@ -139,10 +141,13 @@ void dc_tune_weights(const DcTraining *training, DcCues cues, bool gaussian, flo
     g_autofree float *shares = dc_balance_views(views, sample->rows);
     Tuner tuner = {sample->rows, training->class_count, views, shares, targets, .gaussian = gaussian};
     for (DcBlock block = 0; block < DC_BLOCK_COUNT; block++) {
-        DcMatrix part = {sample->rows, dc_block_lengths[block], sample->stride, sample->values + dc_block_start(block)};
+        DcMatrix part = {sample->rows, dc_block_lengths[block], sample->stride,
+                         sample->values + dc_block_start(block)};
         bool used = cues == DC_CUES_ALL || (cues == DC_CUES_SHAPE) == (block < DC_BLOCK_SIFT);
         weights[block] = used ? start_weight / (gaussian ? 4 : 1) : 0;
-        tuner.pairs[block] = !used ? NULL : gaussian ? dc_matrix_distances(&part, &part) : dc_matrix_dots(&part, &part);
+        tuner.pairs[block] = !used      ? NULL
+                             : gaussian ? dc_matrix_distances(&part, &part)
+                                        : dc_matrix_dots(&part, &part);
     }
     if (tuner.count)
         search(&tuner, weights);

@@ -42,7 +42,8 @@ static int nearest_marker(const Track *track, const DcSighting *sighting, double
     int nearest = -1;
     *distance = gate;
     for (int m = 0; m < track->marker_count; m++) {
-        double off = hypot(miss(track, sighting, m, angle), (hypot(sighting->x, sighting->y) / track->markers[m].radius - 1) / 3);
+        double off = hypot(miss(track, sighting, m, angle),
+                           (hypot(sighting->x, sighting->y) / track->markers[m].radius - 1) / 3);
         if (off < *distance) {
             *distance = off;
             nearest = m;
@@ -56,7 +57,8 @@ static double best_angle(const Track *track, const DcPlateFrame *frame, double p
 {
     double best = predicted, least = gate * frame->count;
     for (int i = 0; i < frame->count * track->marker_count; i++) {
-        double angle = predicted + miss(track, &frame->sightings[i % frame->count], i / frame->count, predicted);
+        double angle =
+            predicted + miss(track, &frame->sightings[i % frame->count], i / frame->count, predicted);
         double cost = stiffness * fabs(angle - predicted), distance;
         for (int k = 0; k < frame->count && cost < least; k++) {
             nearest_marker(track, &frame->sightings[k], angle, &distance);
@@ -70,8 +72,8 @@ static double best_angle(const Track *track, const DcPlateFrame *frame, double p
     return best;
 }
 
-/* Carries on from the measured frames nearest to `time`, starting at `from` and looking in the direction `way`.
- * Returns how many there were. */
+/* Carries on from the measured frames nearest to `time`, starting at `from` and looking in the direction
+ * `way`. Returns how many there were. */
 static int extrapolate(const DcPlateFrame *frames, int count, int from, int way, double time, double *angle)
 {
     const DcPlateFrame *near = NULL, *far = NULL;
@@ -99,8 +101,8 @@ static void follow(Track *track, int index)
         sighting->marker = nearest_marker(track, sighting, frame->angle, &distance);
         if (sighting->marker < 0 && track->marker_count < MAX_MARKERS) {
             sighting->marker = track->marker_count++;
-            track->markers[sighting->marker] =
-                (Marker){.bearing = bearing_of(track, sighting) - frame->angle, .radius = hypot(sighting->x, sighting->y)};
+            track->markers[sighting->marker] = (Marker){.bearing = bearing_of(track, sighting) - frame->angle,
+                                                        .radius = hypot(sighting->x, sighting->y)};
         }
         if (sighting->marker < 0)
             continue;
@@ -116,7 +118,8 @@ static double trust(const Track *track, const DcSighting *sighting, double angle
     if (sighting->marker < 0)
         return 0;
     const Marker *marker = &track->markers[sighting->marker];
-    double size = log(sighting->area / marker->area) / 0.3, off = miss(track, sighting, sighting->marker, angle) / outlier;
+    double size = log(sighting->area / marker->area) / 0.3,
+           off = miss(track, sighting, sighting->marker, angle) / outlier;
     return MIN(marker->seen, 10) / (1 + size * size) / (1 + off * off);
 }
 
@@ -124,7 +127,8 @@ static void fit_angles(Track *track)
 {
     for (DcPlateFrame *frame = track->frames; frame < track->frames + track->count; frame++) {
         double sum = 0, total = 1e-12;
-        for (const DcSighting *sighting = frame->sightings; sighting < frame->sightings + frame->count; sighting++) {
+        for (const DcSighting *sighting = frame->sightings; sighting < frame->sightings + frame->count;
+             sighting++) {
             double weight = trust(track, sighting, frame->angle);
             sum += weight ? weight * miss(track, sighting, sighting->marker, frame->angle) : 0;
             total += weight;
@@ -140,8 +144,10 @@ static void fit_markers(Track *track)
     double turns[MAX_MARKERS] = {0}, growths[MAX_MARKERS] = {0}, totals[MAX_MARKERS] = {0};
     double normal[4] = {10, 0, 0, 10}, shift[2] = {-10 * track->x, -10 * track->y};
     for (const DcPlateFrame *frame = track->frames; frame < track->frames + track->count; frame++) {
-        for (const DcSighting *sighting = frame->sightings; sighting < frame->sightings + frame->count; sighting++) {
-            double weight = trust(track, sighting, frame->angle), x = sighting->x - track->x, y = sighting->y - track->y;
+        for (const DcSighting *sighting = frame->sightings; sighting < frame->sightings + frame->count;
+             sighting++) {
+            double weight = trust(track, sighting, frame->angle), x = sighting->x - track->x,
+                   y = sighting->y - track->y;
             if (weight == 0)
                 continue;
             double radius = hypot(x, y), growth = radius - track->markers[sighting->marker].radius;
@@ -174,10 +180,12 @@ double dc_angle_at(const DcPlateFrame *frames, int count, double time)
     while (before >= 0 && !frames[before].measured)
         before--;
     if (before >= 0 && after < count)
-        return frames[before].angle + (frames[after].angle - frames[before].angle) * (time - frames[before].time) /
+        return frames[before].angle + (frames[after].angle - frames[before].angle) *
+                                          (time - frames[before].time) /
                                           (frames[after].time - frames[before].time);
     double angle;
-    return extrapolate(frames, count, before < 0 ? after : before, before < 0 ? 1 : -1, time, &angle) ? angle : NAN;
+    return extrapolate(frames, count, before < 0 ? after : before, before < 0 ? 1 : -1, time, &angle) ? angle
+                                                                                                      : NAN;
 }
 
 int dc_angles_solve(DcPlateFrame *frames, int count, DcPlate *plate)

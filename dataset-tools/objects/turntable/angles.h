@@ -22,8 +22,8 @@ typedef struct {
  * dc_stage_mask. Thread-safe. */
 void dc_markers_find(const DcStage *stage, const DcImage *color, DcImage *flags, DcPlateFrame *frame);
 
-/* Sets each frame's angle, with the first at 0, and moves the plate's centre onto the markers' axis. Returns the
- * number of measured frames; with none, the angles are NAN. */
+/* Sets each frame's angle, with the first at 0, and moves the plate's centre onto the markers' axis. Returns
+ * the number of measured frames; with none, the angles are NAN. */
 int dc_angles_solve(DcPlateFrame *frames, int count, DcPlate *plate);
 
 /* By interpolation, or past the ends, at the speed there. */

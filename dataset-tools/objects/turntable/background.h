@@ -14,7 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcBackground, dc_background_free)
 /* Sets `moving` to 255 where the frame differs from the background and to 0 elsewhere, then learns from the
  * pixels where `learn` is not 0. Both have a byte for each pixel of the region. A pixel that has learned
  * nothing is not moving. */
-void dc_background_apply(DcBackground *background, const DcImage *color, const uint8_t *learn, uint8_t *moving);
+void dc_background_apply(DcBackground *background, const DcImage *color, const uint8_t *learn,
+                         uint8_t *moving);
 
 enum { DC_MIXTURE_FLOATS = 10, DC_MIXTURE_UNIT = 8 };
 

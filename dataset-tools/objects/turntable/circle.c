@@ -26,7 +26,8 @@ static bool fit(const DcVec3 *points, int count, DcCircle near, double tolerance
     }
     if (!dc_cholesky_solve(3, normal, solution))
         return false;
-    *circle = (DcCircle){solution[0], solution[1], sqrt(solution[2] + pow(solution[0], 2) + pow(solution[1], 2))};
+    *circle =
+        (DcCircle){solution[0], solution[1], sqrt(solution[2] + pow(solution[0], 2) + pow(solution[1], 2))};
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* The passes over a turn's frames. Only the background model takes them one by one; the rest uses all cores. */
+/* The passes over a turn's frames. Only the background model takes them one by one; the rest uses all cores.
+ */
 #include "dataset-tools/objects/turntable/turn.h"
 #include "lib/core/parallel.h"
 #include "lib/core/progress.h"
@@ -70,9 +71,11 @@ bool dc_turn_prepare(DcTurn *turn, GError **error)
         return false;
     take_median(&batch, turn->usual_depth);
     DcPlate plate;
-    if (!dc_plate_find(turn->first_color, turn->usual_depth, frames->images[0].intrinsics, turn->options->plate_diameter, &plate))
+    if (!dc_plate_find(turn->first_color, turn->usual_depth, frames->images[0].intrinsics,
+                       turn->options->plate_diameter, &plate))
         return dc_fail(error, DC_ERROR_NOT_FOUND,
-                       "%s: found no turntable in the video that starts at %s; it must be a round plate 12 to 80 cm wide (or "
+                       "%s: found no turntable in the video that starts at %s; it must be a round plate 12 "
+                       "to 80 cm wide (or "
                        "see --plate), raised above the desk, within 2 m, with a third of its rim in sight",
                        frames->source, frames->images[0].id);
     turn->stage = dc_stage_new(plate, turn->usual_depth->width, turn->usual_depth->height);

@@ -28,16 +28,20 @@ static bool is_near_object(const DcImage *flags, int x, int y)
 }
 
 /* Each pixel counts by the piece of plate that it covers. */
-static bool sight(const DcStage *stage, const DcImage *flags, const int *members, int count, DcSighting *sighting)
+static bool sight(const DcStage *stage, const DcImage *flags, const int *members, int count,
+                  DcSighting *sighting)
 {
     const DcPlate *plate = &stage->plate;
     DcSighting sum = {.marker = -1};
     for (int i = 0; i < count; i++) {
-        int x = members[i] % flags->width, y = members[i] / flags->width, u = stage->region.x + x, v = stage->region.y + y;
-        if (is_near_object(flags, x, y) || x == 0 || y == 0 || x == flags->width - 1 || y == flags->height - 1)
+        int x = members[i] % flags->width, y = members[i] / flags->width, u = stage->region.x + x,
+            v = stage->region.y + y;
+        if (is_near_object(flags, x, y) || x == 0 || y == 0 || x == flags->width - 1 ||
+            y == flags->height - 1)
             return false;
         DcVec3 hit = dc_plate_hit(plate, u, v);
-        double area = pow(dc_plate_depth_at(plate, u, v), 3) / (plate->camera.fx * plate->camera.fy * dc_plate_camera_height(plate));
+        double area = pow(dc_plate_depth_at(plate, u, v), 3) /
+                      (plate->camera.fx * plate->camera.fy * dc_plate_camera_height(plate));
         sum = (DcSighting){sum.x + area * hit.x, sum.y + area * hit.y, sum.area + area, -1};
     }
     *sighting = (DcSighting){sum.x / sum.area, sum.y / sum.area, sum.area, -1};

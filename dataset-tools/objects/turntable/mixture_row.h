@@ -22,11 +22,13 @@ static inline Vec choose(Mask mask, Vec set, Vec clear)
 
 static inline Vec squared_distance(const Gaussian *gaussian, const Vec *color)
 {
-    Vec red = color[0] - gaussian->mean[0], green = color[1] - gaussian->mean[1], blue = color[2] - gaussian->mean[2];
+    Vec red = color[0] - gaussian->mean[0], green = color[1] - gaussian->mean[1],
+        blue = color[2] - gaussian->mean[2];
     return red * red + green * green + blue * blue;
 }
 
-static inline void update(Gaussian *gaussian, const Vec *color, Vec distance, Mask learn, Mask matched, Mask replaced)
+static inline void update(Gaussian *gaussian, const Vec *color, Vec distance, Mask learn, Mask matched,
+                          Mask replaced)
 {
     const Vec zero = {0}, one = zero + 1;
     Vec kept = choose(replaced, zero, choose(learn, gaussian->count * (1 - 1 / window), gaussian->count));
@@ -35,14 +37,16 @@ static inline void update(Gaussian *gaussian, const Vec *color, Vec distance, Ma
     for (int c = 0; c < 3; c++)
         gaussian->mean[c] += rate * (color[c] - gaussian->mean[c]);
     Vec variance = gaussian->variance + rate * (distance - gaussian->variance);
-    gaussian->variance = choose(replaced, zero + first_variance, choose(variance < least_variance, zero + least_variance, variance));
+    gaussian->variance = choose(replaced, zero + first_variance,
+                                choose(variance < least_variance, zero + least_variance, variance));
 }
 
 void DC_ISA_SYMBOL(dc_mixture_row)(float *state, const float *inputs, size_t count, int32_t *moving)
 {
     Gaussian *pair = (Gaussian *)state;
     for (size_t i = 0; i < count; i += DC_VECTOR_BYTES / 4, pair += 2) {
-        const Vec color[] = {*(const Vec *)(inputs + i), *(const Vec *)(inputs + count + i), *(const Vec *)(inputs + 2 * count + i)};
+        const Vec color[] = {*(const Vec *)(inputs + i), *(const Vec *)(inputs + count + i),
+                             *(const Vec *)(inputs + 2 * count + i)};
         Mask learn = *(const Vec *)(inputs + 3 * count + i) > 0, first_leads = pair[0].count >= pair[1].count;
         Vec to_first = squared_distance(&pair[0], color), to_second = squared_distance(&pair[1], color);
         Mask first = (to_first < sigmas * sigmas * pair[0].variance) & (pair[0].count > 0);

@@ -1,5 +1,5 @@
-/* The largest plane is the desk or a wall, so every patch that could be level is grown into a surface, and each
- * is judged by how much of a circle its edge follows. */
+/* The largest plane is the desk or a wall, so every patch that could be level is grown into a surface, and
+ * each is judged by how much of a circle its edge follows. */
 #include "dataset-tools/objects/turntable/plate.h"
 
 #include "dataset-tools/objects/turntable/circle.h"
@@ -56,7 +56,8 @@ static bool grow(Grid *grid, int seed, double reach, DcPlane *plane)
     for (int i = 0; i < grid->count; i++) {
         dc_moments_add(&moments, grid->points[grid->members[i]]);
         for (int way = 0; way < 4; way++) {
-            int x = grid->members[i] % grid->width + steps[way][0], y = grid->members[i] / grid->width + steps[way][1];
+            int x = grid->members[i] % grid->width + steps[way][0],
+                y = grid->members[i] / grid->width + steps[way][1];
             int next = y * grid->width + x;
             if (!is_inside(grid, x, y) || grid->stamps[next] == grid->stamp)
                 continue;
@@ -104,7 +105,8 @@ static double judge(const Grid *grid, double diameter, DcPlate *plate)
         for (int way = 0; way < 4; way++) {
             if (!drops_away(grid, plate, x, y, steps[way]))
                 continue;
-            DcVec3 point = dc_plate_hit(plate, (x + steps[way][0] / 2.0) * grid->step, (y + steps[way][1] / 2.0) * grid->step);
+            DcVec3 point = dc_plate_hit(plate, (x + steps[way][0] / 2.0) * grid->step,
+                                        (y + steps[way][1] / 2.0) * grid->step);
             g_array_append_val(rim, point);
         }
     }
@@ -169,7 +171,8 @@ static double try_seed(Grid *grid, int seed, double diameter, DcPlate *plate)
     return judge(grid, diameter, plate);
 }
 
-bool dc_plate_find(const DcImage *color, const DcDepth *depth, DcIntrinsics camera, double diameter, DcPlate *plate)
+bool dc_plate_find(const DcImage *color, const DcDepth *depth, DcIntrinsics camera, double diameter,
+                   DcPlate *plate)
 {
     int step = MAX(depth->width / GRID_WIDTH, 1), width = depth->width / step, height = depth->height / step;
     size_t area = (size_t)width * height + 1;

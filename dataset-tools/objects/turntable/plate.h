@@ -13,17 +13,20 @@ typedef struct {
 
 /* Of all level, round surfaces, the one with the most rim that drops away, and with red on it. `diameter` is
  * 0 where it is not known. False if there is none. */
-bool dc_plate_find(const DcImage *color, const DcDepth *depth, DcIntrinsics camera, double diameter, DcPlate *plate);
+bool dc_plate_find(const DcImage *color, const DcDepth *depth, DcIntrinsics camera, double diameter,
+                   DcPlate *plate);
 
 static inline DcVec3 dc_plate_local(const DcPlate *plate, DcVec3 point)
 {
     DcVec3 offset = dc_vec3_sub(point, plate->centre);
-    return (DcVec3){dc_vec3_dot(offset, plate->right), dc_vec3_dot(offset, plate->away), dc_vec3_dot(offset, plate->up)};
+    return (DcVec3){dc_vec3_dot(offset, plate->right), dc_vec3_dot(offset, plate->away),
+                    dc_vec3_dot(offset, plate->up)};
 }
 
 static inline DcVec3 dc_plate_point(const DcPlate *plate, DcVec3 local)
 {
-    return dc_vec3_add(plate->centre, dc_mat3_apply(dc_mat3_from_columns(plate->right, plate->away, plate->up), local));
+    return dc_vec3_add(plate->centre,
+                       dc_mat3_apply(dc_mat3_from_columns(plate->right, plate->away, plate->up), local));
 }
 
 /* The depth at which a pixel's ray meets the plate's plane; very far if it does not. */

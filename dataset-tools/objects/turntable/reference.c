@@ -46,7 +46,8 @@ static bool add_look(const DcView *view, double degrees, GArray *looks, GError *
     return true;
 }
 
-static bool add_video(const DcObjectSet *set, const DcView *member, double zero, GArray *looks, GError **error)
+static bool add_video(const DcObjectSet *set, const DcView *member, double zero, GArray *looks,
+                      GError **error)
 {
     const DcView *first = member, *end = member;
     while (first > set->views && first[-1].instance == member->instance && first[-1].video == member->video)
@@ -93,7 +94,8 @@ GArray *dc_reference_of_category(const char *folder, int video, char **name, GEr
     const DcView *best = NULL;
     for (const DcView *view = set->views; view < set->views + set->count; view++) {
         double degrees = NAN;
-        if ((!best || abs(view->video - video) < abs(best->video - video)) && !dc_view_load_pose(view, &degrees, error))
+        if ((!best || abs(view->video - video) < abs(best->video - video)) &&
+            !dc_view_load_pose(view, &degrees, error))
             return NULL;
         best = isnan(degrees) ? best : view;
     }
@@ -114,7 +116,8 @@ static void subtract_mean(GArray *looks, const GArray *of)
             g_array_index(looks, DcLook, i).values[k] -= mean[k];
 }
 
-/* Every pair of views votes, by their likeness, for the offsets near the one that would give them one angle. */
+/* Every pair of views votes, by their likeness, for the offsets near the one that would give them one angle.
+ */
 double dc_reference_offset(GArray *looks, GArray *reference)
 {
     subtract_mean(reference, reference->len > 3 ? reference : looks);
@@ -123,7 +126,9 @@ double dc_reference_offset(GArray *looks, GArray *reference)
     for (const DcLook *own = (DcLook *)looks->data; own < (DcLook *)looks->data + looks->len; own++) {
         for (guint i = 0; i < reference->len; i++) {
             const DcLook *other = &g_array_index(reference, DcLook, i);
-            int step = (int)lround((remainder(other->angle - own->angle, 2 * M_PI) / (2 * M_PI) + 1) * STEPS) % STEPS;
+            int step =
+                (int)lround((remainder(other->angle - own->angle, 2 * M_PI) / (2 * M_PI) + 1) * STEPS) %
+                STEPS;
             for (int k = 0; k < DC_LOOK_LENGTH; k++)
                 sums[step] += pow(own->values[k] - other->values[k], 2);
             counts[step]++;

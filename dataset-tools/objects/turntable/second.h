@@ -12,8 +12,8 @@ typedef struct {
 
 /* `folder` is a dataset folder with times, or holds pictures that are named by their time in seconds.
  * `calibration` is a stereo calibration of the pair: see docs/objects.md. */
-bool dc_second_camera_open(DcSecondCamera *second, const char *folder, const char *calibration, double clock_offset,
-                           GError **error);
+bool dc_second_camera_open(DcSecondCamera *second, const char *folder, const char *calibration,
+                           double clock_offset, GError **error);
 void dc_second_camera_clear(DcSecondCamera *second);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DcSecondCamera, dc_second_camera_clear)
 

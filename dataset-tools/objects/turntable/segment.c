@@ -1,5 +1,5 @@
-/* Combining the cues. Each pixel that depth leaves in doubt gets the log-odds of being the object: what the cues
- * say, plus how much more often its colour occurs on the object than round it. */
+/* Combining the cues. Each pixel that depth leaves in doubt gets the log-odds of being the object: what the
+ * cues say, plus how much more often its colour occurs on the object than round it. */
 #include "dataset-tools/objects/turntable/segment.h"
 
 #include "dataset-tools/objects/turntable/pixels.h"
@@ -31,7 +31,9 @@ static void smooth(float *counts)
     for (int shift = 0; shift < 3 * BIN_BITS; shift += BIN_BITS) {
         memcpy(before, counts, sizeof before);
         for (int bin = 0, step = 1 << shift, last = (1 << BIN_BITS) - 1; bin < BINS; bin++)
-            counts[bin] += ((bin >> shift & last ? before[bin - step] : 0) + (~bin >> shift & last ? before[bin + step] : 0)) / 8;
+            counts[bin] += ((bin >> shift & last ? before[bin - step] : 0) +
+                            (~bin >> shift & last ? before[bin + step] : 0)) /
+                           8;
     }
     for (int bin = 0; bin < BINS; bin++)
         total += counts[bin];
@@ -68,7 +70,8 @@ static void learn_colors(Frame *frame)
 static float odds_by_cues(const Frame *frame, int i)
 {
     uint8_t flags = frame->flags->pixels[i];
-    float inside = (float)frame->to_other[i] / (float)frame->band, outside = (float)frame->to_object[i] / (float)frame->band;
+    float inside = (float)frame->to_other[i] / (float)frame->band,
+          outside = (float)frame->to_object[i] / (float)frame->band;
     if (flags & DC_RAISED)
         return inside > 1 ? CERTAIN : 1.5f + 2 * inside;
     if (flags & DC_READING)
@@ -86,18 +89,20 @@ static float odds_by_cues(const Frame *frame, int i)
 static void decide(const Frame *frame)
 {
     int width = frame->flags->width, height = frame->flags->height;
-    g_autofree float *odds = g_new(float, (size_t)width * height);
+    g_autofree float *odds = g_new(float, (size_t)width *height);
     for (int y = 0, i = 0; y < height; y++) {
         for (int x = 0; x < width; x++, i++) {
             float cues = odds_by_cues(frame, i);
-            odds[i] = fabsf(cues) == CERTAIN ? copysignf(most_color_odds, cues)
-                                             : cues + frame->odds[bin_of(dc_stage_color(frame->stage, frame->color, x, y))];
+            odds[i] = fabsf(cues) == CERTAIN
+                          ? copysignf(most_color_odds, cues)
+                          : cues + frame->odds[bin_of(dc_stage_color(frame->stage, frame->color, x, y))];
         }
     }
     uint8_t *flags = frame->flags->pixels;
     for (int i = 0; i < width * height; i++) {
         bool inner = i > width && i < width * (height - 1) - 1;
-        float sum = inner ? 2 * odds[i] + odds[i - 1] + odds[i + 1] + odds[i - width] + odds[i + width] : odds[i];
+        float sum =
+            inner ? 2 * odds[i] + odds[i - 1] + odds[i + 1] + odds[i - width] + odds[i + width] : odds[i];
         flags[i] = (flags[i] & ~DC_CHOSEN) | (sum > 0 ? DC_CHOSEN : 0);
     }
 }
@@ -108,7 +113,8 @@ static void copy_flag(DcImage *flags, uint8_t from, bool absent, uint8_t to)
         flags->pixels[i] = (flags->pixels[i] & ~to) | (!(flags->pixels[i] & from) == absent ? to : 0);
 }
 
-/* Keeps the pieces that depth vouches for, or that stand on the plate, unless they are specks beside the rest. */
+/* Keeps the pieces that depth vouches for, or that stand on the plate, unless they are specks beside the
+ * rest. */
 static void remove_strays(DcImage *flags, int *members)
 {
     int area = flags->width * flags->height, largest = 0;
@@ -150,7 +156,9 @@ static void combine(const DcStage *stage, const DcImage *color, DcImage *flags, 
 {
     g_autofree uint8_t *to_object = dc_flags_distance(flags, DC_RAISED, false);
     g_autofree uint8_t *to_other = dc_flags_distance(flags, DC_RAISED, true);
-    Frame frame = {stage, color, flags, to_object, to_other, (int)CLAMP(lround(stage->plate.camera.fx / 140), 2, 40), {0}};
+    Frame frame = {stage,     color,    flags,
+                   to_object, to_other, (int)CLAMP(lround(stage->plate.camera.fx / 140), 2, 40),
+                   {0}};
     for (int i = 0; i < flags->width * flags->height; i++) {
         uint8_t own = flags->pixels[i];
         if (own & DC_RAISED || (own & (DC_READING | DC_ON_PLATE)) == DC_ON_PLATE)

@@ -54,9 +54,11 @@ static bool add_named_frames(GPtrArray *sequences, const char *path, GError **er
     for (guint i = 0; i < files->len; i++)
         if (dc_view_name_parse(files->pdata[i], DEPTH, &name))
             add_frame(sequences, path, files->pdata[i], name);
-    return sequences->len || dc_fail(error, DC_ERROR_FORMAT,
-                                     "%s is no recording: it has no images.csv, and no whole frames named like "
-                                     "mug_1_1_1.png and mug_1_1_1" DEPTH, path);
+    return sequences->len ||
+           dc_fail(error, DC_ERROR_FORMAT,
+                   "%s is no recording: it has no images.csv, and no whole frames named like "
+                   "mug_1_1_1.png and mug_1_1_1" DEPTH,
+                   path);
 }
 
 static bool add_video(GPtrArray *sequences, const char *path, GError **error)
@@ -70,8 +72,10 @@ static bool add_video(GPtrArray *sequences, const char *path, GError **error)
     for (int i = 0; i < frames->image_count; i++) {
         sequence->numbers[i] = i + 1;
         if (isnan(frames->images[i].time) || (i && frames->images[i].time <= frames->images[i - 1].time))
-            return dc_fail(error, DC_ERROR_FORMAT, "%s: frame %s needs a time that is later than the one before; "
-                           "`depthcrowd-collect record` makes such videos", path, frames->images[i].id);
+            return dc_fail(error, DC_ERROR_FORMAT,
+                           "%s: frame %s needs a time that is later than the one before; "
+                           "`depthcrowd-collect record` makes such videos",
+                           path, frames->images[i].id);
     }
     return frames->image_count || dc_fail(error, DC_ERROR_FORMAT, "%s has no frames", path);
 }
@@ -80,7 +84,9 @@ static bool settle_camera(DcDataset *frames, double focal_length, GError **error
 {
     DcDatasetImage *first = &frames->images[0];
     if (first->intrinsics.fx == 0 && focal_length == 0)
-        return dc_fail(error, DC_ERROR_FORMAT, "%s records no focal length; give --focal-length, which for a Kinect is about 525", frames->source);
+        return dc_fail(error, DC_ERROR_FORMAT,
+                       "%s records no focal length; give --focal-length, which for a Kinect is about 525",
+                       frames->source);
     if (first->intrinsics.fx == 0) {
         if (!dc_dataset_measure_images(frames, error))
             return false;
@@ -94,23 +100,24 @@ static bool settle_camera(DcDataset *frames, double focal_length, GError **error
 GPtrArray *dc_sequences_open(const char *path, double focal_length, GError **error)
 {
     g_autoptr(GPtrArray) sequences = g_ptr_array_new_with_free_func(free_sequence);
-    bool ok = dc_folder_has(path, "images.csv") || dc_is_sequence(path) ? add_video(sequences, path, error)
-                                                                        : add_named_frames(sequences, path, error);
+    bool ok = dc_folder_has(path, "images.csv") || dc_is_sequence(path)
+                  ? add_video(sequences, path, error)
+                  : add_named_frames(sequences, path, error);
     for (guint i = 0; ok && i < sequences->len; i++)
         ok = settle_camera(((DcSequence *)sequences->pdata[i])->frames, focal_length, error);
     return ok ? g_steal_pointer(&sequences) : NULL;
 }
 
-bool dc_sequence_load(const DcSequence *sequence, int frame, const DcDepth *like, DcImage **color, DcDepth **depth,
-                      GError **error)
+bool dc_sequence_load(const DcSequence *sequence, int frame, const DcDepth *like, DcImage **color,
+                      DcDepth **depth, GError **error)
 {
     if (!(*color = dc_dataset_load_color(sequence->frames, frame, 3, error)) ||
         !(*depth = dc_dataset_load_depth(sequence->frames, frame, DC_MEDIA_DEPTH, error)))
         return false;
     like = like ? like : *depth;
-    return ((*color)->width == like->width && (*color)->height == like->height && (*depth)->width == like->width &&
-            (*depth)->height == like->height) ||
+    return ((*color)->width == like->width && (*color)->height == like->height &&
+            (*depth)->width == like->width && (*depth)->height == like->height) ||
            dc_fail(error, DC_ERROR_FORMAT, "%s: frame %s has %dx%d colour and %dx%d depth; all must be %dx%d",
-                   sequence->frames->source, sequence->frames->images[frame].id, (*color)->width, (*color)->height,
-                   (*depth)->width, (*depth)->height, like->width, like->height);
+                   sequence->frames->source, sequence->frames->images[frame].id, (*color)->width,
+                   (*color)->height, (*depth)->width, (*depth)->height, like->width, like->height);
 }

@@ -16,5 +16,5 @@ typedef struct {
 GPtrArray *dc_sequences_open(const char *path, double focal_length, GError **error);
 
 /* Fails unless both pictures have the size of `like`, which may be NULL. */
-bool dc_sequence_load(const DcSequence *sequence, int frame, const DcDepth *like, DcImage **color, DcDepth **depth,
-                      GError **error);
+bool dc_sequence_load(const DcSequence *sequence, int frame, const DcDepth *like, DcImage **color,
+                      DcDepth **depth, GError **error);

@@ -5,10 +5,12 @@
 DcImage *dc_sheet_tile(const DcCrop *crop)
 {
     int width = crop->mask->width, height = crop->mask->height, longer = MAX(width, height);
-    g_autoptr(DcImage) small = dc_image_resize(crop->color, MAX(width * DC_SHEET_TILE / longer, 1), MAX(height * DC_SHEET_TILE / longer, 1));
+    g_autoptr(DcImage) small = dc_image_resize(crop->color, MAX(width * DC_SHEET_TILE / longer, 1),
+                                               MAX(height * DC_SHEET_TILE / longer, 1));
     g_autoptr(DcImage) mask = dc_image_resize(crop->mask, small->width, small->height);
     DcImage *tile = dc_image_new(DC_SHEET_TILE, DC_SHEET_TILE, 3);
-    int area = mask->width * mask->height, corner = (DC_SHEET_TILE - mask->height) / 2 * DC_SHEET_TILE + (DC_SHEET_TILE - mask->width) / 2;
+    int area = mask->width * mask->height,
+        corner = (DC_SHEET_TILE - mask->height) / 2 * DC_SHEET_TILE + (DC_SHEET_TILE - mask->width) / 2;
     for (int i = 0; i < area; i++) {
         const int around[] = {i - 1, i + 1, i - mask->width, i + mask->width};
         bool inside = mask->pixels[i] > 127, on_edge = false;
@@ -33,7 +35,8 @@ static void add_setup(const DcTurn *turn, DcReport *report)
     const DcPlate *plate = &turn->stage->plate;
     g_autoptr(DcImage) image = dc_image_copy(turn->first_color);
     for (int i = 0; i < 120; i++)
-        mark(image, plate, plate->radius * cos(i * M_PI / 60), plate->radius * sin(i * M_PI / 60), 1, 0x00e000);
+        mark(image, plate, plate->radius * cos(i * M_PI / 60), plate->radius * sin(i * M_PI / 60), 1,
+             0x00e000);
     for (int i = 0; i < turn->frames[0].count; i++)
         mark(image, plate, turn->frames[0].sightings[i].x, turn->frames[0].sightings[i].y, 12, 0x0080ff);
     dc_report_section(report, "Plate and angles");
@@ -45,7 +48,10 @@ static void add_setup(const DcTurn *turn, DcReport *report)
         turned[i] = fabs(turn->frames[i].angle - turn->frames[0].angle) * 180 / M_PI;
     }
     if (turn->count > 1 && !isnan(turned[0]))
-        dc_report_plot(report, (DcAxes){.title = "A steady turn is a straight line", .x_label = "frame", .y_label = "degrees turned"},
+        dc_report_plot(report,
+                       (DcAxes){.title = "A steady turn is a straight line",
+                                .x_label = "frame",
+                                .y_label = "degrees turned"},
                        &(DcSeries){NULL, DC_SERIES_LINE, numbers, turned, turn->count}, 1);
     dc_report_end_group(report);
 }
@@ -66,8 +72,9 @@ bool dc_sheet_save(const DcTurn *turn, const char *title, const char *path, GErr
             continue;
         int frame = dc_sheet_frame(turn, tile);
         double angle = turn->frames[frame].angle;
-        g_autofree char *caption = g_strdup_printf(isnan(angle) ? "frame %d" : "frame %d, %.1f°%s", turn->sequence->numbers[frame],
-                                                   dc_pose_degrees(angle), turn->frames[frame].measured ? "" : " (no marker)");
+        g_autofree char *caption =
+            g_strdup_printf(isnan(angle) ? "frame %d" : "frame %d, %.1f°%s", turn->sequence->numbers[frame],
+                            dc_pose_degrees(angle), turn->frames[frame].measured ? "" : " (no marker)");
         dc_report_picture(report, turn->tiles[tile], caption);
     }
     dc_report_end_group(report);

@@ -2,8 +2,8 @@
 #include "dataset-tools/objects/turntable/pixels.h"
 #include "dataset-tools/objects/turntable/segment.h"
 
-/* The box above the plate is a cylinder, in plate radii. An object may overhang, if it is joined to a part over
- * the plate. */
+/* The box above the plate is a cylinder, in plate radii. An object may overhang, if it is joined to a part
+ * over the plate. */
 static const double box_radius = 1.7, box_height = 3.2, seed_radius = 0.85;
 enum { JOINED_MM = 25, MIN_SEEDS = 12, UNSURE_PIXELS = 3 };
 
@@ -12,7 +12,8 @@ static DcRect region_of(const DcPlate *plate, int width, int height)
     DcBox box = {INFINITY, INFINITY, -INFINITY, -INFINITY};
     for (int i = 0; i < 64; i++) {
         double angle = i * M_PI / 16, radius = box_radius * plate->radius, u, v;
-        DcVec3 point = dc_plate_point(plate, (DcVec3){radius * cos(angle), radius * sin(angle), i < 32 ? 0 : box_height * plate->radius});
+        DcVec3 point = dc_plate_point(plate, (DcVec3){radius * cos(angle), radius * sin(angle),
+                                                      i < 32 ? 0 : box_height * plate->radius});
         point.z = MAX(point.z, 0.05);
         dc_project(plate->camera, point, &u, &v);
         box = (DcBox){MIN(box.x_min, u), MIN(box.y_min, v), MAX(box.x_max, u), MAX(box.y_max, v)};
@@ -25,7 +26,8 @@ static bool passes_above(const DcPlate *plate, DcVec3 eye, DcVec3 toward)
 {
     double square = toward.x * toward.x + toward.y * toward.y + 1e-12;
     double nearest = -(eye.x * toward.x + eye.y * toward.y) / square;
-    double gap = pow(plate->radius, 2) - pow(eye.x + nearest * toward.x, 2) - pow(eye.y + nearest * toward.y, 2);
+    double gap =
+        pow(plate->radius, 2) - pow(eye.x + nearest * toward.x, 2) - pow(eye.y + nearest * toward.y, 2);
     double middle = eye.z + nearest * toward.z, half = fabs(toward.z) * sqrt(MAX(gap, 0) / square);
     return gap > 0 && middle + half > 0 && middle - half < box_height * plate->radius;
 }
@@ -34,14 +36,16 @@ DcStage *dc_stage_new(DcPlate plate, int width, int height)
 {
     DcStage *stage = g_new(DcStage, 1);
     DcRect region = region_of(&plate, width, height);
-    *stage = (DcStage){plate, region, dc_image_new(region.width, region.height, 1), dc_background_new(region, dc_isa_best())};
+    *stage = (DcStage){plate, region, dc_image_new(region.width, region.height, 1),
+                       dc_background_new(region, dc_isa_best())};
     DcVec3 eye = dc_plate_local(&plate, (DcVec3){0, 0, 0});
     for (int i = 0; i < region.width * region.height; i++) {
         int u = region.x + i % region.width, v = region.y + i / region.width;
         DcVec3 hit = dc_plate_hit(&plate, u, v);
         DcVec3 toward = dc_vec3_sub(dc_plate_local(&plate, dc_back_project(plate.camera, u, v, 1)), eye);
-        stage->flags->pixels[i] = (passes_above(&plate, eye, toward) ? DC_IN_REACH : 0) |
-                                  (hit.x * hit.x + hit.y * hit.y < pow(seed_radius * plate.radius, 2) ? DC_ON_PLATE : 0);
+        stage->flags->pixels[i] =
+            (passes_above(&plate, eye, toward) ? DC_IN_REACH : 0) |
+            (hit.x * hit.x + hit.y * hit.y < pow(seed_radius * plate.radius, 2) ? DC_ON_PLATE : 0);
     }
     return stage;
 }
@@ -62,11 +66,14 @@ static void mark_box(const DcStage *stage, const DcDepth *depth, DcImage *flags)
     double lowest = CLAMP(3.5 * plate->noise, 0.006, 0.015), highest = box_height * plate->radius;
     double outer = pow(box_radius * plate->radius, 2), inner = pow(seed_radius * plate->radius, 2);
     DcVec3 eye = dc_plate_local(plate, (DcVec3){0, 0, 0});
-    DcVec3 across = dc_vec3_scale((DcVec3){plate->right.x, plate->away.x, plate->up.x}, 1e-3 / plate->camera.fx);
+    DcVec3 across =
+        dc_vec3_scale((DcVec3){plate->right.x, plate->away.x, plate->up.x}, 1e-3 / plate->camera.fx);
     for (int y = 0; y < flags->height; y++) {
         const uint16_t *mm = depth->mm + (size_t)(stage->region.y + y) * depth->width + stage->region.x;
         uint8_t *row = flags->pixels + (size_t)y * flags->width;
-        DcVec3 ray = dc_vec3_sub(dc_plate_local(plate, dc_back_project(plate->camera, stage->region.x, stage->region.y + y, 1e-3)), eye);
+        DcVec3 ray = dc_vec3_sub(
+            dc_plate_local(plate, dc_back_project(plate->camera, stage->region.x, stage->region.y + y, 1e-3)),
+            eye);
         for (int x = 0; x < flags->width; x++, ray = dc_vec3_add(ray, across)) {
             if (!dc_depth_is_reading(mm[x]))
                 continue;
@@ -79,7 +86,8 @@ static void mark_box(const DcStage *stage, const DcDepth *depth, DcImage *flags)
     }
 }
 
-/* Takes the surface round `seed` that has no jump in depth; it is the object's if it stands over the plate. */
+/* Takes the surface round `seed` that has no jump in depth; it is the object's if it stands over the plate.
+ */
 static void take_surface(const DcStage *stage, const DcDepth *depth, DcImage *flags, int seed, int *members)
 {
     const uint16_t *mm = depth->mm + (size_t)stage->region.y * depth->width + stage->region.x;
@@ -92,7 +100,8 @@ static void take_surface(const DcStage *stage, const DcDepth *depth, DcImage *fl
         seeds += (flags->pixels[members[i]] & DC_CHOSEN) != 0;
         for (int k = 0; k < 4; k++) {
             int u = around[k][0], v = around[k][1];
-            if (u >= 0 && v >= 0 && u < width && v < flags->height && flags->pixels[v * width + u] & DC_SPARE &&
+            if (u >= 0 && v >= 0 && u < width && v < flags->height &&
+                flags->pixels[v * width + u] & DC_SPARE &&
                 abs(mm[v * depth->width + u] - mm[y * depth->width + x]) < JOINED_MM) {
                 flags->pixels[v * width + u] &= ~DC_SPARE;
                 members[count++] = v * width + u;

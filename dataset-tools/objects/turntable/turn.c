@@ -35,7 +35,8 @@ static bool offset_of_frame(const DcTurn *turn, double *offset, GError **error)
             return true;
     }
     return dc_fail(error, DC_ERROR_NOT_FOUND, "--zero: there is no frame %d; they run from %d to %d",
-                   turn->options->zero_frame, turn->sequence->numbers[0], turn->sequence->numbers[turn->count - 1]);
+                   turn->options->zero_frame, turn->sequence->numbers[0],
+                   turn->sequence->numbers[turn->count - 1]);
 }
 
 /* Records in `record` what the zero was taken from. */
@@ -48,8 +49,9 @@ static bool set_zero(DcTurn *turn, const char *category_folder, json_t *record, 
         if (!offset_of_frame(turn, &offset, error))
             return false;
     } else {
-        g_autoptr(GArray) reference = options->reference ? dc_reference_of_view(options->reference, error)
-                                                         : dc_reference_of_category(category_folder, video_number(turn), &name, error);
+        g_autoptr(GArray) reference =
+            options->reference ? dc_reference_of_view(options->reference, error)
+                               : dc_reference_of_category(category_folder, video_number(turn), &name, error);
         if (!reference)
             return false;
         g_autoptr(GArray) looks = g_array_new(false, false, sizeof(DcLook));
@@ -86,7 +88,9 @@ static int pair_pictures(const DcTurn *turn, int *pictures)
         int nearest = 0;
         while (nearest + 1 < turn->count && frames[nearest].time + frames[nearest + 1].time < 2 * time)
             nearest++;
-        double rival = pictures[nearest] < 0 ? period : fabs(second->images[pictures[nearest]].time - frames[nearest].time);
+        double rival = pictures[nearest] < 0
+                           ? period
+                           : fabs(second->images[pictures[nearest]].time - frames[nearest].time);
         if (turn->found[nearest] && fabs(time - frames[nearest].time) < rival) {
             paired += pictures[nearest] < 0;
             pictures[nearest] = picture;
@@ -109,15 +113,20 @@ static bool carry_mask(size_t frame, int worker, void *data, GError **error)
         return false;
     DcLens lens = second->lens;
     if (!dc_lens_resize(&lens, color->width, color->height))
-        return dc_fail(error, DC_ERROR_FORMAT, "%s: picture %s is %dx%d, but the calibration is for %dx%d", second->pictures->source,
-                       second->pictures->images[picture].id, color->width, color->height, lens.width, lens.height);
+        return dc_fail(error, DC_ERROR_FORMAT, "%s: picture %s is %dx%d, but the calibration is for %dx%d",
+                       second->pictures->source, second->pictures->images[picture].id, color->width,
+                       color->height, lens.width, lens.height);
     double angle = dc_angle_at(turn->frames, turn->count, second->pictures->images[picture].time);
-    g_autoptr(DcImage) mask = dc_second_camera_mask(second, &lens, &turn->stage->plate, &crop, isnan(angle) ? 0 : angle - turn->frames[frame].angle);
+    g_autoptr(DcImage) mask = dc_second_camera_mask(second, &lens, &turn->stage->plate, &crop,
+                                                    isnan(angle) ? 0 : angle - turn->frames[frame].angle);
     if (!dc_mask_bounds(mask).width)
-        return dc_fail(error, DC_ERROR_FORMAT, "%s: by its calibration the object lies outside picture %s; check which way its "
-                       "rotation and translation go", second->pictures->source, second->pictures->images[picture].id);
+        return dc_fail(error, DC_ERROR_FORMAT,
+                       "%s: by its calibration the object lies outside picture %s; check which way its "
+                       "rotation and translation go",
+                       second->pictures->source, second->pictures->images[picture].id);
     g_auto(DcCrop) sharp = dc_crop_of_frame(color, NULL, mask);
-    return dc_crop_save(&sharp, sharp_stem, error) && (isnan(angle) || dc_pose_save(dc_pose_degrees(angle), sharp_stem, error));
+    return dc_crop_save(&sharp, sharp_stem, error) &&
+           (isnan(angle) || dc_pose_save(dc_pose_degrees(angle), sharp_stem, error));
 }
 
 static bool list_frames(const DcTurn *turn, json_t *record, GError **error)
@@ -127,15 +136,18 @@ static bool list_frames(const DcTurn *turn, json_t *record, GError **error)
     for (int i = 0; i < turn->count; i++)
         pictures[i] = -1;
     if (second && !pair_pictures(turn, pictures))
-        return dc_fail(error, DC_ERROR_NOT_FOUND, "%s has no picture taken during the turn, from %.3f to %.3f s; see --second-offset",
+        return dc_fail(error, DC_ERROR_NOT_FOUND,
+                       "%s has no picture taken during the turn, from %.3f to %.3f s; see --second-offset",
                        second->pictures->source, turn->frames[0].time, turn->frames[turn->count - 1].time);
     json_t *list = json_array();
     json_object_set_new(record, "frames", list);
     for (int i = 0; i < turn->count; i++)
-        json_array_append_new(list, json_pack("{si sf sb so sb ss*}", "frame", turn->sequence->numbers[i], "time", turn->frames[i].time,
-                                              "found", turn->found[i], "angle", dc_json_number(dc_pose_degrees(turn->frames[i].angle)),
-                                              "measured", turn->frames[i].measured, "second",
-                                              pictures[i] < 0 ? NULL : second->pictures->images[pictures[i]].id));
+        json_array_append_new(list,
+                              json_pack("{si sf sb so sb ss*}", "frame", turn->sequence->numbers[i], "time",
+                                        turn->frames[i].time, "found", turn->found[i], "angle",
+                                        dc_json_number(dc_pose_degrees(turn->frames[i].angle)), "measured",
+                                        turn->frames[i].measured, "second",
+                                        pictures[i] < 0 ? NULL : second->pictures->images[pictures[i]].id));
     return !second || dc_parallel_for(turn->count, carry_mask, &(Pairs){turn, pictures}, error);
 }
 
@@ -143,12 +155,13 @@ static json_t *describe(const DcTurn *turn, const char *instance, int views, int
 {
     const DcPlate *plate = &turn->stage->plate;
     double turned = (turn->frames[turn->count - 1].angle - turn->frames[0].angle) * 180 / M_PI;
-    return json_pack("{ss si ss si si si so s{sf sf sf sf sf sf} s{s[fff] s[fff] sf} sn}", "format", DC_TURN_FORMAT, "version", 1,
-                     "instance", instance, "video", video_number(turn), "views", views, "measured", measured, "turned",
-                     dc_json_number(turned), "camera", "fx", plate->camera.fx, "fy", plate->camera.fy, "cx", plate->camera.cx, "cy",
-                     plate->camera.cy, "height", dc_plate_camera_height(plate), "elevation", dc_plate_camera_elevation(plate),
-                     "plate", "centre", plate->centre.x, plate->centre.y, plate->centre.z, "up", plate->up.x, plate->up.y,
-                     plate->up.z, "diameter", 2 * plate->radius, "reference");
+    return json_pack("{ss si ss si si si so s{sf sf sf sf sf sf} s{s[fff] s[fff] sf} sn}", "format",
+                     DC_TURN_FORMAT, "version", 1, "instance", instance, "video", video_number(turn), "views",
+                     views, "measured", measured, "turned", dc_json_number(turned), "camera", "fx",
+                     plate->camera.fx, "fy", plate->camera.fy, "cx", plate->camera.cx, "cy", plate->camera.cy,
+                     "height", dc_plate_camera_height(plate), "elevation", dc_plate_camera_elevation(plate),
+                     "plate", "centre", plate->centre.x, plate->centre.y, plate->centre.z, "up", plate->up.x,
+                     plate->up.y, plate->up.z, "diameter", 2 * plate->radius, "reference");
 }
 
 static bool check_new(const char *folder, const char *name, GError **error)
@@ -157,7 +170,9 @@ static bool check_new(const char *folder, const char *name, GError **error)
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *file; listing && (file = g_dir_read_name(listing));)
         if (g_str_has_prefix(file, start))
-            return dc_fail(error, DC_ERROR_CONFLICT, "%s already has video %s; remove its files, or give another --name or --video", folder, name);
+            return dc_fail(error, DC_ERROR_CONFLICT,
+                           "%s already has video %s; remove its files, or give another --name or --video",
+                           folder, name);
     return true;
 }
 
@@ -188,24 +203,31 @@ static json_t *finish(DcTurn *turn, const char *instance, const char *category_f
     for (int i = 0; i < turn->count; i++)
         views += turn->found[i];
     if (!views) {
-        dc_fail(error, DC_ERROR_NOT_FOUND, "%s: found nothing on the plate for %s; the object must be 6 mm high or more",
+        dc_fail(error, DC_ERROR_NOT_FOUND,
+                "%s: found nothing on the plate for %s; the object must be 6 mm high or more",
                 turn->sequence->frames->source, instance);
         return NULL;
     }
     int measured = dc_angles_solve(turn->frames, turn->count, &turn->stage->plate);
     g_autoptr(json_t) record = describe(turn, instance, views, measured);
     g_autofree char *title = g_strdup_printf("%s, video %d", instance, video_number(turn));
-    g_autofree char *sheet = g_strconcat(turn->prefix, "_sheet.html", NULL), *path = g_strconcat(turn->prefix, ".json", NULL);
-    bool ok = (!measured || set_zero(turn, category_folder, record, error)) && list_frames(turn, record, error) &&
-              dc_sheet_save(turn, title, sheet, error) && dc_json_save(path, record, DC_WRITE_DEFAULT, error);
+    g_autofree char *sheet = g_strconcat(turn->prefix, "_sheet.html", NULL),
+                    *path = g_strconcat(turn->prefix, ".json", NULL);
+    bool ok = (!measured || set_zero(turn, category_folder, record, error)) &&
+              list_frames(turn, record, error) && dc_sheet_save(turn, title, sheet, error) &&
+              dc_json_save(path, record, DC_WRITE_DEFAULT, error);
     return ok ? g_steal_pointer(&record) : NULL;
 }
 
 json_t *dc_turn_make(const DcSequence *sequence, const DcTurnOptions *options, GError **error)
 {
     int count = sequence->frames->image_count;
-    g_auto(DcTurn) turn = {sequence, options, count, .frames = g_new0(DcPlateFrame, count),
-                           .looks = g_new0(DcLook, count), .found = g_new0(bool, count)};
+    g_auto(DcTurn) turn = {sequence,
+                           options,
+                           count,
+                           .frames = g_new0(DcPlateFrame, count),
+                           .looks = g_new0(DcLook, count),
+                           .found = g_new0(bool, count)};
     if (!dc_turn_prepare(&turn, error))
         return NULL;
     const char *instance = options->instance ? options->instance : sequence->instance;
@@ -214,10 +236,12 @@ json_t *dc_turn_make(const DcSequence *sequence, const DcTurnOptions *options, G
     g_autofree char *folder = g_build_filename(category_folder, instance, NULL);
     g_autofree char *name = g_strdup_printf("%s_%d", instance, video_number(&turn));
     g_autofree char *scratch = g_build_filename(options->output, ".turn", NULL);
-    g_autoptr(DcStaging) staging = check_new(folder, name, error) ? dc_staging_open(scratch, DC_WRITE_DEFAULT, error) : NULL;
+    g_autoptr(DcStaging) staging =
+        check_new(folder, name, error) ? dc_staging_open(scratch, DC_WRITE_DEFAULT, error) : NULL;
     if (!staging)
         return NULL;
     turn.prefix = g_build_filename(dc_staging_path(staging), name, NULL);
-    g_autoptr(json_t) record = dc_turn_segment(&turn, error) ? finish(&turn, instance, category_folder, error) : NULL;
+    g_autoptr(json_t) record =
+        dc_turn_segment(&turn, error) ? finish(&turn, instance, category_folder, error) : NULL;
     return record && move_in(dc_staging_path(staging), folder, error) ? g_steal_pointer(&record) : NULL;
 }

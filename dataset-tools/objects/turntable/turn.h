@@ -11,9 +11,9 @@ typedef struct {
     const char *instance; /* such as mug_2; NULL takes the sequence's */
     int video;            /* 0 takes the sequence's, or else goes by the camera's height */
     DcSegmentCue cue;
-    double plate_diameter; /* metres; 0 if unknown */
-    int zero_frame;        /* -1 if none is named */
-    const char *reference; /* a view that is at zero; may be NULL */
+    double plate_diameter;        /* metres; 0 if unknown */
+    int zero_frame;               /* -1 if none is named */
+    const char *reference;        /* a view that is at zero; may be NULL */
     const DcSecondCamera *second; /* may be NULL */
 } DcTurnOptions;
 
