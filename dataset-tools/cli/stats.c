@@ -1,11 +1,12 @@
 #include "dataset-tools/stats/stats.h"
+#include "dataset-tools/objects/summary.h"
 #include "lib/core/command.h"
 #include "lib/dataset/open.h"
 
 #include <math.h>
 
 static struct {
-    char *output, *split, *part;
+    char *output, *split, *part, *hierarchy;
     double depth_scale, focal_length;
 } options;
 
@@ -65,6 +66,32 @@ static void print_table(const DcStats *stats)
                stats->implausible->len);
 }
 
+static bool save_report(const DcStats *stats, GError **error)
+{
+    g_autoptr(DcHierarchy) hierarchy = dc_hierarchy_of_dataset(stats->dataset, options.hierarchy, error);
+    g_autoptr(DcReport) report = hierarchy ? dc_stats_report(stats, error) : NULL;
+    if (report && dc_hierarchy_is_known(hierarchy))
+        dc_hierarchy_draw(hierarchy, NULL, report);
+    return report && dc_report_save(report, options.output, error);
+}
+
+static bool run_on_objects(const DcCall *call, const char *title, GError **error)
+{
+    if (options.split || options.part)
+        return dc_fail(error, DC_ERROR_USAGE, "%s is a set of objects, which has no splits",
+                       call->operands[0]);
+    g_autoptr(DcObjectSet) set = dc_object_set_open(call->operands[0], error);
+    g_autoptr(DcObjectSummary) summary = set ? dc_object_summary_new(set, options.hierarchy, error) : NULL;
+    if (!summary || (options.output && !dc_object_summary_save_report(summary, title, options.output, error)))
+        return false;
+    g_autoptr(json_t) json = call->json ? dc_object_summary_json(summary) : NULL;
+    if (json)
+        dc_json_print(json);
+    else
+        dc_object_summary_print(summary);
+    return true;
+}
+
 static bool run(const DcCall *call, GError **error)
 {
     const char *path = call->operands[0];
@@ -72,14 +99,16 @@ static bool run(const DcCall *call, GError **error)
         return dc_fail(error, DC_ERROR_USAGE, "--focal-length takes a number of pixels, such as 525");
     if (options.output && !dc_path_check_apart(options.output, path, error))
         return false;
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL),
+                    *title = g_filename_display_basename(absolute);
+    if (dc_is_object_set(path))
+        return run_on_objects(call, title, error);
     DcOpenOptions how = {.depth_scale = options.depth_scale, .skip_votes = true};
     g_autoptr(DcDataset) dataset = dc_dataset_open(path, &how, error);
     if (!dataset || !keep_split(dataset, error))
         return false;
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL),
-                    *title = g_filename_display_basename(absolute);
     g_autoptr(DcStats) stats = dc_stats_new(dataset, (DcStatsOptions){title, options.focal_length}, error);
-    if (!stats || (options.output && !dc_stats_save_report(stats, options.output, error)))
+    if (!stats || (options.output && !save_report(stats, error)))
         return false;
     if (stats->without_focal_length && stats->boxes)
         dc_note(
@@ -102,6 +131,8 @@ static const GOptionEntry entries[] = {
      "Stored units per millimetre (default: the format's own)", "X"},
     {"focal-length", 0, 0, G_OPTION_ARG_DOUBLE, &options.focal_length,
      "In pixels, for images that record none; a Kinect's is about 525", "PX"},
+    {"hierarchy", 0, 0, G_OPTION_ARG_FILENAME, &options.hierarchy,
+     "Corrections to the tree of classes (default: the dataset's hierarchy.csv)", "FILE"},
     {0},
 };
 
@@ -111,7 +142,8 @@ static const DcCommand command = {
     .usage = "DATASET [-o REPORT.html]",
     .summary = "Count classes, measure objects in metres and find likely label errors",
     .details = "A size is the box's diagonal at the median depth inside it. Difficult boxes and\n"
-               "crowds are counted apart and not measured.",
+               "crowds are counted apart and not measured. For a set of turntable objects, it\n"
+               "counts views and shows the tree of categories.",
     .examples = "depthcrowd stats my-dataset -o report.html\n"
                 "depthcrowd stats my-dataset --split 1 --part train --json",
     .min_operands = 1,
