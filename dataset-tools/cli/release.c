@@ -1,5 +1,7 @@
 #include "dataset-tools/release/release.h"
 #include "dataset-tools/cli/reading.h"
+#include "dataset-tools/objects/release.h"
+#include "dataset-tools/objects/views.h"
 
 static DcAbout about;
 static char *output, *previous_path, *without;
@@ -41,13 +43,21 @@ static void name_affected(const GPtrArray *releases, const DcRelease *patched, c
     }
 }
 
-static void print_result(const json_t *manifest)
+/* Prints two of the counts under `key`. */
+static void print_result(const DcCall *call, const json_t *manifest, const char *key, const char *first,
+                         const char *second)
 {
-    const json_t *counts = json_object_get(manifest, "counts");
-    printf("Released %s %s to %s: %lld images, %lld boxes\nfingerprint %s\n",
-           dc_manifest_text(manifest, "name"), dc_manifest_text(manifest, "release"), output,
-           json_integer_value(json_object_get(counts, "images")),
-           json_integer_value(json_object_get(counts, "boxes")), dc_manifest_text(manifest, "fingerprint"));
+    const json_t *counts = json_object_get(manifest, key);
+    if (!dc_manifest_text(manifest, "license"))
+        dc_note("warning: the release states no licence, so nobody may use it without asking; see --license");
+    if (call->json)
+        dc_json_print(manifest);
+    else
+        printf("Released %s %s to %s: %lld %s, %lld %s\nfingerprint %s\n", dc_manifest_text(manifest, "name"),
+               dc_manifest_text(manifest, "release"), output,
+               json_integer_value(json_object_get(counts, first)), first,
+               json_integer_value(json_object_get(counts, second)), second,
+               dc_manifest_text(manifest, "fingerprint"));
 }
 
 static bool cut(const DcCall *call, DcDataset *dataset, const DcRelease *source, GError **error)
@@ -74,14 +84,20 @@ static bool cut(const DcCall *call, DcDataset *dataset, const DcRelease *source,
     g_autoptr(json_t) manifest = dc_release_cut(dataset, about, previous, output, error);
     if (!manifest)
         return false;
-    if (!dc_manifest_text(manifest, "license"))
-        dc_note("warning: the release states no licence, so nobody may use it without asking; see --license");
     name_affected(siblings, source, dataset);
-    if (call->json)
-        dc_json_print(manifest);
-    else
-        print_result(manifest);
+    print_result(call, manifest, "counts", "images", "boxes");
     return true;
+}
+
+static bool cut_objects(const DcCall *call, const char *path, GError **error)
+{
+    if (without)
+        return dc_fail(error, DC_ERROR_USAGE, "--without is for scenes; remove the views from %s instead",
+                       path);
+    g_autoptr(json_t) manifest = dc_object_release_cut(path, about, previous_path, output, error);
+    if (manifest)
+        print_result(call, manifest, "objects", "objects", "views");
+    return manifest;
 }
 
 static bool run(const DcCall *call, GError **error)
@@ -96,6 +112,8 @@ static bool run(const DcCall *call, GError **error)
     g_autoptr(DcRelease) source = is_release ? open_intact(path, error) : NULL;
     if (is_release && !source)
         return false;
+    if (dc_is_object_set(source ? source->folder : path))
+        return cut_objects(call, source ? source->folder : path, error);
     g_autofree char *patch =
         about.version ? NULL : dc_version_next_patch(dc_manifest_text(source->manifest, "release"));
     about.version = patch ? patch : about.version;
@@ -138,7 +156,7 @@ static const DcCommand release = {
                "`check`. The same input gives the same bytes, and nothing is overwritten.\n\n"
                "Keep releases side by side: ids, sides, name, licence and credits carry over\n"
                "from the latest earlier one. With a release as DATASET, --without cuts its next\n"
-               "patch version.",
+               "patch version. DATASET may also be a set of turntable objects.",
     .examples = "depthcrowd release my-dataset --version 1.0 --license CC-BY-4.0 -o releases/1.0\n"
                 "depthcrowd release my-dataset --version 1.1 -o releases/1.1.tar.gz\n"
                 "depthcrowd release releases/1.0 --without my-dataset -o releases/1.0.1",
