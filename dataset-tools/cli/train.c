@@ -1,4 +1,5 @@
 #include "dataset-tools/detect/dataset_frames.h"
+#include "dataset-tools/objects/collage.h"
 #include "lib/core/command.h"
 #include "lib/core/json.h"
 #include "lib/dataset/media.h"
@@ -7,7 +8,7 @@
 enum { FEW_EXAMPLES = 20 };
 
 static struct {
-    char *output, *classes, *split, *model, *features;
+    char *output, *classes, *split, *model, *features, **backgrounds;
     int components, parts, root_cells, seed;
     double min_size, memory;
 } options = {.seed = 1, .memory = -1};
@@ -116,13 +117,27 @@ static bool check_writable(bool in_folder, GError **error)
     return trial;
 }
 
+static DcDataset *open_examples(const char *path, DcCollages *collages, GError **error)
+{
+    if (!options.backgrounds && !dc_is_object_set(path))
+        return dc_dataset_open(path, &(DcOpenOptions){.skip_votes = true}, error);
+    if (!options.backgrounds) {
+        dc_fail(error, DC_ERROR_USAGE,
+                "%s holds turntable views; give --backgrounds, pictures without the objects", path);
+        return NULL;
+    }
+    return dc_collages_make(collages, path, options.classes, options.backgrounds, options.seed, error)
+               ? g_steal_pointer(&collages->dataset)
+               : NULL;
+}
+
 static bool run(const DcCall *call, GError **error)
 {
     DcTrainOptions how;
     if (!read_options(&how, error))
         return false;
-    g_autoptr(DcDataset) dataset =
-        dc_dataset_open(call->operands[0], &(DcOpenOptions){.skip_votes = true}, error);
+    g_auto(DcCollages) collages = {0};
+    g_autoptr(DcDataset) dataset = open_examples(call->operands[0], &collages, error);
     g_autoptr(GArray) images =
         dataset ? dc_dataset_select(dataset, options.split, DC_PART_TRAIN, error) : NULL;
     g_autoptr(GArray) classes = images ? dc_dataset_choose_classes(dataset, options.classes, error) : NULL;
@@ -164,6 +179,8 @@ static const GOptionEntry entries[] = {
      "The model file; for several classes, a folder that gets NAME.json", "MODEL"},
     {"split", 0, 0, G_OPTION_ARG_STRING, &options.split,
      "Learn from this split's training images (default: all)", "K"},
+    {"backgrounds", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.backgrounds,
+     "With turntable views as DATASET: pictures without the objects; may be repeated", "DATASET"},
     {"model", 0, 0, G_OPTION_ARG_STRING, &options.model, "dpm (default) or rigid", "KIND"},
     {"features", 0, 0, G_OPTION_ARG_STRING, &options.features, "Names between commas (default: the best set)",
      "LIST"},
@@ -188,7 +205,8 @@ static const DcCommand command = {
     .details = "Features: hog, depth-hog, hoc1 to hoc8 (curvature), depth-histogram, normals,\n"
                "height, color, scale and relief. Several classes in one call share their\n"
                "features, which is faster. Images that are not finished for a class are left out.",
-    .examples = "depthcrowd train my-dataset --class monitor --split 1 -o monitor.json\n"
+    .examples = "depthcrowd train objects --class cap_1 --backgrounds empty-rooms -o cap.json\n"
+                "depthcrowd train my-dataset --class monitor --split 1 -o monitor.json\n"
                 "depthcrowd train my-dataset --class cup,bowl --model rigid --features hog -o models",
     .min_operands = 1,
     .max_operands = 1,
