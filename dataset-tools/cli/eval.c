@@ -1,10 +1,11 @@
 #include "dataset-tools/cli/reading.h"
 #include "dataset-tools/eval/results.h"
+#include "dataset-tools/objects/levels.h"
 #include "dataset-tools/split/split.h"
 
 #include <math.h>
 
-static char *split_names, *part_name, *metric_name, *class_names, *class_map, *report;
+static char *split_names, *part_name, *metric_name, *class_names, *class_map, *level, *hierarchy, *report;
 static double iou = NAN;
 static gboolean inclusive, count_difficult;
 
@@ -43,6 +44,8 @@ static bool read_options(Session *session, GError **error)
     if (inclusive && metric == DC_METRIC_COCO)
         return dc_fail(error, DC_ERROR_USAGE,
                        "--inclusive is a convention of VOC's; COCO's protocol has none");
+    if (level && class_map)
+        return dc_fail(error, DC_ERROR_USAGE, "give --level or --class-map, not both");
     session->part = part;
     session->results.options =
         (DcEvalOptions){metric, isnan(iou) ? 0 : iou, .count_difficult = count_difficult};
@@ -90,7 +93,8 @@ static bool read_inputs(Session *session, const DcCall *call, GError **error)
     DcOpenOptions options = {
         .skip_votes = true, .ignore_rotation = true, .inclusive_text = voc, .quiet = true};
     if (!dc_reading_options(&options, error) ||
-        !(session->dataset = dc_dataset_open(call->operands[0], &options, error)))
+        !(session->dataset = dc_dataset_open(call->operands[0], &options, error)) ||
+        (g_strcmp0(level, DC_LEVEL_INSTANCE) == 0 && !dc_dataset_class_by_instance(session->dataset, error)))
         return false;
     results->dataset = session->dataset;
     const char *format = session->dataset->format;
@@ -222,6 +226,9 @@ static bool run(const DcCall *call, GError **error)
     if (!read_options(&session, error) || !read_inputs(&session, call, error) ||
         (class_map &&
          !(session.class_map = dc_class_map_load(session.dataset, class_map, &results->options, error))) ||
+        (level && !g_str_equal(level, DC_LEVEL_INSTANCE) &&
+         !(session.class_map =
+               dc_class_map_of_level(session.dataset, level, hierarchy, &results->options, error))) ||
         (class_names && !narrow_classes(&session, error)) || !score_runs(&session, error))
         return false;
     results->protocol = describe(&session);
@@ -248,6 +255,10 @@ static const GOptionEntry options[] = {
     {"classes", 0, 0, G_OPTION_ARG_STRING, &class_names, "Score only these classes", "A,B,..."},
     {"class-map", 0, 0, G_OPTION_ARG_FILENAME, &class_map,
      "Score coarser classes, from a table of class,group", "FILE"},
+    {"level", 0, 0, G_OPTION_ARG_STRING, &level,
+     "Score at a depth in the WordNet tree, by these hypernyms, or by instance", "N|A,B,...|instance"},
+    {"hierarchy", 0, 0, G_OPTION_ARG_FILENAME, &hierarchy,
+     "Corrections to the tree (default: the dataset's hierarchy.csv)", "FILE"},
     {"count-difficult", 0, 0, G_OPTION_ARG_NONE, &count_difficult, "Treat difficult boxes as ordinary ones",
      NULL},
     {"inclusive", 0, 0, G_OPTION_ARG_NONE, &inclusive,

@@ -20,9 +20,11 @@ GPtrArray *dc_class_map_load(DcDataset *dataset, const char *path, DcEvalOptions
         if (index >= 0)
             groups[index] = group;
     }
-    if (status < 0)
-        return NULL;
+    return status < 0 ? NULL : dc_class_map_new(dataset, groups, options);
+}
 
+GPtrArray *dc_class_map_new(DcDataset *dataset, const char *const *groups, DcEvalOptions *options)
+{
     DcNames names = {0};
     int *map = g_new(int, dataset->class_count + 1);
     for (int i = 0; i < dataset->class_count; i++) {
