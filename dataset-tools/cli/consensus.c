@@ -1,6 +1,7 @@
 #include "consensus/compare.h"
 #include "dataset-tools/votes/result.h"
 #include "lib/core/command.h"
+#include "lib/dataset/folder.h"
 
 enum { METHOD_AGREEMENT, METHOD_LEARNED };
 enum { REPLAY_ORDERS = 10, MAX_REPLAY_WORKERS = 20 };
@@ -28,11 +29,11 @@ static bool check_paths(const DcCall *call, GError **error)
         if (call->json && strcmp(outputs[o], "-") == 0)
             return dc_fail(error, DC_ERROR_USAGE, "--json needs standard output; write to a file, not to -");
         for (int i = 0; i < call->count; i++) {
-            if (!dc_votes_check_output(outputs[o], call->operands[i], false, error))
+            if (!dc_dataset_check_output(outputs[o], call->operands[i], false, error))
                 return false;
         }
-        if (!dc_votes_check_output(outputs[o], gold, true, error) ||
-            !dc_votes_check_output(outputs[o], truth, true, error))
+        if (!dc_dataset_check_output(outputs[o], gold, true, error) ||
+            !dc_dataset_check_output(outputs[o], truth, true, error))
             return false;
     }
     return true;

@@ -2,6 +2,7 @@
 #include "dataset-tools/detect/draw.h"
 #include "lib/core/command.h"
 #include "lib/core/json.h"
+#include "lib/dataset/folder.h"
 
 static struct {
     char *output, *split, *size, *scales, *draw;
@@ -155,7 +156,7 @@ static bool run(const DcCall *call, GError **error)
         dc_dataset_open(call->operands[0], &(DcOpenOptions){.skip_votes = true}, error);
     g_autoptr(GArray) images =
         dataset ? dc_dataset_select(dataset, options.split, DC_PART_TEST, error) : NULL;
-    return images && dc_dataset_check_output(dataset, options.output, error) &&
+    return images && dc_dataset_check_output(options.output, call->operands[0], true, error) &&
            detect(dataset, images, models, call->json, error);
 }
 

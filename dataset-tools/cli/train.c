@@ -2,6 +2,7 @@
 #include "dataset-tools/objects/collage.h"
 #include "lib/core/command.h"
 #include "lib/core/json.h"
+#include "lib/dataset/folder.h"
 #include "lib/dataset/media.h"
 #include "lib/dataset/open.h"
 
@@ -142,7 +143,7 @@ static bool run(const DcCall *call, GError **error)
         dataset ? dc_dataset_select(dataset, options.split, DC_PART_TRAIN, error) : NULL;
     g_autoptr(GArray) classes = images ? dc_dataset_choose_classes(dataset, options.classes, error) : NULL;
     if (!classes || !choose_features(dataset, images, &how.features, error) ||
-        !dc_dataset_check_output(dataset, options.output, error))
+        !dc_dataset_check_output(options.output, call->operands[0], true, error))
         return false;
     bool in_folder = classes->len > 1 || g_str_has_suffix(options.output, "/") ||
                      g_file_test(options.output, G_FILE_TEST_IS_DIR);

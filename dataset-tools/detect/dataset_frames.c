@@ -1,6 +1,5 @@
 #include "dataset-tools/detect/dataset_frames.h"
 
-#include "lib/core/file.h"
 #include "lib/dataset/media.h"
 
 static bool load_color(const void *data, int index, DcFrame *frame, GError **error)
@@ -79,18 +78,6 @@ GArray *dc_dataset_choose_classes(const DcDataset *dataset, const char *names, G
         chosen[index] = true;
     }
     return g_steal_pointer(&classes);
-}
-
-bool dc_dataset_check_output(const DcDataset *dataset, const char *output, GError **error)
-{
-    static const char *const tables[] = {"images.csv", "boxes.csv", "votes.csv", "labelled.csv",
-                                         "classes.csv"};
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        g_autofree char *table = g_build_filename(dataset->source, tables[i], NULL);
-        if (!dc_path_check_apart(output, table, error))
-            return false;
-    }
-    return dc_path_check_apart(output, dataset->source, error);
 }
 
 DcModel *dc_train_on_dataset(const DcDataset *dataset, DcFrameCache *cache, const GArray *images,

@@ -12,9 +12,6 @@ guint dc_dataset_count_depth(const DcDataset *dataset, const GArray *images, con
 /* The indices (int, each once) of the classes that a user named between commas, in any letter case. */
 GArray *dc_dataset_choose_classes(const DcDataset *dataset, const char *names, GError **error);
 
-/* Fails if writing `output` would replace the dataset or one of its tables. */
-bool dc_dataset_check_output(const DcDataset *dataset, const char *output, GError **error);
-
 /* Trains on those of `images` that are finished for the class, and have depth if the features need it.
  * `cache` is over dc_dataset_frames. */
 DcModel *dc_train_on_dataset(const DcDataset *dataset, DcFrameCache *cache, const GArray *images,

@@ -115,17 +115,3 @@ DcDataset *dc_votes_read_files(char *const *paths, bool keep_rejected, GError **
     all->source = "the votes";
     return g_steal_pointer(&all);
 }
-
-bool dc_votes_check_output(const char *output, const char *input, bool is_gold, GError **error)
-{
-    if (!input)
-        return true;
-    const char *tables[] = {"votes.csv",    "images.csv",    "classes.csv",
-                            "labelled.csv", "withdrawn.csv", "boxes.csv"};
-    for (size_t i = 0; i < G_N_ELEMENTS(tables) - !is_gold; i++) {
-        g_autofree char *table = g_build_filename(input, tables[i], NULL);
-        if (!dc_path_check_apart(output, table, error))
-            return false;
-    }
-    return dc_path_check_apart(output, input, error);
-}

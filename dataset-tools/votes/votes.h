@@ -35,7 +35,3 @@ int dc_votes_find_class(const DcVotes *votes, const char *name);
 
 /* Reads the files into one dataset. Votes without a class set get one for their file. */
 DcDataset *dc_votes_read_files(char *const *paths, bool keep_rejected, GError **error);
-
-/* Fails if `output` would replace `input`, which may be NULL, or a table that is read from it. The boxes
- * of a folder of votes may be replaced, but not those of a folder of gold. */
-bool dc_votes_check_output(const char *output, const char *input, bool is_gold, GError **error);

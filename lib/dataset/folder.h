@@ -31,3 +31,7 @@ bool dc_dataset_write_tables(const DcDataset *dataset, const char *folder, GErro
 
 /* Writes a new dataset folder, tables and pictures, whole or not at all. */
 bool dc_dataset_save(const DcDataset *dataset, const char *path, DcWriteFlags flags, GError **error);
+
+/* Fails if writing `output` would replace the dataset at `input`, which may be NULL, or one of its tables.
+ * Its boxes may be replaced by a command that does not read them. */
+bool dc_dataset_check_output(const char *output, const char *input, bool reads_boxes, GError **error);

@@ -274,3 +274,17 @@ bool dc_dataset_save(const DcDataset *dataset, const char *path, DcWriteFlags fl
            dc_dataset_copy_media(dataset, dc_staging_path(staging), DC_MEDIA_ALL, error) &&
            dc_staging_commit(staging, error);
 }
+
+bool dc_dataset_check_output(const char *output, const char *input, bool reads_boxes, GError **error)
+{
+    if (!input)
+        return true;
+    const char *tables[] = {"votes.csv",    "images.csv",    "classes.csv",
+                            "labelled.csv", "withdrawn.csv", "boxes.csv"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables) - !reads_boxes; i++) {
+        g_autofree char *table = g_build_filename(input, tables[i], NULL);
+        if (!dc_path_check_apart(output, table, error))
+            return false;
+    }
+    return dc_path_check_apart(output, input, error);
+}
