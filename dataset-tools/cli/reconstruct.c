@@ -6,6 +6,8 @@
 #include "lib/core/command.h"
 #include "lib/core/json.h"
 
+#include <malloc.h>
+
 static char *output, *scene_name, **calibration_paths;
 static gboolean registered;
 static double depth_scale;
@@ -70,6 +72,26 @@ static void report(const DcVideoScene *scene, DcTrackSummary summary, bool as_js
     dc_json_print(json);
 }
 
+static bool track_and_fuse(DcVideoScene *scene, const char *input, const char *folder,
+                           DcTrackSummary *summary, GError **error)
+{
+    /* Each frame frees what the next one allocates: keep it, rather than fault it in again. */
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    g_autoptr(DcSpool) spool = dc_spool_new(scene->video, folder);
+    scene->trajectory = dc_track_video(scene->video, spool, summary, error);
+    if (!scene->trajectory)
+        return false;
+    if (scene->trajectory->tracked_count == 0)
+        return dc_fail(
+            error, DC_ERROR_FAILED,
+            "%s: no two frames could be aligned; they must overlap, show some shape or texture, and have "
+            "depth in millimetres (see --depth-scale) within %g m",
+            input, DC_FARTHEST_DEPTH);
+    scene->surfels = dc_fuse_video(scene->video, spool, scene->trajectory, error);
+    return scene->surfels != NULL;
+}
+
 static bool run(const DcCall *call, GError **error)
 {
     const char *input = call->operands[0];
@@ -87,17 +109,8 @@ static bool run(const DcCall *call, GError **error)
         return false;
 
     DcTrackSummary summary;
-    scene->trajectory = dc_track_video(scene->video, &summary, error);
-    if (!scene->trajectory)
-        return false;
-    if (scene->trajectory->tracked_count == 0)
-        return dc_fail(
-            error, DC_ERROR_FAILED,
-            "%s: no two frames could be aligned; they must overlap, show some shape or texture, and have "
-            "depth in millimetres (see --depth-scale) within %g m",
-            input, DC_FARTHEST_DEPTH);
-    scene->surfels = dc_fuse_video(scene->video, scene->trajectory, error);
-    if (!scene->surfels || !dc_video_scene_write(scene, dc_staging_path(staging), output, error) ||
+    if (!track_and_fuse(scene, input, dc_staging_path(staging), &summary, error) ||
+        !dc_video_scene_write(scene, dc_staging_path(staging), output, error) ||
         !dc_staging_commit(staging, error))
         return false;
     report(scene, summary, call->json);

@@ -191,10 +191,11 @@ static void adopt(DcVideo *video, const Mapping *mapping, int factor)
         .pose = {DC_ORIGIN_FITTED, {1, 0, 0, 0, 1, 0, 0, 0, 1}, {v[BASELINE], 0, 0}},
     };
     dc_video_set_calibration(video, &calibration);
-    dc_note("Depth is not registered to colour. Its edges fit best when scaled by %.2f and moved %.0f px "
-            "right and "
-            "%.0f px down, with the cameras %.0f mm apart. --calibration or --registered overrides this.",
-            v[ZOOM], shift_x, shift_y, 1000 * fabsf(v[BASELINE]));
+    dc_note(
+        "Depth is not registered to colour. Its edges fit best when scaled by %.2f and moved %.0f px "
+        "%s and %.0f px %s, with the cameras %.0f mm apart. --calibration or --registered overrides this.",
+        v[ZOOM], fabs(shift_x), shift_x < 0 ? "left" : "right", fabs(shift_y), shift_y < 0 ? "up" : "down",
+        1000 * fabsf(v[BASELINE]));
 }
 
 bool dc_video_fit_color_camera(DcVideo *video, GError **error)

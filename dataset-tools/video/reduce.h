@@ -7,6 +7,8 @@
 float *dc_depth_reduce(const DcDepth *depth, const DcSensor *sensor, int factor);
 /* Block means of brightness, 0 to 255. Free with g_free. */
 float *dc_color_reduce(const DcImage *color, int factor);
+/* A Gaussian blur, with the edges repeated. `to` must not overlap `from`. */
+void dc_grey_blur(const float *from, int width, int height, double deviation, float *to);
 
 #define DC_STEEPEST_SLOPE 7.0f /* the tangent of a surface's angle from facing the camera */
 

@@ -34,11 +34,13 @@ static inline size_t dc_sensor_pixels(const DcSensor *sensor)
     return (size_t)sensor->width * sensor->height;
 }
 
+#define DC_MEAN_RAY_SQUARED 0.12f
+
 /* The terms of the bend at the ray (x, y, 1); about zero on average over a Kinect's picture. */
 static inline void dc_bend_terms(float x, float terms[DC_BEND_TERMS])
 {
     terms[DC_BEND_TILT] = x;
-    terms[DC_BEND_CURVE] = x * x - 0.12f;
+    terms[DC_BEND_CURVE] = x * x - DC_MEAN_RAY_SQUARED;
 }
 
 /* The point of the reading `z` at pixel (u, v). */
@@ -92,14 +94,18 @@ DcSensor dc_sensor_reduced(const DcSensor *sensor, int factor);
 /* The least factor that leaves at most `side` pixels either way. */
 int dc_sensor_factor_for(const DcSensor *sensor, int side);
 
+/* The two functions below, for vectors as well. */
+#define DC_DEPTH_NOISE(z) (0.0015f + 0.0015f * (z) * (z))
+#define DC_DEPTH_TOLERANCE(z) (0.012f + 4 * DC_DEPTH_NOISE(z))
+
 /* The deviation of a structured-light reading, which grows with the square of the distance. */
 static inline float dc_depth_noise(float z)
 {
-    return 0.0015f + 0.0015f * z * z;
+    return DC_DEPTH_NOISE(z);
 }
 
 /* How far a reading and a reconstruction of one surface may differ in depth. */
 static inline float dc_depth_tolerance(float z)
 {
-    return 0.012f + 4 * dc_depth_noise(z);
+    return DC_DEPTH_TOLERANCE(z);
 }

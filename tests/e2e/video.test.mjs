@@ -64,12 +64,12 @@ function assertPath(scene, frames) {
   assert.ok(metres < 0.01 && degrees < 0.5, `${metres} m, ${degrees} degrees`);
 }
 
-test("a walk is tracked, to the same bytes on one thread", () => {
+test("a walk is tracked, to the same bytes on one thread with narrower vectors", () => {
   assert.deepEqual([summary.tracked, summary.was_registered], [FRAMES, true]);
   assertPath(reconstructed, range(0, FRAMES));
   assertSchema("reconstruction", readJson(reconstructed, "reconstruction.json"));
   const again = fresh("scene");
-  run("depthcrowd", ["reconstruct", walk, "-o", again, "--threads", 1]);
+  run("depthcrowd", ["reconstruct", walk, "-o", again, "--threads", 1], { env: { DEPTHCROWD_ISA: "base" } });
   for (const name of ["trajectory.txt", "scene.ply"])
     assert.ok(
       fs.readFileSync(path.join(again, name)).equals(fs.readFileSync(path.join(reconstructed, name))),
@@ -314,6 +314,11 @@ test("edits are saved, checked, undone, and outlive a lift", async (t) => {
   assert.deepEqual(saved(), before);
   assert.equal((await get(`frames/${FRAMES}/boxes`)).status, 404);
   assert.equal((await fetch(new URL("/api/surfels", url))).ok, false);
+
+  await post({ action: "name", object: 2, class: "Cup ", instance: "" });
+  assert.equal(readJson(scene, "labels.json").objects[1].class, "cup");
+  assert.equal(saved()[1][0], "cup_2");
+  await post({ action: "undo" });
 
   await post({ action: "delete", object: 2 });
   await post({ action: "undo" });

@@ -78,6 +78,20 @@ static bool select_surfels(const GArray *surfels, bool removes, DcLabels *labels
     return true;
 }
 
+/* "Cup" joins a class "cup" that is in use, as it does when a dataset is read. */
+static char *known_spelling(const DcLabels *labels, int number, const char *typed)
+{
+    g_autoptr(DcDataset) known = dc_dataset_new();
+    known->has_class_ids = true; /* so that the first spelling stays */
+    for (guint i = 0; i < labels->searched->len; i++)
+        dc_dataset_add_typed_class(known, labels->searched->pdata[i]);
+    for (int other = 1; other <= DC_MAX_OBJECT; other++)
+        if (other != number && *labels->objects[other].class_name)
+            dc_dataset_add_typed_class(known, labels->objects[other].class_name);
+    int index = dc_dataset_add_typed_class(known, typed);
+    return g_strdup(known->classes[index].name);
+}
+
 static bool change(const DcLabelEditor *editor, json_t *edit, const char *action, DcLabels *labels,
                    int *number, GError **error)
 {
@@ -101,7 +115,8 @@ static bool change(const DcLabelEditor *editor, json_t *edit, const char *action
         json_unpack(edit, "{ss ss}", "class", &class_name, "instance", &instance))
         return dc_fail(error, DC_ERROR_FORMAT,
                        "The action must be grow, paint, delete, undo, redo, or name with both names.");
-    return dc_labels_name(labels, *number, class_name, instance, error);
+    g_autofree char *spelling = known_spelling(labels, *number, class_name);
+    return dc_labels_name(labels, *number, spelling, instance, error);
 }
 
 bool dc_label_editor_apply(DcLabelEditor *editor, json_t *edit, int *number, GError **error)

@@ -69,8 +69,8 @@ static void add_box(const Job *job, int image, const DcObjectView *view)
 {
     const DcVideoObject *object = &job->labels->objects[view->number];
     DcDataset *dataset = job->dataset;
-    DcDatasetBox *box =
-        dc_dataset_add_box(dataset, image, dc_dataset_find_class(dataset, object->class_name), view->box);
+    DcDatasetBox *box = dc_dataset_add_box(
+        dataset, image, dc_dataset_add_typed_class(dataset, object->class_name), view->box);
     box->instance = dc_dataset_intern(dataset, object->instance);
     box->truncated = view->truncated;
     box->difficult = view->visible < DIFFICULT_BELOW;
@@ -83,10 +83,10 @@ static void add_labels(const Job *job)
 {
     DcDataset *dataset = job->dataset;
     for (guint i = 0; i < job->labels->searched->len; i++)
-        dc_dataset_add_class(dataset, job->labels->searched->pdata[i]);
+        dc_dataset_add_typed_class(dataset, job->labels->searched->pdata[i]);
     for (int number = 1; number <= DC_MAX_OBJECT; number++)
         if (job->labels->objects[number].exists)
-            dc_dataset_add_class(dataset, job->labels->objects[number].class_name);
+            dc_dataset_add_typed_class(dataset, job->labels->objects[number].class_name);
     for (int image = 0; image < dataset->image_count; image++) {
         const GArray *views = job->views->pdata[image];
         for (int class_index = 0; views && class_index < dataset->class_count; class_index++)

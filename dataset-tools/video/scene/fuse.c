@@ -1,13 +1,15 @@
 #include "dataset-tools/video/scene/fuse.h"
 
+#define DC_VECTOR_BYTES 16 /* which every processor has */
+#include "dataset-tools/video/lanes.h"
 #include "dataset-tools/video/scene/cell.h"
 #include "lib/core/parallel.h"
 #include "lib/core/progress.h"
 
 enum {
-    SIDE = 320,
     NORMAL_REACH = 3,
     BATCH = 8,
+    RUN = 128,
     CONFIRMED = 3,
     MAX_SIGHTINGS = 12,
     PATIENCE = 20,
@@ -20,9 +22,10 @@ static const double NEW_VIEW = 0.03; /* metres moved plus radians turned */
 typedef struct {
     DcPoint position, normal, color; /* weighted means */
     float radius, weight;
-    int sightings; /* less the times that it was seen through */
-    int last_seen;
+    int last_seen : 24;
+    int sightings : 8; /* less the times that it was seen through */
 } Growing;
+G_STATIC_ASSERT(sizeof(Growing) % sizeof(DcPoint) == 0);
 
 typedef struct {
     DcCell cell;
@@ -33,11 +36,13 @@ typedef struct {
 typedef struct {
     DcSensor sensor;
     DcOrientedPoint *points;
+    float *depth; /* the z of the points, packed for the cache */
     DcImage *color;
 } Reading;
 
 typedef struct {
     const DcVideo *video;
+    const DcSpool *spool;
     const DcTrajectory *trajectory;
     GArray *frames; /* of int: those to fuse */
     int factor;
@@ -79,7 +84,7 @@ static Block *block_at(Fusion *fusion, DcPoint p)
 }
 
 /* Blends in the reading at `pixel`, which lies at `position` in the world. */
-static inline void blend(const Fusion *fusion, int pixel, DcPoint position, Growing *surfel)
+LANE_FUNCTION void blend(const Fusion *fusion, int pixel, DcPoint position, Growing *surfel)
 {
     const DcOrientedPoint *seen = &fusion->reading->points[pixel];
     const uint8_t *rgb = fusion->reading->color->pixels + 3 * (size_t)pixel;
@@ -97,17 +102,21 @@ static inline void blend(const Fusion *fusion, int pixel, DcPoint position, Grow
     surfel->last_seen = fusion->step;
 }
 
+static inline float cover_tolerance(const DcSensor *sensor, float z)
+{
+    return dc_depth_tolerance(z) + 4 * z / sensor->fx;
+}
+
 /* Marks the pixels around (u, v) whose readings lie on this surfel. Threads may mark the same one. */
 static inline void cover(const Fusion *fusion, float u, float v, float z)
 {
     const DcSensor *sensor = &fusion->sensor;
-    float reach = MAX(1, 0.8f * MIN_RADIUS * sensor->fx / z),
-          tolerance = dc_depth_tolerance(z) + 4 * z / sensor->fx;
+    float reach = MAX(1, 0.8f * MIN_RADIUS * sensor->fx / z), tolerance = cover_tolerance(sensor, z);
     int left = (int)MAX(u - reach + 1, 0), right = MIN((int)(u + reach), sensor->width - 1);
     int top = (int)MAX(v - reach + 1, 0), bottom = MIN((int)(v + reach), sensor->height - 1);
     for (int y = top; y <= bottom; y++)
         for (int pixel = y * sensor->width + left; pixel <= y * sensor->width + right; pixel++)
-            if (fabsf(fusion->reading->points[pixel].point.z - z) < tolerance)
+            if (fabsf(fusion->reading->depth[pixel] - z) < tolerance)
                 __atomic_store_n(&fusion->covered[pixel], 1, __ATOMIC_RELAXED);
 }
 
@@ -118,26 +127,77 @@ static bool is_seen_through(const Fusion *fusion, int pixel, float z)
     const int around[] = {0, -2, 2, -2 * width, 2 * width};
     for (size_t i = 0; i < G_N_ELEMENTS(around); i++) {
         int other = pixel + around[i];
-        if (other < 0 || other >= count || fusion->reading->points[other].point.z < z + dc_depth_tolerance(z))
+        if (other < 0 || other >= count || fusion->reading->depth[other] < z + dc_depth_tolerance(z))
             return false;
     }
     return true;
 }
 
-static inline void update_surfel(const Fusion *fusion, Growing *surfel)
+typedef struct {
+    float u[RUN], v[RUN], z[RUN];
+    int shown[RUN], count; /* the surfels that face the camera within its picture */
+} Sightings;
+
+static void sight(const Fusion *fusion, const Growing *surfels, int count, Sightings *out)
 {
-    DcPoint p = dc_motion_apply(&fusion->to_camera, surfel->position);
-    int pixel = dc_sensor_pixel(&fusion->sensor, p);
-    DcPoint ray = dc_point_sub(surfel->position, fusion->to_world.shift);
-    if (pixel < 0 || dc_point_dot(surfel->normal, ray) > 0.3f * p.z)
+    const DcSensor *sensor = &fusion->sensor;
+    int shown = 0;
+    for (int at = 0; at < count; at += LANES) {
+        Ints index = at + (Ints){0, 1, 2, 3}, exists = index < count;
+        Points position, normal;
+        gather_triples(surfels, (index & exists) * (int)(sizeof *surfels / sizeof(DcPoint)), &position,
+                       &normal);
+        Points p = moved(&fusion->to_camera, position), ray = minus(position, all_at(fusion->to_world.shift));
+        Floats u, v;
+        Ints shows = exists & project(sensor, p, &u, &v) & (dot(normal, ray) <= 0.3f * p.z);
+        shows &= (u > -0.5f) & (v > -0.5f) & (u < (float)sensor->width - 0.51f) &
+                 (v < (float)sensor->height - 0.51f);
+        store(out->u + at, u);
+        store(out->v + at, v);
+        store(out->z + at, p.z);
+        for (int lane = 0; lane < LANES; lane++) {
+            out->shown[shown] = at + lane;
+            shown -= shows[lane];
+        }
+    }
+    out->count = shown;
+}
+
+/* As `cover`, without branches where it reaches the four pixels around, as it does beyond arm's length. */
+LANE_FUNCTION void cover_quickly(const Fusion *fusion, float u, float v, float z)
+{
+    const DcSensor *sensor = &fusion->sensor;
+    if (0.8f * MIN_RADIUS * sensor->fx > z || u < 0 || v < 0 || (int)u >= sensor->width - 1 ||
+        (int)v >= sensor->height - 1) {
+        cover(fusion, u, v, z);
         return;
-    float u = 0, v = 0, z = fusion->reading->points[pixel].point.z;
-    dc_sensor_project(&fusion->sensor, p, &u, &v);
-    cover(fusion, u, v, p.z);
-    if (fabsf(z - p.z) < dc_depth_tolerance(p.z))
-        blend(fusion, pixel, dc_point_step(fusion->to_world.shift, z / p.z, ray), surfel);
-    else if (z > p.z && is_seen_through(fusion, pixel, p.z))
-        surfel->sightings -= 2;
+    }
+    int corner = (int)v * sensor->width + (int)u;
+    const float *above = fusion->reading->depth + corner, *below = above + sensor->width;
+    Ints lies = magnitude((Floats){above[0], above[1], below[0], below[1]} - z) < cover_tolerance(sensor, z);
+    uint8_t *covered = fusion->covered + corner, unused,
+            *marks[2][4] = {{&unused, &unused, &unused, &unused},
+                            {covered, covered + 1, covered + sensor->width, covered + sensor->width + 1}};
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++)
+        __atomic_store_n(marks[-lies[i]][i], 1, __ATOMIC_RELAXED);
+}
+
+static void update_run(const Fusion *fusion, Growing *surfels, int count)
+{
+    Sightings seen;
+    sight(fusion, surfels, count, &seen);
+    for (int i = 0; i < seen.count; i++) {
+        int at = seen.shown[i],
+            pixel = (int)(seen.v[at] + 0.5f) * fusion->sensor.width + (int)(seen.u[at] + 0.5f);
+        float z = seen.z[at], read = fusion->reading->depth[pixel];
+        cover_quickly(fusion, seen.u[at], seen.v[at], z);
+        DcPoint eye = fusion->to_world.shift, ray = dc_point_sub(surfels[at].position, eye);
+        if (fabsf(read - z) < dc_depth_tolerance(z))
+            blend(fusion, pixel, dc_point_step(eye, read / z, ray), &surfels[at]);
+        else if (read > z && is_seen_through(fusion, pixel, z))
+            surfels[at].sightings -= 2;
+    }
 }
 
 static bool update_block(size_t index, G_GNUC_UNUSED int worker, void *data, G_GNUC_UNUSED GError **error)
@@ -150,9 +210,10 @@ static bool update_block(size_t index, G_GNUC_UNUSED int worker, void *data, G_G
         return true;
     Growing *surfels = (Growing *)block->surfels->data;
     guint count = block->surfels->len;
+    for (guint first = 0; first < count; first += RUN)
+        update_run(fusion, surfels + first, (int)MIN(RUN, count - first));
     for (guint i = 0; i < count;) {
         Growing *surfel = &surfels[i];
-        update_surfel(fusion, surfel);
         bool is_stray = surfel->sightings < CONFIRMED && fusion->step - surfel->last_seen > PATIENCE;
         if (surfel->sightings <= 0 || is_stray)
             *surfel = surfels[--count];
@@ -167,7 +228,7 @@ static void add_surfels(Fusion *fusion)
 {
     for (int pixel = 0; pixel < (int)dc_sensor_pixels(&fusion->sensor); pixel++) {
         const DcOrientedPoint *seen = &fusion->reading->points[pixel];
-        if (fusion->covered[pixel] || seen->point.z == 0)
+        if (fusion->covered[pixel] || fusion->reading->depth[pixel] == 0)
             continue;
         Growing surfel = {.radius = DC_MAX_SURFEL_RADIUS};
         blend(fusion, pixel, dc_motion_apply(&fusion->to_world, seen->point), &surfel);
@@ -197,14 +258,16 @@ static bool read_frame(size_t index, G_GNUC_UNUSED int worker, void *data, GErro
 {
     Fusion *fusion = data;
     int number = g_array_index(fusion->frames, int, fusion->batch_start + index);
-    g_autoptr(DcVideoFrame) frame = dc_video_load(fusion->video, number, error);
-    if (!frame)
+    g_autofree float *depth = NULL;
+    DcImage *color = dc_spool_reduced(fusion->spool, number, &depth, error);
+    if (!color)
         return false;
-    g_autofree float *depth = dc_depth_reduce(frame->depth, &fusion->video->sensor, fusion->factor);
     DcSensor full = dc_trajectory_sensor(fusion->trajectory, fusion->video, number);
     DcSensor sensor = dc_sensor_reduced(&full, fusion->factor);
-    fusion->batch[index] = (Reading){sensor, dc_points_of_depth(depth, &sensor, NORMAL_REACH),
-                                     dc_image_resize(frame->color, sensor.width, sensor.height)};
+    DcOrientedPoint *points = dc_points_of_depth(depth, &sensor, NORMAL_REACH);
+    for (size_t i = 0; i < dc_sensor_pixels(&sensor); i++)
+        depth[i] = points[i].point.z;
+    fusion->batch[index] = (Reading){sensor, points, g_steal_pointer(&depth), color};
     return true;
 }
 
@@ -213,14 +276,16 @@ static bool fuse_frames(Fusion *fusion, GError **error)
     int count = (int)fusion->frames->len;
     g_autoptr(DcProgress) progress = dc_progress_new("Fusing", count);
     bool loaded = true;
-    for (int start = 0; loaded && start < count; start += BATCH) {
-        int size = MIN(BATCH, count - start);
+    int batch = dc_threads() > 1 ? BATCH : 1; /* a lone frame stays in the cache */
+    for (int start = 0; loaded && start < count; start += batch) {
+        int size = MIN(batch, count - start);
         fusion->batch_start = start;
         loaded = dc_parallel_for(size, read_frame, fusion, error);
         for (int i = 0; i < size; i++) {
             if (loaded)
                 fuse_frame(fusion, start + i, &fusion->batch[i]);
             g_clear_pointer(&fusion->batch[i].points, g_free);
+            g_clear_pointer(&fusion->batch[i].depth, g_free);
             g_clear_pointer(&fusion->batch[i].color, dc_image_free);
         }
         dc_progress_advance(progress, size);
@@ -275,14 +340,15 @@ static DcSurfels *collect_surfels(const Fusion *fusion, GError **error)
     return NULL;
 }
 
-DcSurfels *dc_fuse_video(const DcVideo *video, const DcTrajectory *trajectory, GError **error)
+DcSurfels *dc_fuse_video(const DcVideo *video, const DcSpool *spool, const DcTrajectory *trajectory,
+                         GError **error)
 {
-    int factor = dc_sensor_factor_for(&video->sensor, SIDE);
+    int factor = dc_fusing_factor(video);
     DcSensor sensor = dc_sensor_reduced(&video->sensor, factor);
     g_autoptr(GArray) frames = choose_frames(trajectory);
     g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(free_block);
     g_autoptr(GHashTable) blocks_by_cell = g_hash_table_new(dc_cell_hash, g_int64_equal);
     g_autofree uint8_t *covered = g_malloc(dc_sensor_pixels(&sensor));
-    Fusion fusion = {video, trajectory, frames, factor, blocks, blocks_by_cell, .covered = covered};
+    Fusion fusion = {video, spool, trajectory, frames, factor, blocks, blocks_by_cell, .covered = covered};
     return fuse_frames(&fusion, error) ? collect_surfels(&fusion, error) : NULL;
 }

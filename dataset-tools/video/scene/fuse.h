@@ -5,6 +5,8 @@
  * number follows the area seen. A surfel that later frames see through is removed. */
 #pragma once
 #include "dataset-tools/video/scene/surfels.h"
+#include "dataset-tools/video/spool.h"
 #include "dataset-tools/video/trajectory.h"
 
-DcSurfels *dc_fuse_video(const DcVideo *video, const DcTrajectory *trajectory, GError **error);
+DcSurfels *dc_fuse_video(const DcVideo *video, const DcSpool *spool, const DcTrajectory *trajectory,
+                         GError **error);

@@ -1,20 +1,13 @@
 #include "dataset-tools/video/track/align.h"
 
+#include "dataset-tools/video/track/residuals.h"
 #include "lib/geometry/linear.h"
-
-#include <string.h>
 
 static const struct {
     int iterations;
-    int step;    /* 2 takes the black squares of a chequerboard */
-    float slack; /* metres of misalignment that are still expected */
-} schedule[DC_VIEW_LEVELS] = {{5, 2, 0}, {8, 2, 0.006f}, {20, 1, 0.03f}};
+    float slack;
+} schedule[DC_VIEW_LEVELS] = {{5, 0}, {8, 0.006f}, {20, 0.03f}};
 
-/* Colour is exposed up to half a frame apart from depth, so it is trusted only where shape says little. */
-static const float GREY_NOISE = 20; /* of 255 */
-static const float GREY_SHIFT = 1;  /* pixels */
-static const float MAX_COST = 4;    /* of a residual, in squared deviations */
-static const float GATE = 8;        /* deviations */
 static const double SETTLED = 4e-4; /* radians and metres, at the finest level */
 
 static const double MIN_OVERLAP = 0.2, MIN_AGREEMENT = 0.7, MIN_CORRELATION = 0.65;
@@ -24,143 +17,31 @@ static const double PROBE = 0.08, MIN_FIRMNESS = 0.3;
 static const double BLANK_VARIANCE = 25;
 enum { MIN_POINTS = 50 };
 
-typedef struct {
-    double count, source, target, source_squared, target_squared, product;
-} GreySums;
-
-typedef struct {
-    double normal[6][8]; /* J'WJ in the first six columns, J'Wr in the seventh */
-    GreySums grey;
-    int points, landed, agreed;
-    double depth, cost;
-} Sums;
-
-typedef struct {
-    const DcViewLevel *target, *source;
-    DcMotion motion;
-    DcExposure exposure;
-    float slack;
-    DcResidualVisitor *visit; /* may be NULL */
-    void *data;
-} Pass;
-
-typedef float Four __attribute__((vector_size(16)));
-
-/* Sums of one image row, which single precision holds well enough. */
-typedef struct {
-    Four halves[6][2];
-    float cost;
-} RowSums;
-
-/* Completes `residual`, which has its points, and adds it. */
-static inline void add_residual(const Pass *pass, RowSums *sums, DcResidual residual, DcPoint slope,
-                                float value, float variance)
+static DcResidualSums sum_residuals(const DcPass *pass)
 {
-    residual.slope = slope;
-    residual.value = value;
-    residual.weight = 1 / (variance + value * value * (1 / MAX_COST));
-    if (pass->visit) {
-        DcResidual copy = residual; /* lets the original stay in registers */
-        pass->visit(&copy, pass->data);
-        return;
-    }
-    sums->cost += residual.weight * value * value;
-    DcPoint turn = dc_point_cross(residual.moved, slope);
-    const float row[6] = {turn.x, turn.y, turn.z, slope.x, slope.y, slope.z};
-    Four left = (Four){turn.x, turn.y, turn.z, slope.x} * residual.weight;
-    Four right = (Four){slope.y, slope.z, value, 0} * residual.weight;
-#pragma GCC unroll 6
-    for (int i = 0; i < 6; i++) {
-        sums->halves[i][0] += left * row[i];
-        sums->halves[i][1] += right * row[i];
-    }
-}
-
-static inline DcShade mix_shades(DcShade a, DcShade b, float share)
-{
-    return (DcShade){a.grey + share * (b.grey - a.grey), a.dx + share * (b.dx - a.dx),
-                     a.dy + share * (b.dy - a.dy)};
-}
-
-static inline void add_appearance(const Pass *pass, DcResidual pair, float u, float v, float grey,
-                                  RowSums *row, GreySums *sums)
-{
-    const DcSensor *sensor = &pass->target->sensor;
-    int x = (int)u, y = (int)v;
-    const DcShade *above = &pass->target->shades[y * sensor->width + x], *below = above + sensor->width;
-    DcShade shade = mix_shades(mix_shades(above[0], above[1], u - (float)x),
-                               mix_shades(below[0], below[1], u - (float)x), v - (float)y);
-    sums->count++;
-    sums->source += grey;
-    sums->target += shade.grey;
-    sums->source_squared += grey * grey;
-    sums->target_squared += shade.grey * shade.grey;
-    sums->product += grey * shade.grey;
-
-    DcPoint p = pair.moved;
-    float inverse = 1 / p.z;
-    DcPoint slope = {shade.dx * sensor->fx * inverse, shade.dy * sensor->fy * inverse, 0};
-    slope.z = -(slope.x * p.x + slope.y * p.y) * inverse;
-    float variance =
-        GREY_NOISE * GREY_NOISE + GREY_SHIFT * GREY_SHIFT * (shade.dx * shade.dx + shade.dy * shade.dy);
-    add_residual(pass, row, pair, slope, shade.grey - pass->exposure.gain * grey - pass->exposure.bias,
-                 variance);
-}
-
-static inline void add_point(const Pass *pass, int index, RowSums *row, Sums *sums)
-{
-    const DcSensor *sensor = &pass->target->sensor;
-    const DcOrientedPoint *from = &pass->source->points[index];
-    if (from->point.z == 0)
-        return;
-    sums->points++;
-    sums->depth += from->point.z;
-    DcPoint p = dc_motion_apply(&pass->motion, from->point);
-    float u, v;
-    if (!dc_sensor_project(sensor, p, &u, &v) ||
-        !(u >= 1 && v >= 1 && u < (float)sensor->width - 2 && v < (float)sensor->height - 2))
-        return;
-    const DcOrientedPoint *to = &pass->target->points[(int)(v + 0.5f) * sensor->width + (int)(u + 0.5f)];
-    if (to->point.z == 0)
-        return;
-    sums->landed++;
-    DcPoint gap = dc_point_sub(p, to->point);
-    float deviation = dc_depth_noise(MAX(from->point.z, to->point.z)) + pass->slack;
-    if (fabsf(gap.z) > GATE * deviation + 2 * p.z / sensor->fx)
-        return;
-    float distance = dc_point_dot(gap, to->normal);
-    sums->agreed += fabsf(distance) < dc_depth_tolerance(p.z);
-    DcResidual pair = {.source = from->point, .target = to->point, .moved = p};
-    if (dc_point_dot(dc_motion_turn(&pass->motion, from->normal), to->normal) > 0.6f)
-        add_residual(pass, row, pair, to->normal, distance, deviation * deviation);
-    add_appearance(pass, pair, u, v, pass->source->shades[index].grey, row, &sums->grey);
-}
-
-static Sums sum_residuals(const Pass *pass, int step)
-{
-    Sums sums = {0};
-    const DcSensor *sensor = &pass->source->sensor;
-    for (int y = 0; y < sensor->height; y++) {
-        RowSums row = {0};
-        for (int x = y % step; x < sensor->width; x += step)
-            add_point(pass, y * sensor->width + x, &row, &sums);
-        sums.cost += row.cost;
-        for (int i = 0; i < 6; i++)
-            for (int j = 0; j < 8; j++)
-                sums.normal[i][j] += row.halves[i][j / 4][j % 4];
-    }
+    DcSumResiduals *add_run = DC_ISA_PICK(dc_sum_residuals, dc_isa_best());
+    DcResidualSums sums = {0};
+    _Alignas(32) DcResiduals residuals;
+    for (int run = 0; run * DC_SAMPLE_RUN < pass->source->samples; run++)
+        add_run(pass, &pass->source->runs[run], &residuals, &sums);
     return sums;
 }
 
-/* Matches the mean and spread of the source's brightness to the target's. Returns their correlation. */
-static double fit_exposure(const GreySums *sums, DcExposure *exposure)
+static double product(const DcResidualSums *sums, int i, int j)
 {
-    double source = sums->source / sums->count, target = sums->target / sums->count;
-    double source_variance = sums->source_squared / sums->count - source * source + BLANK_VARIANCE;
-    double target_variance = sums->target_squared / sums->count - target * target + BLANK_VARIANCE;
+    return sums->products[MAX(i, j)][MIN(i, j)];
+}
+
+/* Matches the mean and spread of the source's brightness to the target's. Returns their correlation. */
+static double fit_exposure(const double sums[DC_PAIR_SUMS], DcExposure *exposure)
+{
+    double count = sums[DC_SUM_PAIRED];
+    double source = sums[DC_SUM_SOURCE] / count, target = sums[DC_SUM_TARGET] / count;
+    double source_variance = sums[DC_SUM_SOURCE_SQUARED] / count - source * source + BLANK_VARIANCE;
+    double target_variance = sums[DC_SUM_TARGET_SQUARED] / count - target * target + BLANK_VARIANCE;
     double gain = sqrt(target_variance / source_variance);
     *exposure = (DcExposure){(float)gain, (float)(target - gain * source)};
-    return (sums->product / sums->count - source * target + BLANK_VARIANCE) /
+    return (sums[DC_SUM_PRODUCT] / count - source * target + BLANK_VARIANCE) /
            sqrt(source_variance * target_variance);
 }
 
@@ -172,14 +53,15 @@ DcPose dc_pose_nudge(DcPose pose, const double step[6])
 }
 
 /* Returns the length of the step, or -1 if there is none. */
-static double take_step(const Sums *sums, DcPose *pose)
+static double take_step(const DcResidualSums *sums, DcPose *pose)
 {
     double matrix[6][6], step[6], squared = 0;
     for (int i = 0; i < 6; i++) {
-        memcpy(matrix[i], sums->normal[i], sizeof matrix[i]);
-        step[i] = -sums->normal[i][6];
+        for (int j = 0; j < 6; j++)
+            matrix[i][j] = product(sums, i, j);
+        step[i] = -product(sums, i, DC_ROW_VALUE);
     }
-    if (sums->grey.count < MIN_POINTS || !dc_cholesky_solve(6, &matrix[0][0], step))
+    if (sums->pairs[DC_SUM_PAIRED] < MIN_POINTS || !dc_cholesky_solve(6, &matrix[0][0], step))
         return -1;
     *pose = dc_pose_nudge(*pose, step);
     for (int i = 0; i < 6; i++)
@@ -187,16 +69,18 @@ static double take_step(const Sums *sums, DcPose *pose)
     return sqrt(squared);
 }
 
-static Pass pass_at(const DcView *target, const DcView *source, const DcAlignment *alignment, int level)
+static DcPass pass_at(const DcView *target, const DcView *source, const DcAlignment *alignment, int level)
 {
-    return (Pass){&target->levels[level], &source->levels[level], dc_motion_of(alignment->pose),
-                  alignment->exposure,    schedule[level].slack,  .visit = NULL};
+    return (DcPass){&target->levels[level], &source->levels[level], dc_motion_of(alignment->pose),
+                    alignment->exposure, schedule[level].slack};
 }
 
 /* A point that was too far off to be used costs the most that a residual can. */
-static double mean_cost(const Sums *sums)
+static double mean_cost(const DcResidualSums *sums)
 {
-    return (sums->cost + MAX_COST * (sums->landed - sums->grey.count)) / sums->landed;
+    double unused = sums->pairs[DC_SUM_LANDED] - sums->pairs[DC_SUM_PAIRED];
+    return (product(sums, DC_ROW_VALUE, DC_ROW_VALUE) + DC_MAX_RESIDUAL_COST * unused) /
+           sums->pairs[DC_SUM_LANDED];
 }
 
 /* How the mean cost rises along the motion that the views determine least. It is tried out, because in the
@@ -204,12 +88,12 @@ static double mean_cost(const Sums *sums)
  */
 static double measure_firmness(const DcView *target, const DcView *source, const DcAlignment *alignment)
 {
-    Pass pass = pass_at(target, source, alignment, DC_VIEW_LEVELS - 1);
-    Sums at_rest = sum_residuals(&pass, 1);
-    double depth = at_rest.depth / at_rest.points, matrix[6][6], values[6], vectors[6][6];
+    DcPass pass = pass_at(target, source, alignment, DC_VIEW_LEVELS - 1);
+    DcResidualSums at_rest = sum_residuals(&pass);
+    double depth = pass.source->mean_depth, matrix[6][6], values[6], vectors[6][6];
     for (int i = 0; i < 6; i++)
         for (int j = 0; j < 6; j++)
-            matrix[i][j] = at_rest.normal[MAX(i, j)][MIN(i, j)] * (i < 3 ? 1 : depth) * (j < 3 ? 1 : depth);
+            matrix[i][j] = product(&at_rest, i, j) * (i < 3 ? 1 : depth) * (j < 3 ? 1 : depth);
     dc_symmetric_eigen(6, &matrix[0][0], values, &vectors[0][0]);
     double rise = 0;
     for (int sign = -1; sign <= 1; sign += 2) {
@@ -217,7 +101,7 @@ static double measure_firmness(const DcView *target, const DcView *source, const
         for (int i = 0; i < 6; i++)
             step[i] = sign * PROBE * vectors[0][i] * (i < 3 ? 1 : depth);
         pass.motion = dc_motion_of(dc_pose_nudge(alignment->pose, step));
-        Sums moved = sum_residuals(&pass, 1);
+        DcResidualSums moved = sum_residuals(&pass);
         rise += (mean_cost(&moved) - mean_cost(&at_rest)) / 2;
     }
     return rise / (PROBE * PROBE);
@@ -225,24 +109,24 @@ static double measure_firmness(const DcView *target, const DcView *source, const
 
 static bool align_from_level(const DcView *target, const DcView *source, int coarsest, DcAlignment *alignment)
 {
-    Sums sums = {0};
+    DcResidualSums sums = {0};
     for (int level = coarsest; level >= 0; level--) {
         for (int iteration = 0; iteration < schedule[level].iterations; iteration++) {
-            Pass pass = pass_at(target, source, alignment, level);
-            sums = sum_residuals(&pass, schedule[level].step);
+            DcPass pass = pass_at(target, source, alignment, level);
+            sums = sum_residuals(&pass);
             double moved = take_step(&sums, &alignment->pose);
             if (moved < 0)
                 return false;
-            alignment->correlation = fit_exposure(&sums.grey, &alignment->exposure);
+            alignment->correlation = fit_exposure(sums.pairs, &alignment->exposure);
             if (moved < SETTLED * (1 << level))
                 break;
         }
     }
     for (int i = 0; i < 6; i++)
         for (int j = 0; j < 6; j++)
-            alignment->information[i][j] = sums.normal[MAX(i, j)][MIN(i, j)] / sums.points;
-    alignment->overlap = (double)sums.agreed / sums.points;
-    alignment->agreement = (double)sums.agreed / sums.landed;
+            alignment->information[i][j] = product(&sums, i, j) / source->levels[0].samples;
+    alignment->overlap = sums.pairs[DC_SUM_AGREED] / source->levels[0].samples;
+    alignment->agreement = sums.pairs[DC_SUM_AGREED] / sums.pairs[DC_SUM_LANDED];
     return alignment->overlap >= MIN_OVERLAP && alignment->agreement >= MIN_AGREEMENT &&
            alignment->correlation >= MIN_CORRELATION;
 }
@@ -272,8 +156,23 @@ bool dc_align_refine(const DcView *target, const DcView *source, DcAlignment *al
 void dc_align_visit(const DcView *target, const DcView *source, const DcAlignment *alignment,
                     DcResidualVisitor *visit, void *data)
 {
-    Pass pass = pass_at(target, source, alignment, 0);
-    pass.visit = visit;
-    pass.data = data;
-    sum_residuals(&pass, 3);
+    DcPass pass = pass_at(target, source, alignment, 0);
+    DcSumResiduals *add_run = DC_ISA_PICK(dc_sum_residuals, dc_isa_best());
+    DcResidualSums sums = {0};
+    DcResiduals all;
+    for (int first = 0; first < pass.source->samples; first += DC_SAMPLE_RUN) {
+        const DcSampleRun *run = &pass.source->runs[first / DC_SAMPLE_RUN];
+        add_run(&pass, run, &all, &sums);
+        for (int at = 0; at < DC_SAMPLE_RUN; at += 2) {
+            DcPoint point = {run->x[at], run->y[at], run->z[at]};
+            for (int kind = 0; kind < DC_RESIDUAL_KINDS; kind++) {
+                DcPoint slope = {all.rows[DC_ROW_SLOPE][kind][at], all.rows[DC_ROW_SLOPE + 1][kind][at],
+                                 all.rows[DC_ROW_SLOPE + 2][kind][at]};
+                DcResidual residual = {point, dc_motion_apply(&pass.motion, point), slope,
+                                       all.rows[DC_ROW_VALUE][kind][at], all.weights[kind][at]};
+                if (residual.weight > 0)
+                    visit(&residual, data);
+            }
+        }
+    }
 }

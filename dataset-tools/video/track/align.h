@@ -29,8 +29,8 @@ bool dc_align_refine(const DcView *target, const DcView *source, DcAlignment *al
 
 /* One term of the sum that an alignment minimises. */
 typedef struct {
-    DcPoint source, target; /* each in its own frame */
-    DcPoint moved, slope;   /* in the target's frame: the value grows along `slope` as `moved` moves */
+    DcPoint source;       /* in its own frame */
+    DcPoint moved, slope; /* in the target's frame: the value grows along `slope` as `moved` moves */
     float value, weight;
 } DcResidual;
 

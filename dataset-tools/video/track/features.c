@@ -49,6 +49,28 @@ static void describe_octave(VlSiftFilt *sift, const float *depth, const DcSensor
     }
 }
 
+/* Does the work of vl_sift_process_first_octave and _next_octave, whose blur is slow. */
+static void blur_octave(VlSiftFilt *sift, int octave, const float *grey)
+{
+    int width = sift->width >> octave, height = sift->height >> octave;
+    float *first = sift->octave;
+    if (octave == 0) {
+        double deviation = sift->sigma0 * pow(sift->sigmak, sift->s_min);
+        dc_grey_blur(grey, width, height, sqrt(deviation * deviation - sift->sigman * sift->sigman), first);
+    } else {
+        const float *finer = vl_sift_get_octave(sift, sift->s_min + LEVELS);
+        for (int y = 0; y < height; y++)
+            for (int x = 0; x < width; x++)
+                first[y * width + x] = finer[2 * ((ptrdiff_t)y * sift->octave_width + x)];
+    }
+    sift->o_cur = octave;
+    sift->octave_width = width;
+    sift->octave_height = height;
+    for (int level = sift->s_min + 1; level <= sift->s_max; level++)
+        dc_grey_blur(vl_sift_get_octave(sift, level - 1), width, height,
+                     sift->dsigma0 * pow(sift->sigmak, level), vl_sift_get_octave(sift, level));
+}
+
 DcFeatures *dc_features_new(const DcImage *color, const DcDepth *depth, const DcSensor *sensor)
 {
     int factor = dc_sensor_factor_for(sensor, SIDE);
@@ -60,8 +82,10 @@ DcFeatures *dc_features_new(const DcImage *color, const DcDepth *depth, const Dc
 
     VlSiftFilt *sift = vl_sift_new(small.width, small.height, OCTAVES, LEVELS, 0);
     vl_sift_set_peak_thresh(sift, PEAK_THRESHOLD);
-    for (int end = vl_sift_process_first_octave(sift, grey); !end; end = vl_sift_process_next_octave(sift))
+    for (int octave = 0; octave < OCTAVES; octave++) {
+        blur_octave(sift, octave, grey);
         describe_octave(sift, metres, &small, features->all);
+    }
     vl_sift_delete(sift);
     return features;
 }

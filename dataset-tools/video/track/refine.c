@@ -7,6 +7,7 @@ enum { STRETCH = 16 }; /* frames in a row, which mostly share their key frame */
 
 typedef struct {
     const DcVideo *video;
+    const DcSpool *spool;
     const DcTrajectory *trajectory;
     DcMap *map;
     DcAnchor *anchors;
@@ -17,7 +18,7 @@ DcView *dc_corrected_view(const DcVideo *video, const DcTrajectory *trajectory, 
 {
     DcSensor sensor = dc_trajectory_sensor(trajectory, video, key->frame);
     DcSketch corrected = *key->sketch;
-    dc_sketch_set_sensor(&corrected, &sensor);
+    corrected.sensor = dc_sketch_sensor(&sensor);
     return dc_view_new(&corrected);
 }
 
@@ -38,11 +39,11 @@ static bool refine_edge(size_t index, G_GNUC_UNUSED int worker, void *data, G_GN
 
 static bool refine_frame(const Job *job, int frame, const DcView *key_view, GError **error)
 {
-    g_autoptr(DcVideoFrame) loaded = dc_video_load(job->video, frame, error);
-    if (!loaded)
+    g_autoptr(DcSketch) sketch = dc_spool_sketch(job->spool, frame, error);
+    if (!sketch)
         return false;
     DcSensor sensor = dc_trajectory_sensor(job->trajectory, job->video, frame);
-    g_autoptr(DcSketch) sketch = dc_sketch_new(loaded->color, loaded->depth, &sensor);
+    sketch->sensor = dc_sketch_sensor(&sensor);
     g_autoptr(DcView) view = dc_view_new(sketch);
     DcAlignment alignment = {.exposure = {1, 0}, .pose = job->anchors[frame].pose};
     dc_align_refine(key_view, view, &alignment);
@@ -73,11 +74,11 @@ static bool refine_stretch(size_t index, G_GNUC_UNUSED int worker, void *data, G
     return true;
 }
 
-bool dc_refine_map(const DcVideo *video, const DcTrajectory *trajectory, DcMap *map, DcAnchor *anchors,
-                   GError **error)
+bool dc_refine_map(const DcVideo *video, const DcSpool *spool, const DcTrajectory *trajectory, DcMap *map,
+                   DcAnchor *anchors, GError **error)
 {
     g_autoptr(DcProgress) progress = dc_progress_new("Refining", map->edges->len + video->frame_count);
-    Job job = {video, trajectory, map, anchors, progress};
+    Job job = {video, spool, trajectory, map, anchors, progress};
     dc_parallel_for(map->edges->len, refine_edge, &job, NULL);
     dc_map_optimise(map, true);
     return dc_parallel_for((video->frame_count + STRETCH - 1) / STRETCH, refine_stretch, &job, error);

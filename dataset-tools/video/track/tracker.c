@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     const DcVideo *video;
+    DcSpool *spool;
     DcMap *map;
     DcAnchor *anchors; /* by frame */
     int view_key;      /* whose view is at hand */
@@ -37,6 +38,7 @@ static bool prepare_frame(size_t index, G_GNUC_UNUSED int worker, void *data, GE
     if (!prepared->frame)
         return false;
     prepared->sketch = dc_sketch_new(prepared->frame->color, prepared->frame->depth, &tracker->video->sensor);
+    dc_spool_keep(tracker->spool, tracker->batch_start + (int)index, prepared->frame, prepared->sketch);
     prepared->view = dc_view_new(prepared->sketch);
     return true;
 }
@@ -150,8 +152,9 @@ static bool track_frames(Tracker *tracker, GError **error)
     int count = tracker->video->frame_count;
     g_autoptr(DcProgress) progress = dc_progress_new("Tracking", count);
     bool loaded = true;
-    for (int start = 0; loaded && start < count; start += BATCH) {
-        int size = MIN(BATCH, count - start);
+    int batch = dc_threads() > 1 ? BATCH : 1; /* a lone frame stays in the cache */
+    for (int start = 0; loaded && start < count; start += batch) {
+        int size = MIN(batch, count - start);
         tracker->batch_start = start;
         loaded = dc_parallel_for(size, prepare_frame, tracker, error);
         for (int i = 0; i < size; i++) {
@@ -201,16 +204,16 @@ static bool find_poses(Tracker *tracker, DcTrajectory *trajectory, GError **erro
     collect_poses(tracker, trajectory);
     if (!dc_fit_sensor_flaws(tracker->video, tracker->map, trajectory))
         return true;
-    if (!dc_refine_map(tracker->video, trajectory, tracker->map, tracker->anchors, error))
+    if (!dc_refine_map(tracker->video, tracker->spool, trajectory, tracker->map, tracker->anchors, error))
         return false;
     collect_poses(tracker, trajectory);
     return true;
 }
 
-DcTrajectory *dc_track_video(const DcVideo *video, DcTrackSummary *summary, GError **error)
+DcTrajectory *dc_track_video(const DcVideo *video, DcSpool *spool, DcTrackSummary *summary, GError **error)
 {
     g_autofree DcAnchor *anchors = g_new(DcAnchor, video->frame_count);
-    Tracker tracker = {.video = video, .map = dc_map_new(), .anchors = anchors};
+    Tracker tracker = {.video = video, .spool = spool, .map = dc_map_new(), .anchors = anchors};
     tracker.view_key = tracker.lone_frame = tracker.lost_island = tracker.last_tracked = NOWHERE;
     g_autoptr(DcTrajectory) trajectory = dc_trajectory_new(video->frame_count);
     bool found = find_poses(&tracker, trajectory, error);

@@ -4,6 +4,7 @@
  * matched features. A key frame is added only where none covers the view, so their number follows the
  * size of the room. */
 #pragma once
+#include "dataset-tools/video/spool.h"
 #include "dataset-tools/video/trajectory.h"
 #include "dataset-tools/video/video.h"
 
@@ -13,4 +14,4 @@ typedef struct {
 
 /* Tells on standard error where tracking is lost and found. Only the frames that are tied to the longest
  * tracked part get a pose; the first of them is the world's frame. */
-DcTrajectory *dc_track_video(const DcVideo *video, DcTrackSummary *summary, GError **error);
+DcTrajectory *dc_track_video(const DcVideo *video, DcSpool *spool, DcTrackSummary *summary, GError **error);

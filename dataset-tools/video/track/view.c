@@ -1,5 +1,7 @@
 #include "dataset-tools/video/track/view.h"
 
+#include <string.h>
+
 enum { SKETCH_SIDE = 160, OVERLAP_STEP = 7 };
 
 DcSketch *dc_sketch_new(const DcImage *color, const DcDepth *depth, const DcSensor *sensor)
@@ -11,9 +13,9 @@ DcSketch *dc_sketch_new(const DcImage *color, const DcDepth *depth, const DcSens
     return sketch;
 }
 
-void dc_sketch_set_sensor(DcSketch *sketch, const DcSensor *sensor)
+DcSensor dc_sketch_sensor(const DcSensor *sensor)
 {
-    sketch->sensor = dc_sensor_reduced(sensor, dc_sensor_factor_for(sensor, SKETCH_SIDE));
+    return dc_sensor_reduced(sensor, dc_sensor_factor_for(sensor, SKETCH_SIDE));
 }
 
 void dc_sketch_free(DcSketch *sketch)
@@ -77,33 +79,63 @@ static DcSketch *halve(const DcSketch *fine)
     return coarse;
 }
 
-static DcViewLevel level_of(const DcSketch *sketch)
+static void take_samples(DcViewLevel *level, int step)
+{
+    int width = level->sensor.width, height = level->sensor.height, count = 0;
+    level->runs = g_new(DcSampleRun, (width / step + 1) * height / DC_SAMPLE_RUN + 1);
+    double depth = 0;
+    for (int y = 0; y < height; y++) {
+        for (int pixel = y * width + y % step; pixel < (y + 1) * width; pixel += step) {
+            DcOrientedPoint from = level->points[pixel];
+            if (from.point.z == 0)
+                continue;
+            DcSampleRun *run = &level->runs[count / DC_SAMPLE_RUN];
+            int at = count++ % DC_SAMPLE_RUN;
+            if (at == 0)
+                memset(run, 0, sizeof *run);
+            run->x[at] = from.point.x, run->y[at] = from.point.y, run->z[at] = from.point.z;
+            run->nx[at] = from.normal.x, run->ny[at] = from.normal.y, run->nz[at] = from.normal.z;
+            run->grey[at] = level->shades[pixel].grey;
+            depth += from.point.z;
+        }
+    }
+    level->samples = count;
+    level->mean_depth = depth / MAX(count, 1);
+}
+
+static DcViewLevel level_of(const DcSketch *sketch, int step)
 {
     int width = sketch->sensor.width, height = sketch->sensor.height;
     DcShade *shades = g_new(DcShade, dc_sensor_pixels(&sketch->sensor));
-    for (int y = 0, i = 0; y < height; y++) {
-        for (int x = 0; x < width; x++, i++) {
-            const float *grey = sketch->grey + i;
-            shades[i] = (DcShade){.grey = *grey};
-            if (x > 0 && y > 0 && x < width - 1 && y < height - 1) {
-                shades[i].dx = (grey[1] - grey[-1]) / 2;
-                shades[i].dy = (grey[width] - grey[-width]) / 2;
-            }
-        }
+    const float *grey = sketch->grey;
+    int last_row = (height - 1) * width;
+    for (int i = width; i < last_row; i++)
+        shades[i] =
+            (DcShade){grey[i], (grey[i + 1] - grey[i - 1]) / 2, (grey[i + width] - grey[i - width]) / 2};
+    for (int x = 0; x < width; x++) {
+        shades[x] = (DcShade){.grey = grey[x]};
+        shades[last_row + x] = (DcShade){.grey = grey[last_row + x]};
     }
-    return (DcViewLevel){sketch->sensor, dc_points_of_depth(sketch->depth, &sketch->sensor, 1), shades};
+    for (int i = width; i <= last_row; i += width) {
+        shades[i] = (DcShade){.grey = grey[i]};
+        shades[i - 1] = (DcShade){.grey = grey[i - 1]};
+    }
+    DcViewLevel level = {sketch->sensor, dc_points_of_depth(sketch->depth, &sketch->sensor, 1),
+                         .shades = shades};
+    take_samples(&level, step);
+    return level;
 }
 
 DcView *dc_view_new(const DcSketch *sketch)
 {
     DcView *view = g_new(DcView, 1);
-    view->levels[0] = level_of(sketch);
+    view->levels[0] = level_of(sketch, 2);
     g_autoptr(DcSketch) coarse = NULL;
     for (int level = 1; level < DC_VIEW_LEVELS; level++) {
         DcSketch *next = halve(coarse ? coarse : sketch);
         dc_sketch_free(coarse);
         coarse = next;
-        view->levels[level] = level_of(coarse);
+        view->levels[level] = level_of(coarse, level < DC_VIEW_LEVELS - 1 ? 2 : 1);
     }
     return view;
 }
@@ -115,6 +147,7 @@ void dc_view_free(DcView *view)
     for (int level = 0; level < DC_VIEW_LEVELS; level++) {
         g_free(view->levels[level].points);
         g_free(view->levels[level].shades);
+        g_free(view->levels[level].runs);
     }
     g_free(view);
 }

@@ -9,8 +9,8 @@ typedef struct {
 } DcSketch;
 
 DcSketch *dc_sketch_new(const DcImage *color, const DcDepth *depth, const DcSensor *sensor);
-/* Takes over the flaws of the full-size `sensor`. */
-void dc_sketch_set_sensor(DcSketch *sketch, const DcSensor *sensor);
+/* That of a sketch of the full-size `sensor`, with its flaws. */
+DcSensor dc_sketch_sensor(const DcSensor *sensor);
 void dc_sketch_free(DcSketch *sketch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcSketch, dc_sketch_free)
 
@@ -21,10 +21,22 @@ typedef struct {
     float grey, dx, dy;
 } DcShade;
 
+enum { DC_SAMPLE_RUN = 256 };
+
+/* Points to be aligned, laid out for vector code. The last run of a level ends in zeros. */
+typedef struct {
+    float x[DC_SAMPLE_RUN], y[DC_SAMPLE_RUN], z[DC_SAMPLE_RUN];
+    float nx[DC_SAMPLE_RUN], ny[DC_SAMPLE_RUN], nz[DC_SAMPLE_RUN];
+    float grey[DC_SAMPLE_RUN];
+} DcSampleRun;
+
 typedef struct {
     DcSensor sensor;
     DcOrientedPoint *points;
     DcShade *shades;
+    DcSampleRun *runs; /* the readings on the black squares of a chequerboard; at the coarsest level, all */
+    int samples;
+    double mean_depth; /* of the samples */
 } DcViewLevel;
 
 enum { DC_VIEW_LEVELS = 3 };

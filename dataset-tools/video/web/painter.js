@@ -59,6 +59,9 @@ export class Painter {
   #objects;
   #count;
   #roughStep;
+  #numbers = new Uint8Array(0);
+  /** What the canvas shows, so that it is not drawn twice. */
+  #shown = "";
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -103,6 +106,9 @@ export class Painter {
 
   /** @param {Uint8Array} numbers by surfel */
   setObjects(numbers) {
+    if (numbers.every((number, i) => number === this.#numbers[i])) return;
+    this.#numbers = numbers.slice();
+    this.#shown = "";
     const gl = this.#gl;
     gl.bindBuffer(gl.ARRAY_BUFFER, this.#objects);
     gl.bufferData(gl.ARRAY_BUFFER, numbers, gl.DYNAMIC_DRAW);
@@ -117,6 +123,10 @@ export class Painter {
     const gl = this.#gl;
     const { canvas } = gl;
     const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * devicePixelRatio));
+    const step = roughly ? this.#roughStep : 1;
+    const wanted = [width, height, camera.eye, camera.forward, camera.right, current, step].join();
+    if (wanted === this.#shown) return;
+    this.#shown = wanted;
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     gl.viewport(0, 0, width, height);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
@@ -128,7 +138,6 @@ export class Painter {
       (-2 * camera.focal) / camera.height,
     );
     gl.uniform1f(this.#uniform("current"), current);
-    const step = roughly ? this.#roughStep : 1;
     gl.uniform1f(this.#uniform("pointScale"), 2 * camera.focal * devicePixelRatio * step ** 0.4);
     if (step > 1) gl.drawElements(gl.POINTS, Math.floor(this.#count / step), gl.UNSIGNED_INT, 0);
     else gl.drawArrays(gl.POINTS, 0, this.#count);
@@ -137,14 +146,15 @@ export class Painter {
   /**
    * Milliseconds for one full drawing.
    * @param {import("./camera.js").Camera} camera
+   * @param {number} current
    */
-  time(camera) {
+  time(camera, current) {
     const gl = this.#gl;
     const finish = () => gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
-    this.draw(camera, 0, true);
+    this.draw(camera, current, true);
     finish();
     const start = performance.now();
-    this.draw(camera, 0, false);
+    this.draw(camera, current, false);
     finish();
     return performance.now() - start;
   }

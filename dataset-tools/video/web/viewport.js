@@ -17,7 +17,7 @@ const CLICK_PIXELS = 4;
 const RADIANS_PER_PIXEL = 0.006;
 const KEY_PIXELS = 20;
 const SMOOTH_MS = 35;
-const REST_MS = 180;
+const [REST_MS, LONGEST_REST_MS] = [180, 1000];
 /** @type {Record<string, Spot>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -39,8 +39,8 @@ export class Viewport {
   #labels;
   #selector;
   #painter;
-  /** @type {boolean | undefined} Whether to draw less while moving; measured at the first move. */
-  #isSlow;
+  /** @type {number | undefined} How long it takes to draw every surfel; measured at the first drawing. */
+  #fullMs;
   #restTimer = 0;
   #frame = 0;
   /** @type {Vector} */
@@ -71,10 +71,7 @@ export class Viewport {
       this.#painter = new Painter(canvas, cloud);
       recolor();
     });
-    new ResizeObserver(() => {
-      Object.assign(this.camera, { width: canvas.clientWidth, height: canvas.clientHeight });
-      this.#redraw();
-    }).observe(canvas);
+    new ResizeObserver(() => this.#redraw()).observe(canvas);
     canvas.addEventListener("pointerdown", (event) => this.#press(event));
     canvas.addEventListener("pointermove", (event) => this.#move(event));
     canvas.addEventListener("pointerup", (event) => this.#release(event));
@@ -105,18 +102,26 @@ export class Viewport {
 
   #redraw() {
     cancelAnimationFrame(this.#frame);
-    this.#frame = requestAnimationFrame(() =>
-      this.#painter.draw(this.camera, this.#labels.current, this.#restTimer !== 0 && this.#isSlow === true),
-    );
+    this.#frame = requestAnimationFrame(() => {
+      Object.assign(this.camera, { width: this.#canvas.clientWidth, height: this.#canvas.clientHeight });
+      if (this.camera.width * this.camera.height === 0) return;
+      this.#fullMs ??= this.#painter.time(this.camera, this.#labels.current);
+      // A pause within a drag is no rest: a full drawing would hold up the next move.
+      const isMoving = this.#restTimer !== 0 || (this.#drag?.moved === true && this.#drag.kind !== "lasso");
+      this.#painter.draw(this.camera, this.#labels.current, isMoving && this.#fullMs > SMOOTH_MS);
+    });
   }
 
   #moved() {
-    this.#isSlow ??= this.#painter.time(this.camera) > SMOOTH_MS;
     clearTimeout(this.#restTimer);
-    this.#restTimer = window.setTimeout(() => {
+    const rest = () => {
       this.#restTimer = 0;
       this.#redraw();
-    }, REST_MS);
+    };
+    this.#restTimer = window.setTimeout(
+      rest,
+      Math.min(Math.max(REST_MS, this.#fullMs ?? 0), LONGEST_REST_MS),
+    );
     this.#redraw();
   }
 
@@ -176,6 +181,7 @@ export class Viewport {
   #endDrag() {
     this.#drag = null;
     this.#outline.removeAttribute("points");
+    this.#redraw();
   }
 
   /** @param {WheelEvent} event */
