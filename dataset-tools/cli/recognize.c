@@ -55,7 +55,7 @@ static bool label_views(const DcCall *call, GError **error)
 
 static bool save_model(const DcCall *call, const DcObjectSet *set, GError **error)
 {
-    int kind = DC_KERNEL_SVM, cues = DC_CUES_ALL;
+    int kind = DC_LINEAR_SVM, cues = DC_CUES_ALL;
     g_auto(DcMeasured) sample = {0};
     if (!dc_option_choice("--classifier", options.classifiers, dc_classifier_names, &kind, error) ||
         !dc_option_choice("--features", options.features, dc_cue_names, &cues, error) ||
@@ -161,7 +161,7 @@ static const GOptionEntry entries[] = {
     {"protocol", 0, 0, G_OPTION_ARG_STRING, &options.protocols,
      "category, alternating, sequence (default: those three) or each-object", "LIST"},
     {"classifier", 0, 0, G_OPTION_ARG_STRING, &options.classifiers,
-     "linear, kernel, forest or nearest (default: all; with --save, kernel)", "LIST"},
+     "linear, kernel, forest or nearest (default: all; with --save, linear)", "LIST"},
     {"features", 0, 0, G_OPTION_ARG_STRING, &options.features,
      "shape, vision or all (default: each; with --save, all)", "LIST"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,

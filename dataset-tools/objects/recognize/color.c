@@ -2,7 +2,7 @@
  * channel's mean and deviation. */
 #include "dataset-tools/objects/recognize/measure.h"
 
-#include <math.h>
+#include "lib/core/random.h"
 
 enum { HUE_SIDE = 14, LEVELS = DC_HISTOGRAM_BINS - HUE_SIDE * HUE_SIDE };
 
@@ -25,14 +25,16 @@ static void count_pixel(const uint8_t *rgb, float *histogram)
     spread(histogram + HUE_SIDE * HUE_SIDE, LEVELS, (float)(rgb[0] + rgb[1] + rgb[2]) / 765, 1);
 }
 
-void dc_measure_color(const DcCrop *crop, DcMeasures *measures)
+static void measure(const DcCrop *crop, const float gains[3], DcColors *colors)
 {
     double count = 0, sums[3] = {0}, squares[3] = {0};
     for (int i = 0; i < crop->mask->width * crop->mask->height; i++) {
         if (!crop->mask->pixels[i])
             continue;
-        const uint8_t *rgb = crop->color->pixels + 3 * (size_t)i;
-        count_pixel(rgb, measures->histogram);
+        uint8_t rgb[3];
+        for (int c = 0; c < 3; c++)
+            rgb[c] = (uint8_t)MIN(gains[c] * crop->color->pixels[3 * (size_t)i + c], 255);
+        count_pixel(rgb, colors->histogram);
         count++;
         for (int c = 0; c < 3; c++) {
             sums[c] += rgb[c];
@@ -40,10 +42,24 @@ void dc_measure_color(const DcCrop *crop, DcMeasures *measures)
         }
     }
     for (int i = 0; i < DC_HISTOGRAM_BINS; i++)
-        measures->histogram[i] = (float)sqrt(measures->histogram[i] / count);
+        colors->histogram[i] = (float)sqrt(colors->histogram[i] / count);
     for (int c = 0; c < 3; c++) {
         double mean = sums[c] / count;
-        measures->moments[c] = (float)(mean / 255);
-        measures->moments[3 + c] = (float)(sqrt(fabs(squares[c] / count - mean * mean)) / 255);
+        colors->moments[c] = (float)(mean / 255);
+        colors->moments[3 + c] = (float)(sqrt(fabs(squares[c] / count - mean * mean)) / 255);
     }
+}
+
+/* Exposure and white balance drift between recordings, and a few videos cannot show a classifier by how much.
+ */
+void dc_measure_color(const DcCrop *crop, uint64_t seed, DcMeasures *measures)
+{
+    const double exposure_deviation = 0.25, balance_deviation = 0.06; /* of the logarithm */
+    DcRandom random = dc_random_stream(1, seed);
+    double exposure = exposure_deviation * dc_random_normal(&random);
+    float gains[3];
+    for (int c = 0; c < 3; c++)
+        gains[c] = (float)exp(exposure + balance_deviation * dc_random_normal(&random));
+    measure(crop, (const float[]){1, 1, 1}, &measures->colors);
+    measure(crop, gains, &measures->relit);
 }

@@ -34,6 +34,7 @@ typedef struct {
     const DcMeasures *measures;
     const int *rows;
     int count;
+    bool for_training;
     DcMatrix *features;
 } Job;
 
@@ -136,10 +137,11 @@ static bool encode_batch(size_t batch, int worker, void *data, GError **error)
     project(job, first, count, DC_BLOCK_SIFT, job->encoder->sift_basis);
     for (int i = first; i < first + count; i++) {
         const DcMeasures *view = &job->measures[job->rows[i]];
+        const DcColors *colors = job->for_training ? &view->relit : &view->colors;
         float *row = dc_row(job->features, i);
         memcpy(row + dc_block_start(DC_BLOCK_EXTENTS), view->extents, sizeof view->extents);
-        memcpy(row + dc_block_start(DC_BLOCK_HISTOGRAM), view->histogram, sizeof view->histogram);
-        memcpy(row + dc_block_start(DC_BLOCK_MOMENTS), view->moments, sizeof view->moments);
+        memcpy(row + dc_block_start(DC_BLOCK_HISTOGRAM), colors->histogram, sizeof colors->histogram);
+        memcpy(row + dc_block_start(DC_BLOCK_MOMENTS), colors->moments, sizeof colors->moments);
         count_textons(job->encoder->textons, view, row + dc_block_start(DC_BLOCK_TEXTONS));
     }
     return true;
@@ -193,7 +195,7 @@ static DcMatrix *standardise(const Job *job)
 
 DcMatrix *dc_encoder_fit(DcEncoder *encoder, const DcMeasures *measures, const int *rows, int count)
 {
-    Job job = {encoder, measures, rows, count, NULL};
+    Job job = {encoder, measures, rows, count, true, NULL};
     encoder->spin_basis = fit_basis(&job, DC_BLOCK_SPIN, DC_SPIN_COMPONENTS);
     encoder->sift_basis = fit_basis(&job, DC_BLOCK_SIFT, DC_SIFT_COMPONENTS);
     encoder->textons = fit_textons(&job);
@@ -206,7 +208,7 @@ DcMatrix *dc_encoder_fit(DcEncoder *encoder, const DcMeasures *measures, const i
 
 DcMatrix *dc_encode(const DcEncoder *encoder, const DcMeasures *measures, const int *rows, int count)
 {
-    Job job = {encoder, measures, rows, count, NULL};
+    Job job = {encoder, measures, rows, count, false, NULL};
     encode_all(&job);
     return standardise(&job);
 }

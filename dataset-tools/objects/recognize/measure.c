@@ -71,7 +71,7 @@ static bool measure_view(size_t index, int worker, void *data, GError **error)
     if (measures->has_pixels) {
         pool(dc_measure_shape(&crop, view->camera, measures), job->spin_frequencies, measures->shape);
         pool(dc_measure_appearance(&crop, measures), job->sift_frequencies, measures->sift);
-        dc_measure_color(&crop, measures);
+        dc_measure_color(&crop, index, measures);
     }
     dc_progress_advance(job->progress, 1);
     return true;

@@ -23,10 +23,15 @@ typedef struct {
 } DcMatchCell;
 
 typedef struct {
+    float histogram[DC_HISTOGRAM_BINS], moments[DC_MOMENTS];
+} DcColors;
+
+typedef struct {
     DcMatchCell shape[DC_SHAPE_CELLS], sift[DC_SIFT_CELLS];
     float extents[3]; /* logarithms, longest axis first */
     int8_t texture[DC_TEXTURE_PIXELS][DC_TEXTURE_FILTERS];
-    float histogram[DC_HISTOGRAM_BINS], moments[DC_MOMENTS];
+    DcColors colors;
+    DcColors relit; /* as under another lamp, drawn at random: what training sees */
     bool has_shape, has_pixels;
 } DcMeasures;
 
@@ -42,4 +47,4 @@ typedef struct {
 DcBag dc_measure_shape(const DcCrop *crop, DcIntrinsics camera, DcMeasures *measures);
 /* The mask must not be empty. */
 DcBag dc_measure_appearance(const DcCrop *crop, DcMeasures *measures);
-void dc_measure_color(const DcCrop *crop, DcMeasures *measures);
+void dc_measure_color(const DcCrop *crop, uint64_t seed, DcMeasures *measures);

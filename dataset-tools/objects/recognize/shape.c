@@ -98,12 +98,19 @@ static DcVec3 normal_at(const Cloud *cloud, DcVec3 centre, double radius)
 static void spin(const Cloud *cloud, DcVec3 centre, DcVec3 normal, float *image)
 {
     const float last = DC_SPIN_SIDE - 1.001f;
+    float heights[MAX_POINTS], squares[MAX_POINTS], columns[MAX_POINTS], rows[MAX_POINTS];
     for (int i = 0; i < cloud->count; i++) {
         DcVec3 offset = dc_vec3_sub(cloud->points[i], centre);
-        float height = (float)dc_vec3_dot(offset, normal);
-        float radius = sqrtf(fabsf((float)dc_vec3_dot(offset, offset) - height * height));
-        float x = last * radius / (radius + middle_radius);
-        float y = last / 2 * (1 + height / (fabsf(height) + middle_height));
+        heights[i] = (float)dc_vec3_dot(offset, normal);
+        squares[i] = (float)dc_vec3_dot(offset, offset);
+    }
+    for (int i = 0; i < cloud->count; i++) {
+        float radius = sqrtf(fabsf(squares[i] - heights[i] * heights[i]));
+        columns[i] = last * radius / (radius + middle_radius);
+        rows[i] = last / 2 * (1 + heights[i] / (fabsf(heights[i]) + middle_height));
+    }
+    for (int i = 0; i < cloud->count; i++) {
+        float x = columns[i], y = rows[i];
         float right = x - (float)(int)x, below = y - (float)(int)y,
               *bin = image + (int)y * DC_SPIN_SIDE + (int)x;
         bin[0] += (1 - right) * (1 - below);

@@ -50,11 +50,11 @@ typedef struct {
     char title[96];
 } Confusion;
 
-/* That of the kernel SVM on all features, or of the nearest thing that was run: never chosen by its score. */
+/* That of the linear SVM on all features, or of the nearest thing that was run: never chosen by its score. */
 static Confusion confusion_of(const json_t *protocol)
 {
     const json_t *results = json_object_get(protocol, "results");
-    const json_t *cell = find_cell(protocol, DC_KERNEL_SVM, DC_CUES_ALL);
+    const json_t *cell = find_cell(protocol, DC_LINEAR_SVM, DC_CUES_ALL);
     cell = cell ? cell : json_array_get(results, json_array_size(results) - 1);
     Confusion confusion = {json_object_get(protocol, "classes"), json_object_get(cell, "confusion"), 0, ""};
     confusion.size = json_array_size(confusion.classes);

@@ -17,8 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcBackground, dc_background_free)
 void dc_background_apply(DcBackground *background, const DcImage *color, const uint8_t *learn,
                          uint8_t *moving);
 
-enum { DC_MIXTURE_FLOATS = 10, DC_MIXTURE_UNIT = 8 };
+enum { DC_MIXTURE_FLOATS = 10, DC_MIXTURE_RUN = 64 };
 
-/* `count` is a multiple of DC_MIXTURE_UNIT. `inputs` is red, green, blue and learn, `count` of each. */
-typedef void DcMixtureRow(float *state, const float *inputs, size_t count, int32_t *moving);
+/* `count` is at most DC_MIXTURE_RUN, and `state` has DC_MIXTURE_FLOATS for each of that many pixels. */
+typedef void DcMixtureRow(float *state, const uint8_t *rgb, const uint8_t *learn, size_t count,
+                          uint8_t *moving);
 DC_ISA_DECLARE(DcMixtureRow, dc_mixture_row);

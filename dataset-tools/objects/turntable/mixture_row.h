@@ -41,7 +41,8 @@ static inline void update(Gaussian *gaussian, const Vec *color, Vec distance, Ma
                                 choose(variance < least_variance, zero + least_variance, variance));
 }
 
-void DC_ISA_SYMBOL(dc_mixture_row)(float *state, const float *inputs, size_t count, int32_t *moving)
+/* `inputs` is red, green, blue and learn, `count` of each. */
+static inline void advance(float *state, const float *inputs, size_t count, int32_t *moving)
 {
     Gaussian *pair = (Gaussian *)state;
     for (size_t i = 0; i < count; i += DC_VECTOR_BYTES / 4, pair += 2) {
@@ -59,4 +60,22 @@ void DC_ISA_SYMBOL(dc_mixture_row)(float *state, const float *inputs, size_t cou
         update(&pair[0], color, to_first, learn, first & learn, novel & ~first_leads);
         update(&pair[1], color, to_second, learn, second & learn, novel & first_leads);
     }
+}
+
+void DC_ISA_SYMBOL(dc_mixture_row)(float *state, const uint8_t *rgb, const uint8_t *learn, size_t count,
+                                   uint8_t *moving)
+{
+    float inputs[4][DC_MIXTURE_RUN];
+    int32_t results[DC_MIXTURE_RUN];
+    if (count < DC_MIXTURE_RUN)
+        memset(inputs, 0, sizeof inputs);
+    for (size_t x = 0; x < count; x++) {
+        inputs[0][x] = rgb[3 * x];
+        inputs[1][x] = rgb[3 * x + 1];
+        inputs[2][x] = rgb[3 * x + 2];
+        inputs[3][x] = learn[x];
+    }
+    advance(state, (const float *)inputs, DC_MIXTURE_RUN, results);
+    for (size_t x = 0; x < count; x++)
+        moving[x] = (uint8_t)results[x];
 }

@@ -2,7 +2,7 @@
 
 static inline uint8_t nearer(uint8_t own, uint8_t neighbour)
 {
-    return neighbour < own ? neighbour + 1 : own;
+    return MIN(own, MIN(neighbour, UINT8_MAX - 1) + 1);
 }
 
 /* `way` is 1 to go down and to the right, and -1 to come back. */

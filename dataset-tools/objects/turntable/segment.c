@@ -109,8 +109,9 @@ static void decide(const Frame *frame)
 
 static void copy_flag(DcImage *flags, uint8_t from, bool absent, uint8_t to)
 {
-    for (int i = 0; i < flags->width * flags->height; i++)
-        flags->pixels[i] = (flags->pixels[i] & ~to) | (!(flags->pixels[i] & from) == absent ? to : 0);
+    uint8_t *pixels = flags->pixels;
+    for (int i = 0, area = flags->width * flags->height; i < area; i++)
+        pixels[i] = (pixels[i] & ~to) | (!(pixels[i] & from) == absent ? to : 0);
 }
 
 /* Keeps the pieces that depth vouches for, or that stand on the plate, unless they are specks beside the
@@ -152,24 +153,65 @@ static void fill_holes(DcImage *flags, int *members)
     }
 }
 
-static void combine(const DcStage *stage, const DcImage *color, DcImage *flags, int *members)
+static int band_of(const DcStage *stage)
+{
+    return (int)CLAMP(lround(stage->plate.camera.fx / 140), 2, 40);
+}
+
+static bool is_seed(uint8_t flags)
+{
+    return flags & DC_RAISED || (flags & (DC_READING | DC_ON_PLATE)) == DC_ON_PLATE;
+}
+
+/* Round all that could be the object, with room to see the colours beside it; may be empty. */
+static DcRect window_of(const DcStage *stage, DcImage *flags, int *members)
+{
+    uint8_t *pixels = flags->pixels;
+    int width = flags->width, area = width * flags->height, margin = 6 * band_of(stage);
+    for (int i = 0; i < area; i++)
+        pixels[i] |= (pixels[i] & DC_RAISED) | ((pixels[i] & (DC_READING | DC_IN_REACH)) == DC_IN_REACH)
+                         ? DC_SPARE
+                         : 0;
+    DcBox box = {width, flags->height, 0, 0};
+    for (int seed = 0; seed < area; seed++) {
+        int count = pixels[seed] & DC_SPARE && is_seed(pixels[seed])
+                        ? dc_flags_take_blob(flags, seed, DC_SPARE, members)
+                        : 0;
+        for (int i = 0; i < count; i++) {
+            int x = members[i] % width, y = members[i] / width;
+            box = (DcBox){MIN(box.x_min, x - margin), MIN(box.y_min, y - margin), MAX(box.x_max, x + margin),
+                          MAX(box.y_max, y + margin)};
+        }
+    }
+    return box.x_max > 0 ? dc_rect_of_box(box, width, flags->height) : (DcRect){0};
+}
+
+static void combine_within(const DcStage *stage, const DcImage *color, DcImage *flags, int *members)
 {
     g_autofree uint8_t *to_object = dc_flags_distance(flags, DC_RAISED, false);
     g_autofree uint8_t *to_other = dc_flags_distance(flags, DC_RAISED, true);
-    Frame frame = {stage,     color,    flags,
-                   to_object, to_other, (int)CLAMP(lround(stage->plate.camera.fx / 140), 2, 40),
-                   {0}};
-    for (int i = 0; i < flags->width * flags->height; i++) {
-        uint8_t own = flags->pixels[i];
-        if (own & DC_RAISED || (own & (DC_READING | DC_ON_PLATE)) == DC_ON_PLATE)
-            flags->pixels[i] |= DC_CHOSEN;
-    }
+    Frame frame = {stage, color, flags, to_object, to_other, band_of(stage), {0}};
+    for (int i = 0; i < flags->width * flags->height; i++)
+        flags->pixels[i] |= is_seed(flags->pixels[i]) ? DC_CHOSEN : 0;
     for (int round = 0; round < 2; round++) {
         learn_colors(&frame);
         decide(&frame);
         remove_strays(flags, members);
     }
     fill_holes(flags, members);
+}
+
+static void combine(const DcStage *stage, const DcImage *color, DcImage *flags, int *members)
+{
+    DcRect window = window_of(stage, flags, members);
+    if (!window.width)
+        return;
+    g_autoptr(DcImage) part = dc_image_crop(flags, window);
+    DcRect region = {stage->region.x + window.x, stage->region.y + window.y, window.width, window.height};
+    combine_within(&(DcStage){.plate = stage->plate, .region = region}, color, part, members);
+    for (size_t y = 0; y < (size_t)window.height; y++)
+        memcpy(flags->pixels + (window.y + y) * flags->width + window.x, part->pixels + y * window.width,
+               window.width);
 }
 
 DcImage *dc_stage_mask(const DcStage *stage, const DcImage *color, DcImage *flags, DcSegmentCue cue)

@@ -1,0 +1,120 @@
+// Object sets in stats, release, recognize and train, and levels in eval.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import test from "node:test";
+import { assertSchema, data, needsData, readCsv, readText, refused, run, runJson, sanitized, scratch } from "../support/harness.mjs";
+
+const real = (instance, view) => data("objects/rgbd-dataset", instance.replace(/_\d+$/, ""), instance, `${instance}_${view}`);
+const releaseOnly = { skip: sanitized ? "slow under the sanitizers" : needsData.skip };
+
+/** The first view at each height of five real objects. */
+function smallSet(files) {
+  const folder = scratch(files);
+  for (const instance of ["apple_1", "apple_3", "ball_1", "ball_2", "banana_1"])
+    for (const video of [1, 2, 4])
+      for (const ending of ["crop.png", "depthcrop.png", "maskcrop.png", "loc.txt"])
+        fs.copyFileSync(real(instance, `${video}_1_${ending}`), path.join(folder, `${instance}_${video}_1_${ending}`));
+  return folder;
+}
+
+const shape = (node) => (node.children ? { [node.name]: node.children.map(shape) } : node.name);
+
+test("stats places categories under their hypernyms, open to correction", needsData, () => {
+  const set = smallSet();
+  const report = path.join(scratch(), "report.html");
+  const stats = runJson("depthcrowd", ["stats", set, "-o", report]);
+  assertSchema("objects", stats);
+  assert.deepEqual(shape(stats.tree), { physical_entity: [{ edible_fruit: ["apple", "banana"] }, "ball"] });
+  assert.deepEqual(stats.categories.apple.objects.apple_3, { 1: 1, 2: 1, 4: 1 });
+  assert.match(readText(report), /<svg.*edible_fruit/s);
+
+  const table = path.join(set, "hierarchy.csv");
+  fs.writeFileSync(table, "\ufeffCategory;Sense\nBanana;banana.n.01\n");
+  assert.deepEqual(shape(runJson("depthcrowd", ["stats", set]).tree), { physical_entity: ["apple", { whole: ["ball", "banana"] }] });
+  const withoutWordNet = { env: { WNSEARCHDIR: scratch() } };
+  refused("depthcrowd", ["stats", set], /hierarchy\.csv:2.*needs WordNet/, withoutWordNet);
+  fs.writeFileSync(table, "category,path\napple,things > round\nball,things > round\n");
+  assert.deepEqual(shape(runJson("depthcrowd", ["stats", set], withoutWordNet).tree), { all: [{ round: ["apple", "ball"] }, "banana"] });
+  fs.writeFileSync(table, "category,sense\napple,apple.n.09\n");
+  refused("depthcrowd", ["stats", set], /no sense "apple.n.09"/);
+});
+
+test("an object set is released the same each time, and verified", needsData, () => {
+  const set = smallSet();
+  const releases = scratch();
+  const cut = (version, output, ...args) => runJson("depthcrowd", ["release", set, "--version", version, "-o", output, ...args]);
+  const first = cut("1.0", path.join(releases, "1.0"), "--license", "CC0-1.0");
+  assertSchema("manifest", first);
+  assert.equal(cut("1.0", path.join(scratch(), "again.tar"), "--license", "CC0-1.0").fingerprint, first.fingerprint);
+  assert.equal(cut("1.1", path.join(releases, "1.1")).license, "CC0-1.0");
+  assert.match(readCsv(releases, "1.0/hierarchy.csv")[0].path, /edible_fruit > apple$/);
+  assert.equal(runJson("depthcrowd", ["stats", path.join(releases, "1.0")]).views, 15);
+  run("depthcrowd", ["verify", releases]);
+  fs.appendFileSync(path.join(releases, "1.0/ball/ball_2/ball_2_4_1_loc.txt"), "0");
+  assert.match(refused("depthcrowd", ["verify", releases], /^/).stdout, /changed: ball\/ball_2\/ball_2_4_1_loc.txt/);
+  fs.copyFileSync(real("ball_1", "1_1_maskcrop.png"), path.join(set, "apple_1_1_1_maskcrop.png"));
+  refused("depthcrowd", ["release", set, "--version", "2", "-o", path.join(releases, "2")], /apple_1_1_1_crop.png is \d+x\d+, but/);
+});
+
+test("a saved model labels a new view, and a damaged one is refused", needsData, () => {
+  const model = path.join(scratch(), "model");
+  assertSchema("recognizer", runJson("depthcrowd", ["recognize", smallSet(), "--save", model]));
+  const call = ["recognize", "--model", model, real("apple_4", "2_51_crop.png"), real("banana_1", "2_11_crop.png")];
+  const answers = runJson("depthcrowd", call);
+  assertSchema("recognition", answers);
+  assert.deepEqual(answers.views.map((view) => view.label), ["apple", "banana"]);
+  const bytes = fs.readFileSync(model, "latin1");
+  fs.writeFileSync(model, bytes.slice(0, -4), "latin1");
+  refused("depthcrowd", call, /damaged or cut short/);
+  fs.writeFileSync(model, bytes.replace('"version":1', '"version":2'), "latin1");
+  refused("depthcrowd", call, /newer/);
+});
+
+test("the table has every classifier and feature set, whatever the thread count", releaseOnly, () => {
+  const set = smallSet({ "testinstance_ids.txt": "****** trial 1 ******\r\napple_3\r\nball_1\r\n\r\n" });
+  const report = path.join(scratch(), "report.html");
+  const call = ["recognize", set, "--min-objects", 2, "--trials", 2];
+  const results = runJson("depthcrowd", [...call, "--threads", 1, "-o", report]);
+  assertSchema("recognition", results);
+  assert.deepEqual(runJson("depthcrowd", [...call, "--threads", 3]), results);
+  const tested = Object.values(results.protocols).map((protocol) => [
+    protocol.trials,
+    protocol.results.length,
+    protocol.results[0].confusion.flat().reduce((a, b) => a + b) > 0,
+  ]);
+  assert.deepEqual(tested, [[1, 12, true], [2, 12, true], [1, 12, true]]);
+  assert.match(readText(report), /Random forest/);
+  const coarse = ["--protocol", "sequence", "--classifier", "linear", "--features", "all", "--level", "produce"];
+  assert.match(run("depthcrowd", ["recognize", set, ...coarse]), /1 produce +3 +\.\n +2 ball +\. +2\n/);
+  refused("depthcrowd", ["recognize", set, "--protocol", "category"], /two categories of 3 objects/);
+});
+
+test("eval scores by hypernym and by instance", () => {
+  const head = "image,class,x_min,y_min,x_max,y_max";
+  const folder = scratch({
+    "truth/images.csv": "image,width,height\na,100,100\n",
+    "truth/boxes.csv": `${head},instance\na,jar,0,0,10,10,jar_1\na,bowl,50,50,60,60,bowl_1\n`,
+    "swapped.csv": `${head},score\na,bowl,0,0,10,10,1\na,jar,50,50,60,60,1\n`,
+    "named.csv": `${head},score\na,jar_1,0,0,10,10,1\n`,
+  });
+  const score = (file, ...args) => runJson("depthcrowd", ["eval", "truth", file, ...args], { cwd: folder });
+  assert.equal(score("swapped.csv").mean_ap, 0);
+  assert.equal(score("swapped.csv", "--level", "container").classes.container.ap, 1);
+  assert.equal(score("named.csv", "--level", "instance").mean_ap, 0.5);
+  refused("depthcrowd", ["eval", "truth", "swapped.csv", "--level", "animal"], /no class lies under "animal"/, { cwd: folder });
+});
+
+test("the RGB-D Scenes open as a dataset, with boxes in our convention", needsData, () => {
+  const copy = path.join(scratch(), "boxes.json");
+  run("depthcrowd", ["convert", data("uw-scenes"), "--to", "coco", "-o", copy]);
+  const { images, annotations } = JSON.parse(readText(copy));
+  assert.deepEqual([images.length, annotations.length], [16, 67]);
+  assert.ok(annotations.some(({ bbox }) => bbox.join() === "256,198,103,98"));
+});
+
+test("train asks for backgrounds and a class that the views have", needsData, () => {
+  const call = ["train", smallSet(), "-o", path.join(scratch(), "model.json"), "--class"];
+  refused("depthcrowd", [...call, "apple"], /give --backgrounds/, { status: 2 });
+  refused("depthcrowd", [...call, "pear", "--backgrounds", data("video/kitchen")], /no turntable view .* "pear"/);
+});

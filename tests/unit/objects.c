@@ -1,0 +1,185 @@
+#include "dataset-tools/objects/recognize/protocol.h"
+#include "dataset-tools/objects/turntable/angles.h"
+#include "lib/core/random.h"
+#include "tests/support/support.h"
+
+static DcMatrix *random_matrix(int rows, int columns, uint64_t seed)
+{
+    DcRandom random = {seed};
+    DcMatrix *matrix = dc_matrix_new(rows, columns);
+    for (int i = 0; i < rows * columns; i++)
+        dc_row(matrix, i / columns)[i % columns] = (float)dc_random_normal(&random);
+    return matrix;
+}
+
+static void test_kernels(void)
+{
+    enum { LENGTH = 72 };
+    g_autoptr(DcMatrix) rows = random_matrix(DC_TILE_ROWS, LENGTH, 1);
+    const float *a[] = {dc_row(rows, 0), dc_row(rows, 1), dc_row(rows, 2), dc_row(rows, 3)};
+    for (DcIsa isa = DC_ISA_BASE; isa <= dc_isa_best(); isa++) {
+        float results[2][4][LENGTH] = {{{0}}};
+        for (int i = 0; i < 2; i++) {
+            const DcRowKernels *kernels = DC_ISA_PICK(dc_row_kernels, i ? isa : DC_ISA_SCALAR);
+            kernels->tile(a, a + 1, LENGTH, results[i][0]);
+            results[i][0][LENGTH - 1] = kernels->dot(a[0], a[1], LENGTH);
+            kernels->add_scaled(results[i][1], a[0], 0.3f, LENGTH);
+            kernels->cosines_and_sines(a[0], LENGTH, results[i][2], results[i][3]);
+        }
+        for (int i = 0; i < 4 * LENGTH; i++)
+            g_assert_cmpfloat_with_epsilon(results[0][i / LENGTH][i % LENGTH],
+                                           results[1][i / LENGTH][i % LENGTH], 1e-3);
+    }
+}
+
+static void test_whitener_and_directions(void)
+{
+    g_autoptr(DcMatrix) samples = random_matrix(101, 150, 2);
+    g_autoptr(DcMatrix) gram = dc_matrix_dots(samples, samples);
+    g_autoptr(DcMatrix) whitener = dc_matrix_whitener(gram, 0);
+    g_autoptr(DcMatrix) half = dc_matrix_dots(whitener, gram);
+    g_autoptr(DcMatrix) identity = dc_matrix_dots(half, whitener);
+    for (int i = 0; i < 101 * 101; i++)
+        g_assert_cmpfloat_with_epsilon(dc_row(identity, i / 101)[i % 101], i / 101 == i % 101, 1e-3);
+    for (int i = 0; i < samples->rows; i++)
+        dc_row(samples, i)[7] *= 20;
+    g_autoptr(DcMatrix) directions = dc_matrix_principal_directions(samples, 3);
+    g_assert_cmpfloat(fabsf(directions->values[7]), >, 0.99);
+}
+
+/* The extents tell the class, and the colours only the object: held-out objects expose that. */
+static DcMatrix *toy_features(DcLabelled *views, int count, uint64_t seed)
+{
+    DcRandom random = {seed};
+    DcMatrix *features = dc_matrix_new(count, dc_block_start(DC_BLOCK_COUNT));
+    for (int i = 0; i < count; i++) {
+        views[i] = (DcLabelled){i / 12, i / 4, i / 4};
+        DcRandom object = dc_random_stream(seed, i / 4);
+        for (int k = 0; k < 3; k++)
+            dc_row(features, i)[dc_block_start(DC_BLOCK_EXTENTS) + k] =
+                (float)((k == i / 12) + 0.05 * dc_random_normal(&random));
+        for (int k = 0; k < DC_MOMENTS; k++)
+            dc_row(features, i)[dc_block_start(DC_BLOCK_MOMENTS) + k] = (float)dc_random_normal(&object);
+    }
+    return features;
+}
+
+static void test_classifiers(void)
+{
+    enum { COUNT = 36 };
+    DcLabelled views[COUNT];
+    g_autoptr(DcMatrix) train = toy_features(views, COUNT, 1);
+    g_autoptr(DcMatrix) test = toy_features(views, COUNT, 2);
+    DcTraining training = {train, views, 3};
+    for (DcClassifierKind kind = 0; kind < DC_CLASSIFIER_COUNT; kind++) {
+        float weights[DC_BLOCK_COUNT];
+        dc_tune_weights(&training, DC_CUES_ALL, kind != DC_LINEAR_SVM, weights);
+        g_assert_cmpfloat(weights[DC_BLOCK_EXTENTS], >, weights[DC_BLOCK_MOMENTS]);
+        g_auto(DcClassifier) classifier = dc_classifier_train(kind, &training, weights);
+        g_assert_true(dc_classifier_is_sound(&classifier));
+        g_autoptr(DcMatrix) scores = dc_classifier_score(&classifier, test);
+        for (int i = 0; i < COUNT; i++)
+            g_assert_cmpint(dc_row_largest(scores, i), ==, views[i].label);
+    }
+}
+
+/* No trial may test what it trains on: an object, a video, or a third of one. */
+static void test_protocols(void)
+{
+    g_autofree char *path = dc_test_data("objects");
+    if (!path)
+        return;
+    g_autoptr(DcObjectSet) set = dc_object_set_open(path, NULL);
+    g_auto(DcMeasured) sample = {set, g_array_new(false, false, sizeof(int)), NULL};
+    for (int i = 0; i < set->count; i++)
+        g_array_append_vals(sample.views, &i, set->views[i].has_mask);
+    for (DcProtocol protocol = 0; protocol < DC_PROTOCOL_COUNT; protocol++) {
+        g_autoptr(GArray) trials =
+            dc_protocol_trials(protocol, &sample, &(DcProtocolOptions){3, 3, NULL, 1}, NULL);
+        for (guint t = 0; t < trials->len; t++) {
+            DcTrial trial = g_array_index(trials, DcTrial, t);
+            g_assert_cmpint(trial.train->len + trial.test->len, ==,
+                            dc_protocol_is_of_instances(protocol) ? 618 : 659);
+            for (guint i = 0; i < trial.train->len * trial.test->len; i++) {
+                const DcView *trained =
+                    dc_measured_view(&sample, g_array_index(trial.train, int, i / trial.test->len));
+                const DcView *tested =
+                    dc_measured_view(&sample, g_array_index(trial.test, int, i % trial.test->len));
+                g_assert_true(protocol == DC_PROTOCOL_SEQUENCE ? tested->video == 2 && trained->video != 2
+                              : protocol == DC_PROTOCOL_ALTERNATING ? tested != trained
+                                                                    : tested->instance != trained->instance);
+            }
+            if (protocol == DC_PROTOCOL_ALTERNATING)
+                g_assert_cmpfloat_with_epsilon(trial.test->len, 618 * 2 / 9.0, 12);
+        }
+    }
+    g_autofree char *list = dc_object_set_file(set, "testinstance_ids.txt");
+    g_autoptr(GPtrArray) listed = dc_trials_file_read(list, NULL);
+    g_assert_cmpint(listed->len, ==, 10);
+    g_assert_cmpint(g_strv_length(listed->pdata[9]), ==, 51);
+}
+
+/* Something new is moving until it has stayed for three tenths of the window. */
+static void test_background(void)
+{
+    enum { WIDTH = 13, ARRIVAL = 300 };
+    for (DcIsa isa = DC_ISA_SCALAR; isa <= dc_isa_best(); isa++) {
+        g_autoptr(DcBackground) background = dc_background_new((DcRect){0, 0, WIDTH, 1}, isa);
+        g_autoptr(DcImage) frame = dc_image_new(WIDTH, 1, 3);
+        uint8_t learn[WIDTH], moving[WIDTH];
+        int counts[WIDTH] = {0};
+        DcRandom random = {1};
+        memset(learn, 1, WIDTH);
+        for (int t = 0; t < ARRIVAL + 100; t++) {
+            for (int i = 0; i < 3 * WIDTH; i++)
+                frame->pixels[i] =
+                    (uint8_t)((t >= ARRIVAL && i >= 3 * 11 ? 180 : 100) + dc_random_below(&random, 9));
+            learn[12] = t < ARRIVAL;
+            dc_background_apply(background, frame, learn, moving);
+            for (int i = 0; i < WIDTH; i++)
+                counts[i] += moving[i] == 255;
+        }
+        const int expected[WIDTH] = {[11] = 58, [12] = 100};
+        g_assert_cmpmem(counts, sizeof counts, expected, sizeof expected);
+    }
+}
+
+/* Any markers and speed, with the far third of the rim hidden and the axis 4 mm off. */
+static void test_angles(void)
+{
+    enum { FRAMES = 120 };
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        DcRandom random = {seed};
+        int markers = 2 + (int)seed % 3;
+        double step = dc_random_uniform(&random, 3, 6) * (seed % 2 ? 1 : -1) * M_PI / 180,
+               start = dc_random_uniform(&random, 0, 6);
+        g_autofree DcPlateFrame *frames = g_new0(DcPlateFrame, FRAMES);
+        for (int i = 0; i < FRAMES; i++) {
+            frames[i].time = i / 20.0;
+            for (int m = 0; m < markers; m++) {
+                double bearing = start + i * step + 1.3 * m;
+                if (sin(bearing) < 0.5)
+                    frames[i].sightings[frames[i].count++] =
+                        (DcSighting){0.004 + 0.12 * cos(bearing) + 3e-4 * dc_random_normal(&random),
+                                     0.12 * sin(bearing) + 3e-4 * dc_random_normal(&random), 4e-4, -1};
+            }
+        }
+        DcPlate plate = {.right = {1, 0, 0}, .away = {0, 1, 0}, .up = {0, 0, 1}};
+        dc_angles_solve(frames, FRAMES, &plate);
+        g_assert_cmpfloat_with_epsilon(plate.centre.x, 0.004, 5e-4);
+        for (int i = 0; i < FRAMES; i++)
+            g_assert_cmpfloat_with_epsilon(frames[i].angle, i * step, M_PI / 180);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/objects/kernels", test_kernels);
+    g_test_add_func("/objects/whitener-and-directions", test_whitener_and_directions);
+    g_test_add_func("/objects/classifiers", test_classifiers);
+    g_test_add_func("/objects/protocols", test_protocols);
+    g_test_add_func("/objects/background", test_background);
+    g_test_add_func("/objects/angles", test_angles);
+    return g_test_run();
+}
