@@ -5,12 +5,12 @@
 
 /* The readings of each column of a row of blocks. */
 typedef struct {
-    int *restrict sum, *restrict count, *restrict low, *restrict high;
+    int *sum, *count, *low, *high;
 } Columns;
 
-LANE_FUNCTION void sum_columns(const uint16_t *restrict mm, int width, int rows, Columns columns)
+LANE_FUNCTION void sum_columns(const uint16_t *restrict mm, int width, int rows, int *restrict sums,
+                               int *restrict counts, int *restrict lows, int *restrict highs)
 {
-#pragma GCC ivdep
     for (int x = 0; x < width; x++) {
         int sum = 0, count = 0, low = UINT16_MAX, high = 0;
         for (int y = 0; y < rows; y++) {
@@ -20,7 +20,7 @@ LANE_FUNCTION void sum_columns(const uint16_t *restrict mm, int width, int rows,
             low = MIN(low, (value - 1) & UINT16_MAX);
             high = MAX(high, value);
         }
-        columns.sum[x] = sum, columns.count[x] = count, columns.low[x] = low + 1, columns.high[x] = high;
+        sums[x] = sum, counts[x] = count, lows[x] = low + 1, highs[x] = high;
     }
 }
 
@@ -30,7 +30,8 @@ LANE_FUNCTION void reduce_depth_by(const DcDepth *depth, DcSensor sensor, int fa
     g_autofree int *room = g_new(int, 4 * full);
     Columns columns = {room, room + full, room + 2 * full, room + 3 * full};
     for (int y = 0; y < depth->height / factor; y++, reduced += width) {
-        sum_columns(depth->mm + full * y * factor, (int)full, factor, columns);
+        sum_columns(depth->mm + full * y * factor, (int)full, factor, columns.sum, columns.count, columns.low,
+                    columns.high);
         for (int x = 0; x < width; x++) {
             int sum = 0, count = 0, low = UINT16_MAX, high = 0;
             for (int i = 0; i < factor; i++) {

@@ -1,5 +1,6 @@
 #include "dataset-tools/video/scene/fuse.h"
 
+#undef DC_VECTOR_BYTES
 #define DC_VECTOR_BYTES 16 /* which every processor has */
 #include "dataset-tools/video/lanes.h"
 #include "dataset-tools/video/scene/cell.h"
