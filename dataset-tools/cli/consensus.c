@@ -6,7 +6,7 @@
 enum { METHOD_AGREEMENT, METHOD_LEARNED };
 enum { REPLAY_ORDERS = 10, MAX_REPLAY_WORKERS = 20 };
 
-static char *output, *method_name, *gold, *reasons, *report, *review, *truth;
+static char *output, *method_name, *gold, *reasons, *report, *review, *truth, *image_sizes;
 static gboolean keep_rejected;
 static double reject_below = 0.3;
 static int max_workers = 5;
@@ -33,6 +33,7 @@ static bool check_paths(const DcCall *call, GError **error)
                 return false;
         }
         if (!dc_dataset_check_output(outputs[o], gold, true, error) ||
+            !dc_dataset_check_output(outputs[o], image_sizes, true, error) ||
             !dc_dataset_check_output(outputs[o], truth, true, error))
             return false;
     }
@@ -89,8 +90,9 @@ static bool run(const DcCall *call, GError **error)
                           error) ||
         !check_options(call, error))
         return false;
-    g_autoptr(DcVotes) votes = dc_votes_open(call->operands, keep_rejected, error);
-    if (!votes || (gold && !dc_votes_add_gold(votes, gold, false, error)))
+    DcOpenOptions reading = {.keep_rejected = keep_rejected, .image_sizes = image_sizes};
+    g_autoptr(DcVotes) votes = dc_votes_open(call->operands, &reading, error);
+    if (!votes || (gold && !dc_votes_add_gold(votes, gold, &reading, false, error)))
         return false;
     if (review && strcmp(votes->dataset->format, "mturk") != 0)
         return dc_fail(error, DC_ERROR_USAGE, "--review needs a Mechanical Turk results file, and %s is none",
@@ -104,7 +106,7 @@ static bool run(const DcCall *call, GError **error)
     if (gold && (!model || call->json || report))
         json_object_set_new(summary, "comparison", dc_compare_methods(votes->hits, votes->count));
     if (truth) {
-        if (!dc_votes_add_gold(votes, truth, true, error))
+        if (!dc_votes_add_gold(votes, truth, &reading, true, error))
             return false;
         json_object_set_new(summary, "replay",
                             dc_replay(votes->hits, votes->count, max_workers, REPLAY_ORDERS));
@@ -130,6 +132,8 @@ static const GOptionEntry options[] = {
      "REPORT.html"},
     {"keep-rejected", 0, 0, G_OPTION_ARG_NONE, &keep_rejected, "Count rejected Mechanical Turk work too",
      NULL},
+    {"image-sizes", 0, 0, G_OPTION_ARG_FILENAME, &image_sizes,
+     "For exports without sizes: such as 640x480, or a table of file,width,height", "SIZE|FILE"},
     {"review", 0, 0, G_OPTION_ARG_FILENAME, &review,
      "Copy the Mechanical Turk file with Approve and Reject filled", "REVIEWED.csv"},
     {"reject-below", 0, 0, G_OPTION_ARG_DOUBLE, &reject_below,

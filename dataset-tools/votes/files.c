@@ -2,10 +2,11 @@
 
 #include <sys/stat.h>
 
-static DcDataset *read_file(const char *path, bool keep_rejected, GError **error)
+static DcDataset *read_file(const char *path, const DcOpenOptions *options, GError **error)
 {
-    g_autoptr(DcDataset) dataset =
-        dc_dataset_open(path, &(DcOpenOptions){.keep_rejected = keep_rejected, .want_votes = true}, error);
+    DcOpenOptions as_votes = *options;
+    as_votes.want_votes = true;
+    g_autoptr(DcDataset) dataset = dc_dataset_open(path, &as_votes, error);
     if (dataset && dataset->vote_count == 0 && dataset->box_count > 0) {
         dc_fail(error, DC_ERROR_FORMAT,
                 "%s has boxes but does not say who drew them; votes need the columns "
@@ -16,10 +17,12 @@ static DcDataset *read_file(const char *path, bool keep_rejected, GError **error
     return g_steal_pointer(&dataset);
 }
 
+/* Finding nothing is another answer for each set of classes. */
 static GBytes *identity(const DcVote *vote)
 {
+    int class_set = vote->class_index < 0 ? vote->class_set : 0;
     double fields[] = {vote->image,     vote->worker,    vote->class_index, vote->box.x_min,
-                       vote->box.y_min, vote->box.x_max, vote->box.y_max};
+                       vote->box.y_min, vote->box.x_max, vote->box.y_max,   class_set};
     return g_bytes_new(fields, sizeof fields);
 }
 
@@ -31,14 +34,13 @@ static GBytes *answer_identity(int image, int worker)
 
 /* The number in `all` of each of the part's workers. People who share a CVAT or Label Studio account, or
  * each run their own, export under one name: a name that answers an image again there is someone else. */
-static int *add_workers(DcDataset *all, const DcDataset *part, GHashTable *earlier)
+static int *add_workers(DcDataset *all, const DcDataset *part, const int *images, GHashTable *earlier)
 {
     bool is_export = strcmp(part->format, "cvat") == 0 || strcmp(part->format, "label-studio") == 0;
     g_autofree bool *is_other = g_new0(bool, part->workers.count);
     for (const DcVote *vote = part->votes; is_export && vote < part->votes + part->vote_count; vote++) {
-        g_autoptr(GBytes) key =
-            answer_identity(dc_dataset_find_image(all, part->images[vote->image].id),
-                            dc_names_find(&all->workers, part->workers.names[vote->worker]));
+        g_autoptr(GBytes) key = answer_identity(
+            images[vote->image], dc_names_find(&all->workers, part->workers.names[vote->worker]));
         is_other[vote->worker] |= g_hash_table_contains(earlier, key);
     }
     int *workers = g_new(int, part->workers.count);
@@ -54,34 +56,66 @@ static int *add_workers(DcDataset *all, const DcDataset *part, GHashTable *earli
     return workers;
 }
 
+/* The number in `all` of each of the part's images. */
+static int *add_images(DcDataset *all, const DcDataset *part)
+{
+    int *images = dc_votes_match_images(all, part);
+    for (int i = 0; i < part->image_count; i++) {
+        const DcDatasetImage *from = &part->images[i];
+        if (images[i] < 0) {
+            images[i] = dc_dataset_add_image(all, from->id);
+            all->images[images[i]].file_name =
+                from->file_name ? dc_dataset_intern(all, from->file_name) : NULL;
+        }
+        DcDatasetImage *image = &all->images[images[i]];
+        image->width = MAX(image->width, from->width);
+        image->height = MAX(image->height, from->height);
+    }
+    return images;
+}
+
+/* The class set of the part's votes that name none: that of an earlier file with one of its classes. */
+static int usual_set(DcDataset *all, const DcDataset *part)
+{
+    g_autofree bool *is_shared = g_new0(bool, all->class_count + 1);
+    for (int c = 0; c < part->class_count; c++)
+        is_shared[dc_dataset_find_class(all, part->classes[c].name) + 1] = true;
+    for (size_t v = 0; v < all->vote_count; v++) {
+        if (all->votes[v].class_index >= 0 && is_shared[all->votes[v].class_index + 1])
+            return all->votes[v].class_set;
+    }
+    return dc_dataset_add_name(all, &all->class_sets, part->source);
+}
+
 /* `earlier` maps each box and answer so far to its file, so that overlapping batches count once. */
 static void append(DcDataset *all, const DcDataset *part, GHashTable *earlier, int file)
 {
-    g_autofree int *workers = add_workers(all, part, earlier);
+    g_autofree int *images = add_images(all, part);
+    g_autofree int *workers = add_workers(all, part, images, earlier);
+    int unnamed_set = usual_set(all, part);
     size_t repeated = 0;
     for (const DcVote *from = part->votes; from < part->votes + part->vote_count; from++) {
-        const DcDatasetImage *image = &part->images[from->image];
         DcVote vote = {
-            .image = dc_dataset_add_image(all, image->id),
+            .image = images[from->image],
             .worker = workers[from->worker],
             .class_index =
                 from->class_index < 0 ? -1 : dc_dataset_add_class(all, part->classes[from->class_index].name),
+            .class_set = from->class_set < 0 ? unnamed_set
+                                             : dc_dataset_add_name(all, &all->class_sets,
+                                                                   part->class_sets.names[from->class_set]),
             .box = from->box,
         };
-        all->images[vote.image].width = MAX(all->images[vote.image].width, image->width);
-        all->images[vote.image].height = MAX(all->images[vote.image].height, image->height);
 
         g_autoptr(GBytes) key = identity(&vote);
         int seen_in = GPOINTER_TO_INT(g_hash_table_lookup(earlier, key));
-        if (seen_in && seen_in != file && vote.class_index >= 0) {
-            repeated++;
+        if (seen_in && seen_in != file) {
+            repeated += vote.class_index >= 0;
             continue;
         }
         g_hash_table_insert(earlier, g_steal_pointer(&key), GINT_TO_POINTER(file));
         g_hash_table_insert(earlier, answer_identity(vote.image, vote.worker), GINT_TO_POINTER(file));
-        const char *set = from->class_set < 0 ? part->source : part->class_sets.names[from->class_set];
-        int class_set = dc_dataset_add_name(all, &all->class_sets, set);
-        dc_dataset_add_vote(all, vote.image, vote.worker, vote.class_index, vote.box)->class_set = class_set;
+        dc_dataset_add_vote(all, vote.image, vote.worker, vote.class_index, vote.box)->class_set =
+            vote.class_set;
     }
     if (repeated)
         dc_note("%s: %zu boxes left out because an earlier file has them", part->source, repeated);
@@ -97,17 +131,17 @@ static bool is_named_before(char *const *paths, int last)
     return false;
 }
 
-DcDataset *dc_votes_read_files(char *const *paths, bool keep_rejected, GError **error)
+DcDataset *dc_votes_read_files(char *const *paths, const DcOpenOptions *options, GError **error)
 {
     if (!paths[1])
-        return read_file(paths[0], keep_rejected, error);
+        return read_file(paths[0], options, error);
     g_autoptr(DcDataset) all = dc_dataset_new();
     g_autoptr(GHashTable) earlier =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (int i = 0; paths[i]; i++) {
         if (is_named_before(paths, i))
             continue;
-        g_autoptr(DcDataset) part = read_file(paths[i], keep_rejected, error);
+        g_autoptr(DcDataset) part = read_file(paths[i], options, error);
         if (!part)
             return NULL;
         append(all, part, earlier, i + 1);

@@ -7,6 +7,7 @@ typedef struct {
     const DcVoteResult *result;
     double min_agreement;
     DcAgreement *records; /* by worker */
+    size_t unchecked;     /* assignments with too few others to compare them with */
 } Review;
 
 static DcAgreement judge_hit(const DcVoteResult *result, size_t h, int worker)
@@ -35,35 +36,45 @@ static DcAgreement *all_records(const DcVoteResult *result)
 
 static char *judge(const char *name, const char *const *images, void *data)
 {
-    const Review *review = data;
+    Review *review = data;
     const DcVotes *votes = review->result->votes;
     int worker = dc_names_find(&votes->dataset->workers, name);
-    if (worker < 0)
-        return NULL;
-    DcAgreement record = review->records[worker], work = {0};
-    if (dc_agreement_score(record) >= review->min_agreement ||
-        record.drawn + record.expected - 2 * record.matched < MIN_WRONG_BOXES)
-        return NULL;
-
-    for (; *images; images++) {
+    DcAgreement work = {0};
+    bool compared = false;
+    for (; worker >= 0 && *images; images++) {
         int image = dc_dataset_find_image(votes->dataset, *images);
         if (image < 0)
             continue;
-        for (size_t h = votes->first_hit[image]; h < votes->first_hit[image + 1]; h++)
+        for (size_t h = votes->first_hit[image]; h < votes->first_hit[image + 1]; h++) {
+            compared |= review->result->merged[h]->workers >= MIN_WORKERS;
             dc_agreement_add(&work, judge_hit(review->result, h, worker));
+        }
     }
-    if (dc_agreement_score(work) >= review->min_agreement)
+    if (!compared) {
+        review->unchecked++;
         return NULL;
-    return g_strdup_printf("Other workers agreed on %zu objects here and your boxes matched %zu of them; %zu "
-                           "of your boxes matched none. Your other work in this batch also differs widely "
-                           "from theirs.",
-                           work.expected, work.matched, work.drawn - work.matched);
+    }
+    DcAgreement record = review->records[worker];
+    if (dc_agreement_score(work) >= review->min_agreement ||
+        dc_agreement_score(record) >= review->min_agreement ||
+        record.drawn + record.expected - 2 * record.matched < MIN_WRONG_BOXES)
+        return NULL;
+    return g_strdup_printf(
+        "Objects that other workers agreed on here: %zu. Your boxes: %zu, of which %zu matched. "
+        "Your work in this batch as a whole also differs widely from theirs.",
+        work.expected, work.drawn, work.matched);
 }
 
 bool dc_result_write_review(const DcVoteResult *result, const char *batch, const char *path,
-                            double min_agreement, DcMturkReview *review, GError **error)
+                            double min_agreement, DcMturkReview *counts, GError **error)
 {
     g_autofree DcAgreement *records = all_records(result);
-    return dc_mturk_write_review(batch, path, judge, &(Review){result, min_agreement, records}, review,
-                                 error);
+    Review review = {result, min_agreement, records, 0};
+    if (!dc_mturk_write_review(batch, path, judge, &review, counts, error))
+        return false;
+    if (review.unchecked)
+        dc_note("assignments approved unchecked, because they are blank or their images have fewer than %d "
+                "workers: %zu",
+                MIN_WORKERS, review.unchecked);
+    return true;
 }

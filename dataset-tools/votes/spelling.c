@@ -1,5 +1,9 @@
-/* Annotators who each set up their own tool write "Cup" and "cup", and their boxes must still meet. */
+/* Annotators who each set up their own tool write "Cup" and "cup", and their boxes must still meet.
+ * Tools also differ in what they call one picture. */
 #include "dataset-tools/votes/votes.h"
+#include "lib/dataset/formats/readers.h"
+
+enum { UPLOAD_PREFIX_DIGITS = 8, AMBIGUOUS = -1 };
 
 static char *folded(const char *name)
 {
@@ -49,4 +53,42 @@ void dc_votes_unify_classes(DcVotes *votes)
         if (vote->class_index >= 0)
             vote->class_index = usual[vote->class_index];
     }
+}
+
+/* Label Studio stores each upload of NAME as /data/upload/PROJECT/1a2b3c4d-NAME, with random digits. */
+static char *plain_name(const DcDatasetImage *image)
+{
+    const char *name = image->id;
+    if (image->file_name && strstr(image->file_name, "upload/") &&
+        strspn(name, "0123456789abcdef") == UPLOAD_PREFIX_DIGITS && name[UPLOAD_PREFIX_DIGITS] == '-')
+        name += UPLOAD_PREFIX_DIGITS + 1;
+    return g_strndup(name, dc_is_picture_name(name) ? dc_stem_length(name) : strlen(name));
+}
+
+/* From a plain name to its image plus 1, or to AMBIGUOUS. */
+static GHashTable *index_images(const DcDataset *dataset)
+{
+    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int i = 0; i < dataset->image_count; i++) {
+        char *name = plain_name(&dataset->images[i]);
+        g_hash_table_insert(index, name,
+                            GINT_TO_POINTER(g_hash_table_contains(index, name) ? AMBIGUOUS : i + 1));
+    }
+    return index;
+}
+
+int *dc_votes_match_images(const DcDataset *known, const DcDataset *other)
+{
+    g_autoptr(GHashTable) in_known = index_images(known);
+    g_autoptr(GHashTable) in_other = index_images(other);
+    int *images = g_new0(int, other->image_count + 1);
+    for (int i = 0; i < other->image_count; i++) {
+        g_autofree char *name = plain_name(&other->images[i]);
+        int namesake = GPOINTER_TO_INT(g_hash_table_lookup(in_known, name));
+        images[i] = dc_dataset_find_image(known, other->images[i].id);
+        if (images[i] < 0 && namesake > 0 &&
+            GPOINTER_TO_INT(g_hash_table_lookup(in_other, name)) != AMBIGUOUS)
+            images[i] = namesake - 1;
+    }
+    return images;
 }

@@ -116,10 +116,10 @@ static void arrange(DcVotes *votes)
     votes->set_of_hit = (int *)g_array_free(set_of_hit, false);
 }
 
-DcVotes *dc_votes_open(char *const *paths, bool keep_rejected, GError **error)
+DcVotes *dc_votes_open(char *const *paths, const DcOpenOptions *options, GError **error)
 {
     g_autoptr(DcVotes) votes = g_new0(DcVotes, 1);
-    const DcDataset *dataset = votes->dataset = dc_votes_read_files(paths, keep_rejected, error);
+    const DcDataset *dataset = votes->dataset = dc_votes_read_files(paths, options, error);
     if (!dataset)
         return NULL;
     dc_votes_unify_classes(votes);
@@ -183,9 +183,10 @@ static void give_gold(Gold *gold, int image, DcVotes *votes, size_t h)
     gold->next += hit->gold_count;
 }
 
-bool dc_votes_add_gold(DcVotes *votes, const char *path, bool for_all, GError **error)
+bool dc_votes_add_gold(DcVotes *votes, const char *path, const DcOpenOptions *options, bool for_all,
+                       GError **error)
 {
-    g_autoptr(DcDataset) dataset = dc_dataset_open(path, NULL, error);
+    g_autoptr(DcDataset) dataset = dc_dataset_open(path, options, error);
     if (!dataset)
         return false;
     if (dataset->box_count == 0)
@@ -199,8 +200,10 @@ bool dc_votes_add_gold(DcVotes *votes, const char *path, bool for_all, GError **
         votes->hits[h].has_gold = for_all;
 
     int shared = 0;
+    g_autofree int *matches = dc_votes_match_images(votes->dataset, dataset);
     for (int i = 0; i < dataset->image_count; i++) {
-        int image = dc_dataset_match_image(votes->dataset, dataset->images[i].id);
+        int image =
+            matches[i] >= 0 ? matches[i] : dc_dataset_match_image(votes->dataset, dataset->images[i].id);
         if (image < 0)
             continue;
         shared++;

@@ -161,3 +161,36 @@ test("Label Studio and CVAT annotators are workers", needsData, () => {
   const cvat = summary(folder, "ann.xml", "bob.xml");
   assert.deepEqual([cvat.images, cvat.workers, cvat.drawn_boxes, cvat.boxes], [12, 2, 250, 125]);
 });
+
+/** A Label Studio export with one box in each upload, and no sizes. */
+const uploads = (...names) =>
+  JSON.stringify(
+    names.map((name) => {
+      const value = { x: 10, y: 10, width: 40, height: 40, rectanglelabels: ["cup"] };
+      return {
+        data: { image: `/data/upload/1/${name}` },
+        annotations: [{ completed_by: 1, result: [{ type: "rectanglelabels", value }] }],
+      };
+    }),
+  );
+
+test("one picture meets itself under the names that tools give it", () => {
+  const folder = scratch({
+    "ann.json": uploads("0a1b2c3d-desk.jpg"),
+    "bob.json": uploads("99ffee00-desk.jpg"),
+    "two.json": uploads("11111111-desk.jpg", "22222222-desk.jpg"),
+    "cy.csv": lines(HEADER, "desk.jpg,cy,cup,10,10,50,50"),
+    "gold.csv": lines(BOXES, "desk,cup,10,10,50,50"),
+  });
+  const sized = (...args) => summary(folder, ...args, "--image-sizes=100x100");
+  const met = sized("ann.json", "bob.json", "cy.csv", "--gold=gold.csv");
+  assert.deepEqual([met.images, met.workers, met.boxes, met.comparison.gold_boxes], [1, 3, 1, 1]);
+  assert.equal(sized("ann.json", "two.json").images, 3, "two uploads of one name may differ");
+  assert.equal(sized("two.json", "ann.json").images, 3);
+});
+
+test("a later download of a batch adds only its new answers", () => {
+  const first = [HEADER, "a,ann,cup,10,10,50,50", "a,bob,cup,10,10,50,50", "a,cy,,,,,"];
+  const folder = scratch({ "first.csv": lines(...first), "later.csv": lines(...first, "a,dee,,,,,") });
+  assert.deepEqual(summary(folder, "first.csv", "later.csv"), summary(folder, "later.csv"));
+});

@@ -76,6 +76,12 @@ test("a review changes only Approve and Reject, and no earlier decision", needsD
   }
 });
 
+test("a review says how much it approves without a comparison", needsData, () => {
+  const notes = (name) => attempt("depthcrowd", ["consensus", real(name), "--review", "-"]).stderr;
+  assert.match(notes("standard-short-rows"), /approved unchecked.*: 36\n/);
+  assert.doesNotMatch(notes("twenty-workers-per-image"), /unchecked/);
+});
+
 test("a review rejects a spammer's bad answers, and nobody's single slip", () => {
   const rows = [["AssignmentId", "WorkerId", "Input.image_url", "Answer.result.boundingBoxes"]];
   for (let image = 0; image < 6; image++) {
@@ -97,7 +103,7 @@ test("a review rejects a spammer's bad answers, and nobody's single slip", () =>
     rejected.map((row) => row.AssignmentId),
     ["spam1", "spam2", "spam3", "spam4", "spam5"],
   );
-  assert.match(rejected[0].Reject, /matched 0 of/);
+  assert.match(rejected[0].Reject, /agreed on here: 1\. Your boxes: 1, of which 0 matched/);
   assert.equal(summary(cwd, "r.csv").answers, 19, "what is marked for rejection is then left out");
 });
 
