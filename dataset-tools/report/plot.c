@@ -143,8 +143,8 @@ void dc_report_bars(DcReport *report, const char *title, const DcBar *bars, int 
         if (isnan(bar->value))
             dc_report_markup(report, "</div><span>–</span>\n");
         else if (whisker > 0)
-            g_string_append_printf(report->html, "</div><span>%.*f ± %.*f</span>\n", decimals, bar->value, decimals,
-                             bar->deviation);
+            g_string_append_printf(report->html, "</div><span>%.*f ± %.*f</span>\n", decimals, bar->value,
+                                   decimals, bar->deviation);
         else
             g_string_append_printf(report->html, "</div><span>%.*f</span>\n", decimals, bar->value);
     }

@@ -129,7 +129,8 @@ static bool search_bucket(const Index *index, int image, int chunk, uint16_t key
     return false;
 }
 
-/* Tries each key within two bits of each chunk, which finds every hash within 11 bits and many farther apart. */
+/* Tries each key within two bits of each chunk, which finds every hash within 11 bits and many farther apart.
+ */
 static bool search(const Index *index, int image)
 {
     for (int chunk = 0; chunk < CHUNKS; chunk++) {

@@ -7,3 +7,7 @@ $(BUILD)/test/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(FUZZED) $(BUILD)/obj/tests/s
 
 .PHONY: fuzz-programs
 fuzz-programs: $(call programs_in,tests/fuzz)
+
+$(BUILD)/test/fuzz/participants: $(call objects_of,$(addprefix annotator-server/,rules/participants.c \
+	rules/platforms.c storage/links.c storage/rows.c storage/db.c storage/migrate.c))
+$(BUILD)/test/fuzz/model: $(call objects_of,$(addprefix dataset-tools/detect/,model.c features.c))

@@ -9,10 +9,12 @@ const PROGRAMS = ["depthcrowd", "depthcrowd-collect", "depthcrowd-server"];
 
 test("make install gives working programs, man pages and completion, and uninstall removes them", () => {
   const destination = scratch();
-  const make = (target) => run("make", [target, `DESTDIR=${destination}`, "PREFIX=/opt/dc"], { cwd: root, env: { MAKEFLAGS: "" } });
+  const make = (target) =>
+    run("make", [target, `DESTDIR=${destination}`, "PREFIX=/opt/dc"], { cwd: root, env: { MAKEFLAGS: "" } });
   make("install");
   const at = (name) => path.join(destination, "opt/dc", name);
-  for (const name of PROGRAMS) assert.match(readText(at(`share/man/man1/${name}.1`)), /^\.TH DEPTHCROWD.*\.SS/s);
+  for (const name of PROGRAMS)
+    assert.match(readText(at(`share/man/man1/${name}.1`)), /^\.TH DEPTHCROWD.*\.SS/s);
   assert.match(readText(at("lib/systemd/system/depthcrowd-server.service")), /^ExecStart=\/opt\/dc\/bin\//m);
   const complete = `. ${at("share/bash-completion/completions/depthcrowd")}
 COMP_WORDS=(depthcrowd split --pre); COMP_CWORD=2; _depthcrowd; echo "$COMPREPLY"`;
@@ -41,11 +43,25 @@ test("docs/commands.md is the programs' own help; `make format` rewrites it", ()
 
 test("every link in the manual leads to a file and a heading", () => {
   const pages = ["README.md", ...fs.readdirSync(path.join(root, "docs")).map((name) => `docs/${name}`)];
-  const slug = (heading) => heading.toLowerCase().replace(/[^\w -]/g, "").trim().replaceAll(" ", "-");
+  const slug = (heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .trim()
+      .replaceAll(" ", "-");
   for (const page of pages.filter((name) => name.endsWith(".md")))
-    for (const [link, file, anchor] of readText(root, page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)) {
+    for (const [link, file, anchor] of readText(root, page).matchAll(
+      /\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g,
+    )) {
       const target = path.join(root, file ? path.join(path.dirname(page), file) : page);
       assert.ok(fs.existsSync(target), `${page}: ${link}`);
-      if (anchor) assert.ok(readText(target).match(/^#+ .*/gm).map(slug).includes(anchor), `${page}: ${link}`);
+      if (anchor)
+        assert.ok(
+          readText(target)
+            .match(/^#+ .*/gm)
+            .map(slug)
+            .includes(anchor),
+          `${page}: ${link}`,
+        );
     }
 });

@@ -10,7 +10,8 @@ import {
   needsData,
   readCsv,
   readText,
-  run, runJson,
+  run,
+  runJson,
   scratch,
 } from "../support/harness.mjs";
 
