@@ -52,11 +52,11 @@ static bool run(const DcCall *call, GError **error)
     if (!dc_path_check_apart(project, backup, error) || !dc_db_check_present(backup, error))
         return false;
     if (!list && !no_removals)
-        return dc_fail(
-            error, DC_ERROR_USAGE,
-            "%s is missing, so pictures withdrawn since the backup would come back; give the newest copy "
-            "of it with --removals, or --no-removals if there is none",
-            own_list);
+        return dc_fail(error, DC_ERROR_USAGE,
+                       "%s is missing, so pictures withdrawn and links revoked since the backup would come "
+                       "back, and work could be paid twice; give the newest copy "
+                       "of it with --removals, or --no-removals if there is none",
+                       own_list);
     bool exists = access(own_list, F_OK) == 0 || dc_db_check_present(project, NULL);
     int lock = exists ? dc_project_lock(project, error) : -1;
     if (exists && lock < 0)
@@ -74,10 +74,10 @@ static const DcCommand command = {
     .rank = 65,
     .usage = "PROJECT BACKUP",
     .summary = "Put a backup in the project's place",
-    .details = "Stop the server first. Withdrawals, black-outs and erasures made since the\n"
-               "backup are carried out again, from the project's removals.csv. All else is as it\n"
-               "was then: revoke again any link that you revoked since, and check payouts made\n"
-               "since before you pay. The old project is renamed, not deleted.",
+    .details = "Stop the server first. Withdrawals, black-outs, erasures, revoked or closed links\n"
+               "and payouts since the backup are carried out again, from the project's\n"
+               "removals.csv. All else is as it was then, so links made since do not work:\n"
+               "`invite --renew` gives new ones. The old project is renamed, not deleted.",
     .examples = "depthcrowd-server restore homes backups/monday\n"
                 "depthcrowd-server restore homes backups/monday --removals saved/removals.csv",
     .min_operands = 2,

@@ -63,11 +63,10 @@ static void write_approval_request(Writer *writer, const DcPayoutLine *line)
 static void write_bonus_request(Writer *writer, const DcPayoutLine *line)
 {
     /* The platform refuses a second request with the same token. */
-    g_autofree char *token = g_strdup_printf("%s-%" G_GINT64_FORMAT, line->pseudonym, line->id);
     put_request(writer->table.stream,
                 json_pack("{ss ss ss ss ss}", "WorkerId", line->payee, "AssignmentId", line->submission,
                           "BonusAmount", amount(line->payment_cents).text, "Reason",
-                          "Pay for the pictures that you labelled", "UniqueRequestToken", token));
+                          "Pay for the pictures that you labelled", "UniqueRequestToken", line->key));
 }
 
 typedef enum { APPROVALS, PAYMENTS, RETURNS, LINES } Rows;

@@ -2,6 +2,7 @@
 
 #include "annotator-server/rules/participants.h"
 #include "annotator-server/rules/pay.h"
+#include "annotator-server/storage/payments.h"
 
 #include <math.h>
 
@@ -11,7 +12,7 @@ static gint64 book_reward(DcDb *db, DcPurse *bundle, const DcEntryLink *link, gi
     gint64 excess = MAX(0, link->reward_cents - (bundle->earned - bundle->paid));
     if (excess)
         dc_purse_earn(db, bundle, "top_up", 0, excess);
-    dc_purse_pay(db, bundle, "reward", payout, link->reward_cents);
+    dc_payment_make(db, bundle, "reward", payout, link->reward_cents);
     dc_bundle_set_reward(db, bundle, DC_REWARD_APPROVED);
     return excess;
 }
@@ -22,12 +23,12 @@ static void pay_out(DcDb *db, DcPurse *purse, const DcEntryLink *link, gint64 pa
         if (dc_bundle_earns_reward(purse, link)) {
             book_reward(db, purse, link, payout);
         } else {
-            dc_purse_pay(db, purse, "return", payout, 0);
+            dc_payment_make(db, purse, "return", payout, 0);
             dc_bundle_set_reward(db, purse, DC_REWARD_RETURNED);
         }
     }
     if (purse->earned > purse->paid)
-        dc_purse_pay(db, purse, "payment", payout, purse->earned - purse->paid);
+        dc_payment_make(db, purse, "payment", payout, purse->earned - purse->paid);
 }
 
 gint64 dc_payout_make(DcDb *db, const DcEntryLink *link)
@@ -41,6 +42,8 @@ gint64 dc_payout_make(DcDb *db, const DcEntryLink *link)
         if (dc_purse_load(db, dc_id_at(due, i), &purse))
             pay_out(db, &purse, link, payout);
     }
+    if (!link)
+        dc_payments_list_uploads(db);
     return payout;
 }
 

@@ -4,6 +4,7 @@
 #include "annotator-server/rules/images.h"
 #include "annotator-server/rules/pictures.h"
 #include "annotator-server/storage/classes.h"
+#include "annotator-server/storage/payments.h"
 
 #include <unistd.h>
 
@@ -113,10 +114,8 @@ static bool black_out_again(DcDb *db, gint64 image, DcBox region, GError **error
     return true;
 }
 
-bool dc_removal_adopt(DcDb *db, const DcRemoval *removal, GError **error)
+static bool remove_again(DcDb *db, const DcRemoval *removal, GError **error)
 {
-    if (!dc_removal_add(db, removal))
-        return true;
     g_autoptr(GArray) targets = dc_removal_targets(db, removal);
     for (guint i = 0; i < targets->len; i++) {
         gint64 id = dc_id_at(targets, i);
@@ -127,6 +126,32 @@ bool dc_removal_adopt(DcDb *db, const DcRemoval *removal, GError **error)
             dc_account_erase(db, &account);
         else if (removal->kind == DC_REMOVAL_BLACKED_OUT && !black_out_again(db, id, removal->region, error))
             return false;
+    }
+    return true;
+}
+
+bool dc_removal_adopt(DcDb *db, const DcRemoval *removal, GError **error)
+{
+    if (!dc_removal_add(db, removal))
+        return true;
+    switch (removal->kind) {
+    case DC_REMOVAL_WITHDRAWN:
+    case DC_REMOVAL_BLACKED_OUT:
+    case DC_REMOVAL_ERASED:
+        return remove_again(db, removal, error);
+    case DC_REMOVAL_PAID:
+        return dc_payment_book_again(db, removal->detail, error);
+    case DC_REMOVAL_REVOKED:
+        dc_token_revoke_again(db, removal->subject);
+        break;
+    case DC_REMOVAL_CLOSED:
+        dc_link_close_again(db, removal->subject);
+        break;
+    case DC_REMOVAL_SENT:
+        dc_payout_mark_sent_again(db, removal->subject);
+        break;
+    case DC_REMOVAL_REWARDED:
+        break;
     }
     return true;
 }

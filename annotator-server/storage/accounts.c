@@ -1,5 +1,6 @@
 #include "annotator-server/storage/accounts.h"
 
+#include "annotator-server/storage/removals.h"
 #include "lib/core/hash.h"
 
 enum { TOKEN_BYTES = 20, PSEUDONYM_BYTES = 6 };
@@ -82,8 +83,15 @@ char *dc_token_issue(DcDb *db, gint64 account)
 
 void dc_tokens_revoke(DcDb *db, gint64 account)
 {
+    dc_removal_add_each(db, DC_REMOVAL_REVOKED,
+                        dc_db_query(db, "SELECT sha256 FROM token WHERE account_id = ?1", account));
     if (dc_db_run(db, "DELETE FROM token WHERE account_id = ?1", account))
         dc_db_run(db, "UPDATE account SET revision = revision + 1 WHERE id = ?1", account);
+}
+
+void dc_token_revoke_again(DcDb *db, const char *hash)
+{
+    dc_db_run(db, "DELETE FROM token WHERE sha256 = ?1", hash);
 }
 
 bool dc_account_is_last_maintainer(DcDb *db, gint64 account)

@@ -31,6 +31,7 @@ gint64 dc_account_insert(DcDb *db, DcRole role, const char *name);
 /* A further token, of which only the hash is stored. Free with g_free. */
 char *dc_token_issue(DcDb *db, gint64 account);
 void dc_tokens_revoke(DcDb *db, gint64 account);
+void dc_token_revoke_again(DcDb *db, const char *hash);
 bool dc_account_is_last_maintainer(DcDb *db, gint64 account);
 
 /* A random name for exports, such as "worker-3f09a1c27b44"; `old` is kept if it is of that form. */

@@ -1,5 +1,6 @@
 #include "annotator-server/storage/enrolments.h"
 
+#include "annotator-server/storage/removals.h"
 #include "lib/core/hash.h"
 
 static const char *const standing_names[] = {"invited", "new", "qualified", "not_qualified", "paused", NULL};
@@ -123,6 +124,7 @@ void dc_enrolment_bind(DcDb *db, gint64 worker, const char *token)
     char hash[DC_SHA256_HEX_SIZE];
     dc_sha256(token, strlen(token), hash);
     dc_db_run(db, "INSERT INTO token (sha256, account_id) VALUES (?1, ?2)", hash, worker);
+    dc_removal_drop(db, DC_REMOVAL_REVOKED, hash);
     dc_db_run(db, "UPDATE enrolment SET unbound = 0 WHERE worker_id = ?1", worker);
 }
 

@@ -1,5 +1,6 @@
 #include "annotator-server/storage/links.h"
 
+#include "annotator-server/storage/removals.h"
 #include "lib/core/hash.h"
 
 const char *const dc_link_kinds[] = {"personal", "prolific", "connect", "external", NULL};
@@ -87,6 +88,16 @@ void dc_link_update(DcDb *db, gint64 id, const json_t *changes)
               " max_workers = iif(kind = 'personal', 1, coalesce(?2->>'max_workers', max_workers))"
               " WHERE id = ?1",
               id, text);
+    g_autofree char *hash = dc_db_text(db, "SELECT secret_sha256 FROM link WHERE id = ?1", id);
+    if (dc_db_int(db, "SELECT closed FROM link WHERE id = ?1", id))
+        dc_removal_add(db, &(DcRemoval){.kind = DC_REMOVAL_CLOSED, .subject = hash});
+    else
+        dc_removal_drop(db, DC_REMOVAL_CLOSED, hash);
+}
+
+void dc_link_close_again(DcDb *db, const char *hash)
+{
+    dc_db_run(db, "UPDATE link SET closed = 1, revision = revision + 1 WHERE secret_sha256 = ?1", hash);
 }
 
 void dc_link_mark_reconciled(DcDb *db, gint64 id)

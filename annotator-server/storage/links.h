@@ -24,6 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcEntryLink, dc_link_free)
 /* `terms` and `changes` have the members of the API's NewLink and LinkChanges. */
 gint64 dc_link_insert(DcDb *db, const json_t *terms, const char *secret);
 void dc_link_update(DcDb *db, gint64 id, const json_t *changes);
+void dc_link_close_again(DcDb *db, const char *hash);
 void dc_link_mark_reconciled(DcDb *db, gint64 id);
 
 gint64 dc_link_worker_count(DcDb *db, gint64 id);

@@ -1,5 +1,7 @@
 #include "annotator-server/storage/payouts.h"
 
+#include "annotator-server/storage/payments.h"
+
 GArray *dc_purses_due(DcDb *db, gint64 link)
 {
     if (!link)
@@ -18,7 +20,8 @@ gint64 dc_payout_insert(DcDb *db, gint64 link)
 
 void dc_payout_mark_sent(DcDb *db, gint64 id)
 {
-    dc_db_run(db, "UPDATE payout SET sent_at = ?2 WHERE id = ?1 AND sent_at IS NULL", id, dc_db_now(db));
+    if (dc_db_run(db, "UPDATE payout SET sent_at = ?2 WHERE id = ?1 AND sent_at IS NULL", id, dc_db_now(db)))
+        dc_payments_list_sent(db, id);
 }
 
 json_t *dc_payouts_json(DcDb *db, gint64 only)
@@ -37,6 +40,7 @@ json_t *dc_payouts_json(DcDb *db, gint64 only)
 static void clear_line(void *data)
 {
     DcPayoutLine *line = data;
+    g_free(line->key);
     g_free(line->payee);
     g_free(line->pseudonym);
     g_free(line->role);
@@ -47,17 +51,19 @@ GArray *dc_payout_lines(DcDb *db, gint64 payout)
 {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(DcPayoutLine));
     g_array_set_clear_func(lines, clear_line);
-    g_autoptr(DcRows) rows = dc_db_query(
-        db,
-        "SELECT min(ledger.id), coalesce(payee, pseudonym), pseudonym, role, coalesce(submission, ''),"
-        " max(kind = 'reward'), max(kind = 'return'), -sum(cents * (kind = 'reward')),"
-        " -sum(cents * (kind = 'payment'))"
-        " FROM ledger JOIN purse ON purse.id = purse_id JOIN account ON account.id = account_id"
-        " WHERE payout_id = ?1 GROUP BY purse_id ORDER BY purse_id",
-        payout);
+    g_autoptr(DcRows) rows =
+        dc_db_query(db,
+                    "SELECT format('%s-%d-%d', pseudonym, purse_id,"
+                    " (SELECT created_at FROM payout WHERE id = ?1)),"
+                    " coalesce(payee, pseudonym), pseudonym, role, coalesce(submission, ''),"
+                    " max(kind = 'reward'), max(kind = 'return'), -sum(cents * (kind = 'reward')),"
+                    " -sum(cents * (kind = 'payment'))"
+                    " FROM ledger JOIN purse ON purse.id = purse_id JOIN account ON account.id = account_id"
+                    " WHERE payout_id = ?1 GROUP BY purse_id ORDER BY purse_id",
+                    payout);
     while (dc_rows_next(rows)) {
         DcPayoutLine line = {
-            .id = dc_rows_int(rows, 0),
+            .key = g_strdup(dc_rows_text(rows, 0)),
             .payee = g_strdup(dc_rows_text(rows, 1)),
             .pseudonym = g_strdup(dc_rows_text(rows, 2)),
             .role = g_strdup(dc_rows_text(rows, 3)),

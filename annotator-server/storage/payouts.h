@@ -11,7 +11,7 @@ void dc_payout_mark_sent(DcDb *db, gint64 id);
 json_t *dc_payouts_json(DcDb *db, gint64 only);
 
 typedef struct {
-    gint64 id; /* of the purse's first line in the payout, so never repeated */
+    char *key; /* never repeated, and the same after a restore */
     char *payee, *pseudonym, *role, *submission;
     bool approve, ask_return;
     gint64 reward_cents, payment_cents;

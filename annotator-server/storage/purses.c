@@ -125,7 +125,11 @@ void dc_purse_pay(DcDb *db, DcPurse *purse, const char *kind, gint64 payout, gin
 
 bool dc_upload_was_rewarded(DcDb *db, gint64 image)
 {
-    return dc_db_int(db, "SELECT 1 FROM ledger WHERE kind = 'upload' AND subject = ?1", image);
+    return dc_db_int(db,
+                     "SELECT 1 FROM ledger WHERE kind = 'upload' AND subject = ?1 UNION ALL"
+                     " SELECT 1 FROM image CROSS JOIN removal ON subject = image.fingerprint"
+                     " WHERE image.id = ?1 AND kind = 'rewarded'",
+                     image);
 }
 
 gint64 dc_upload_volunteer(DcDb *db, gint64 image)

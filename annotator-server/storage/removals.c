@@ -5,10 +5,11 @@
 #include "lib/core/number.h"
 #include "lib/core/table.h"
 
-static const char *const kind_names[] = {"withdrawn", "blacked_out", "erased", NULL};
-static const char *const columns[] = {"kind",  "subject", "fingerprint", "x_min",
+static const char *const kind_names[] = {"withdrawn", "blacked_out", "erased",   "revoked", "closed",
+                                         "paid",      "sent",        "rewarded", NULL};
+static const char *const columns[] = {"kind",  "subject", "fingerprint", "detail", "x_min",
                                       "y_min", "x_max",   "y_max",       NULL};
-enum { FIRST_COORDINATE = 3, COLUMNS = 7 };
+enum { FIRST_COORDINATE = 4, COLUMNS = 8 };
 
 static void mirror(DcDb *db, void *unused G_GNUC_UNUSED)
 {
@@ -19,7 +20,8 @@ static void mirror(DcDb *db, void *unused G_GNUC_UNUSED)
         DcTableWriter writer = {.stream = dc_output_stream(output)};
         dc_table_put_row(&writer, columns);
         g_autoptr(DcRows) rows = dc_db_query(
-            db, "SELECT kind, subject, fingerprint, x_min, y_min, x_max, y_max FROM removal ORDER BY id");
+            db,
+            "SELECT kind, subject, fingerprint, detail, x_min, y_min, x_max, y_max FROM removal ORDER BY id");
         for (; dc_rows_next(rows); dc_table_end_row(&writer)) {
             for (int i = 0; i < FIRST_COORDINATE; i++)
                 dc_table_put_text(&writer, dc_rows_text(rows, i));
@@ -41,10 +43,11 @@ void dc_removals_mirror_later(DcDb *db)
 bool dc_removal_add(DcDb *db, const DcRemoval *removal)
 {
     DcBox box = removal->region;
-    if (!dc_db_run(
-            db, "INSERT OR IGNORE INTO removal VALUES (NULL, ?1, ?2, coalesce(?3, ''), ?4, ?5, ?6, ?7, ?8)",
-            kind_names[removal->kind], removal->subject, removal->fingerprint, box.x_min, box.y_min,
-            box.x_max, box.y_max, dc_db_now(db)))
+    if (!dc_db_run(db,
+                   "INSERT OR IGNORE INTO removal VALUES (NULL, ?1, ?2, coalesce(?3, ''), ?4, ?5, ?6, ?7, "
+                   "coalesce(?8, ''), ?9)",
+                   kind_names[removal->kind], removal->subject, removal->fingerprint, box.x_min, box.y_min,
+                   box.x_max, box.y_max, removal->detail, dc_db_now(db)))
         return false;
     dc_removals_mirror_later(db);
     return true;
@@ -55,13 +58,26 @@ bool dc_removal_add_image(DcDb *db, gint64 image, const DcBox *region)
     g_autofree char *name = dc_db_text(db, "SELECT name FROM image WHERE id = ?1", image);
     g_autofree char *fingerprint = dc_image_fingerprint(db, image);
     return dc_removal_add(db, &(DcRemoval){region ? DC_REMOVAL_BLACKED_OUT : DC_REMOVAL_WITHDRAWN, name,
-                                           fingerprint, region ? *region : (DcBox){0}});
+                                           fingerprint, region ? *region : (DcBox){0}, NULL});
 }
 
 void dc_removal_add_account(DcDb *db, gint64 account)
 {
     g_autofree char *pseudonym = dc_db_text(db, "SELECT pseudonym FROM account WHERE id = ?1", account);
     dc_removal_add(db, &(DcRemoval){.kind = DC_REMOVAL_ERASED, .subject = pseudonym});
+}
+
+void dc_removal_add_each(DcDb *db, DcRemovalKind kind, DcRows *subjects)
+{
+    g_autoptr(DcRows) rows = subjects;
+    while (dc_rows_next(rows))
+        dc_removal_add(db, &(DcRemoval){.kind = kind, .subject = dc_rows_text(rows, 0)});
+}
+
+void dc_removal_drop(DcDb *db, DcRemovalKind kind, const char *subject)
+{
+    if (dc_db_run(db, "DELETE FROM removal WHERE subject = ?1 AND kind = ?2", subject, kind_names[kind]))
+        dc_removals_mirror_later(db);
 }
 
 bool dc_removal_is_withdrawn(DcDb *db, const char *name, const char *fingerprint)
@@ -106,8 +122,11 @@ static bool read_removal(DcTable *table, DcRemoval *removal, GError **error)
         else if (!dc_table_number(table, column, &corner[i - FIRST_COORDINATE], error))
             return false;
     }
-    *removal = (DcRemoval){
-        dc_name_index(kind_names, text[0]), text[1], text[2], {corner[0], corner[1], corner[2], corner[3]}};
+    *removal = (DcRemoval){dc_name_index(kind_names, text[0]),
+                           text[1],
+                           text[2],
+                           {corner[0], corner[1], corner[2], corner[3]},
+                           text[3]};
     return g_strv_contains(kind_names, text[0]) ||
            dc_table_fail(table, error, "\"%s\" is no kind of removal that this version knows", text[0]);
 }

@@ -28,7 +28,7 @@ paths:
                       type: object
                       required: [id, at, account, name, kind, cents, subject, payout]
                       properties:
-                        kind: {enum: [task, upload, bonus, top_up, reward, payment, return]}
+                        kind: {enum: [task, upload, bonus, top_up, lost_work, reward, payment, return]}
                         cents: {type: integer}
                         subject: {type: [integer, "null"], description: The task or the image}
   /api/v1/balances.csv:

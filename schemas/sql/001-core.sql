@@ -168,10 +168,11 @@ CREATE TABLE upload (
 -- What must never come back. Mirrored in removals.csv, and applied again after a restore or an import.
 CREATE TABLE removal (
     id INTEGER PRIMARY KEY,
-    kind TEXT NOT NULL CHECK (kind IN ('withdrawn', 'blacked_out', 'erased')),
-    subject TEXT NOT NULL,     -- an image's name, or an account's pseudonym
+    kind TEXT NOT NULL,        -- storage/removals.h lists the kinds, and the subject of each
+    subject TEXT NOT NULL,
     fingerprint TEXT NOT NULL, -- empty where unknown
     x_min REAL NOT NULL, y_min REAL NOT NULL, x_max REAL NOT NULL, y_max REAL NOT NULL, -- of a black-out
+    detail TEXT NOT NULL,      -- JSON, of a payment; else empty
     at INTEGER NOT NULL,
     UNIQUE (subject, kind, x_min, y_min, x_max, y_max)
 ) STRICT;

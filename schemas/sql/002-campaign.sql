@@ -153,7 +153,7 @@ CREATE TABLE ledger (
     id INTEGER PRIMARY KEY,
     at INTEGER NOT NULL,
     purse_id INTEGER NOT NULL REFERENCES purse,
-    kind TEXT NOT NULL, -- earned: task, upload, bonus, top_up; paid: reward, payment, return (of no cents)
+    kind TEXT NOT NULL, -- earned: task, upload, bonus, top_up, lost_work; paid: reward, payment, return (of no cents)
     cents INTEGER NOT NULL,
     subject INTEGER,    -- the task or the image
     payout_id INTEGER REFERENCES payout

@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import path from "node:path";
+import { test } from "node:test";
+import { enter, makeLink, payOut, startCampaign, visit, work } from "../support/campaign.mjs";
+import { readText, run, scratch } from "../support/harness.mjs";
+
+const settings = { task_cents: 15, workers_per_hit: 25 };
+
+/** Makes a backup, and gives the function that restores it. */
+function backUp(server) {
+  const backup = path.join(scratch(), "backup");
+  run("depthcrowd-server", ["backup", server.folder, "-o", backup]);
+  return async () => {
+    await server.stop();
+    run("depthcrowd-server", ["restore", server.folder, backup]);
+    await server.start();
+    assert.deepEqual(server.command("check").problems, []);
+  };
+}
+
+const fileOf = async (server, payout, name) =>
+  String(await server.maintainer.get(`payouts/${payout.id}/files/${name}`))
+    .trimEnd()
+    .split(/\r?\n/);
+
+test("what was paid since a backup is not owed again after its restore", async (t) => {
+  const server = await startCampaign(t, { images: 4, settings });
+  const { maintainer } = server;
+  const study = await makeLink(server, "prolific", { bundle_size: 4, reward_cents: 50 });
+  const frame = await makeLink(server, "external", { bundle_size: 2 });
+  const [finished, halfWay, inHouse] = [
+    await enter(server, study, "P1"),
+    await enter(server, study, "P2"),
+    await server.worker("Desk One"),
+  ];
+  await work(finished);
+  await work(halfWay, 1);
+  await work(inHouse, 2);
+  await work(await enter(server, frame, "A1"));
+  const pending = (await server.uploader.upload(9)).image;
+  await server.set({ upload_cents: 7 });
+  const restore = backUp(server);
+
+  await work(halfWay);
+  await work(inHouse, 1);
+  await work(await enter(server, study, "Latecomer3"));
+  await server.accept(pending);
+  const sent = await payOut(server, study);
+  await maintainer.put(`payouts/${sent.id}/sent`);
+  const [wages, bonuses] = [await payOut(server), await payOut(server, frame)];
+  assert.deepEqual([sent.cents, wages.cents, bonuses.cents], [180, 52, 30]);
+  const costs = await maintainer.get("costs");
+  assert.doesNotMatch(readText(server.folder, "removals.csv"), /Desk One|Latecomer3/);
+
+  await restore();
+  await server.accept(pending);
+  for (const body of [{}, { link: study.link.id }, { link: frame.link.id }])
+    await maintainer.refused("POST", "payouts", body, 409, /nothing is due/);
+  const { payouts } = await maintainer.get("payouts");
+  assert.deepEqual(
+    payouts.map(({ cents, sent_at }) => [cents, sent_at !== null]),
+    [
+      [30, false],
+      [52, false],
+      [120, true],
+    ],
+  );
+  assert.deepEqual(await fileOf(server, payouts[0], "bonus.jsonl"), bonuses.files["bonus.jsonl"]);
+  assert.deepEqual(await fileOf(server, payouts[1], "pay.csv"), wages.files["pay.csv"]);
+  const after = await maintainer.get("costs");
+  assert.deepEqual([after.paid_cents, after.fees_cents], [262, costs.fees_cents]);
+
+  await server.stop();
+  await server.start();
+  await work(inHouse, 1);
+  assert.equal((await payOut(server)).cents, 15);
+});
+
+test("access that was ended since a backup stays ended after its restore", async (t) => {
+  const server = await startCampaign(t, { images: 1, settings });
+  const { maintainer } = server;
+  const [revoked, renewed, kept] = [
+    await server.invite("maintainer"),
+    await server.worker(),
+    await server.worker(),
+  ];
+  const [closed, reopened] = [await makeLink(server, "prolific"), await makeLink(server, "prolific")];
+  const returning = await enter(server, reopened, "P1");
+  const restore = backUp(server);
+
+  await maintainer.delete(`accounts/${revoked.id}/token`);
+  await maintainer.post(`accounts/${renewed.id}/token`, {
+    revision: (await renewed.get("me")).account.revision,
+  });
+  await maintainer.patch(`links/${closed.link.id}`, { revision: 1, closed: true });
+  await maintainer.patch(`links/${reopened.link.id}`, { revision: 1, closed: true });
+  await maintainer.patch(`links/${reopened.link.id}`, { revision: 2, closed: false });
+  await maintainer.delete(`workers/${returning.id}/binding`);
+  await server.anyone.post("entry", returning.visit);
+
+  await restore();
+  for (const client of [revoked, renewed]) await client.refused("GET", "me", undefined, 401);
+  for (const client of [kept, returning]) await client.get("me");
+  await server.anyone.refused("POST", "entry", visit(closed, "P2"), 410, /closed/);
+  await enter(server, reopened, "P2");
+});
