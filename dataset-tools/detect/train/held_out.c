@@ -31,7 +31,8 @@ static bool refit(size_t index, int worker G_GNUC_UNUSED, void *data, GError **e
     for (guint i = svm->examples->len; i-- > 0;)
         if (fold_of(held, dc_svm_example(svm, i)->scene) == fold)
             dc_svm_remove(svm, i);
-    dc_svm_solve(svm, 0.1);
+    dc_svm_solve(svm, 0.05);
+    dc_trainer_stretch(held->trainer, svm->weights, svm->length);
     held->models[fold].components[component].weights = g_steal_pointer(&svm->weights);
     return true;
 }
@@ -91,7 +92,7 @@ static double score(HeldOut *held, const DcDataset *truth, DcSizeMode mode, doub
 
 static void choose_alpha(HeldOut *held, const DcDataset *truth, DcModel *model)
 {
-    static const double alphas[] = {1, 0.995, 0.99, 0.98, 0.96, 0.92, 0.85, 0.7, 0.5};
+    static const double alphas[] = {1, 0.99, 0.98, 0.96, 0.93, 0.9, 0.85, 0.78, 0.7};
     enum { COUNT = G_N_ELEMENTS(alphas) };
     double precisions[COUNT], confident[COUNT] = {0}, best = 0;
     for (int i = 0; i < COUNT; i++)
@@ -117,8 +118,8 @@ bool dc_trainer_calibrate(DcTrainer *trainer, GError **error)
             g_hash_table_insert(folds, scene, GINT_TO_POINTER(g_hash_table_size(folds) % FOLDS + 1));
     }
     /* What stands when there are too few scenes to hold any out. */
-    model->alpha = 0.96;
-    model->confident[0] = -0.7;
+    model->alpha = 0.9;
+    model->confident[0] = -0.5;
     model->confident[1] =
         model->has_size ? dc_size_rescore(model->size, model->alpha, model->confident[0], NAN) : 0;
     if (g_hash_table_size(folds) < FOLDS)

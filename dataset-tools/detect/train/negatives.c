@@ -3,7 +3,13 @@
 #include "dataset-tools/detect/train/trainer.h"
 
 /* All but the last are for one component. */
-enum { MAX_NEGATIVES = 12000, HARD_PER_FRAME = 12, RANDOM_PER_FRAME = 60, RANDOM_WINDOWS = 600 };
+enum {
+    MAX_NEGATIVES = 12000,
+    SAMPLED_PER_FRAME = 16,
+    HARD_PER_FRAME = 12,
+    RANDOM_PER_FRAME = 60,
+    RANDOM_WINDOWS = 600
+};
 
 /* Ten times a positive's. With less, the margin holds most of the background, and the few windows kept from
  * it pull the model a new way in every round. */
@@ -78,6 +84,11 @@ static bool mine_frame(size_t index, int worker G_GNUC_UNUSED, void *data, GErro
                                                  : random_windows(trainer, pyramid, frame->frame);
     DcBox taken[DC_MAX_COMPONENTS][RANDOM_PER_FRAME];
     int counts[DC_MAX_COMPONENTS] = {0}, most = trainer->scanner ? HARD_PER_FRAME : RANDOM_PER_FRAME;
+    /* A sample of the windows in the margin, not the very worst: those look more like the class than its own
+     * examples do, and against them alone the best weights are zero. */
+    guint spacing =
+        trainer->scanner ? MAX(windows->len / (SAMPLED_PER_FRAME * model->component_count), 1) : 1;
+    DcRandom random = dc_random_stream(trainer->options->seed + trainer->batches, frame->frame);
     GArray *found = mining->found[index] = g_array_new(FALSE, FALSE, sizeof(Negative));
     for (guint i = 0; i < windows->len; i++) {
         const DcWindow *window = &g_array_index(windows, DcWindow, i);
@@ -85,6 +96,7 @@ static bool mine_frame(size_t index, int worker G_GNUC_UNUSED, void *data, GErro
         DcBox box = dc_window_box(model, pyramid, window);
         int *count = &counts[window->component];
         bool fresh = *count < most && is_background(frame, box);
+        fresh = fresh && dc_random_below(&random, spacing) == 0;
         for (int other = 0; fresh && other < *count; other++)
             fresh = dc_box_iou(box, taken[window->component][other]) < same_place;
         uint64_t key = fresh ? key_of(frame->frame, window) : 0;
@@ -104,6 +116,7 @@ bool dc_trainer_mine(DcTrainer *trainer, int first, int count, GError **error)
 {
     g_autofree GArray **found = g_new0(GArray *, count);
     bool mined = dc_parallel_for(count, mine_frame, &(Mining){trainer, first, found}, error);
+    trainer->batches++;
     for (int frame = 0; frame < count; frame++) {
         g_autoptr(GArray) negatives = found[frame];
         for (guint i = 0; negatives && i < negatives->len; i++) {

@@ -178,6 +178,6 @@ void dc_trainer_add_parts(DcTrainer *trainer, DcComponent *component)
                 filter[DC_GROUP * i + channel] = cell[channel] / 4;
         }
         float *shifts = component->weights + DC_HEAD_SHIFTS + 4 * part;
-        shifts[1] = shifts[3] = -first_shift_cost;
+        shifts[1] = shifts[3] = -first_shift_cost * trainer->margin;
     }
 }

@@ -10,6 +10,9 @@ static const double good_overlap = 0.7, usable_overlap = 0.4;
 /* Each place also counts a little the other way round, so that a symmetric class gets a symmetric template.
  */
 static const double flipped = 0.25;
+/* The share of the objects past the first hundred that a round leaves out. */
+enum { ALWAYS_KEPT = 100 };
+static const double hardest_share = 0.6;
 
 typedef struct {
     DcTrainer *trainer;
@@ -202,6 +205,7 @@ static void take_positives(DcTrainer *trainer, int index, const DcPyramid *pyram
         for (; positives->count < 2 * count; positives->count++) {
             int second = positives->count % 2;
             DcExample example = {.target = 1, .scene = object->frame->scene};
+            example.score = chosen[positives->count / 2][second].score;
             example.cost = (float)(cost / count * (second ? flipped : 1 - flipped));
             example.values =
                 dc_window_example(trainer->model, pyramid, &chosen[positives->count / 2][second], true);
@@ -243,6 +247,22 @@ static void face_one_way(const DcSvm *svm, Positives *all, int count)
     }
 }
 
+/* In a large class, the occluded and the odd blur the mean until the background looks more like it. They sit
+ * this round out. */
+static void drop_hardest(Positives *all, int count)
+{
+    g_autofree double *scores = g_new(double, count);
+    int placed = 0;
+    for (int i = 0; i < count; i++)
+        if (all[i].count)
+            scores[placed++] = all[i].examples[0].score;
+    qsort(scores, placed, sizeof *scores, compare_doubles);
+    int dropped = (int)(MAX(placed - ALWAYS_KEPT, 0) * hardest_share);
+    for (Positives *positives = all; dropped && positives < all + count; positives++)
+        while (positives->count && positives->examples[0].score < scores[dropped])
+            g_free(positives->examples[--positives->count].values);
+}
+
 static void replace_positives(DcSvm *svm, const Positives *all, int count)
 {
     double alphas = 0, costs = 0;
@@ -273,6 +293,8 @@ bool dc_trainer_relabel(DcTrainer *trainer, GError **error)
     for (int i = 0; i < trainer->model->component_count; i++) {
         if (!trainer->scanner)
             face_one_way(trainer->learners[i].svm, all + i * count, count);
+        else
+            drop_hardest(all + i * count, count);
         replace_positives(trainer->learners[i].svm, all + i * count, count);
     }
     return taken;

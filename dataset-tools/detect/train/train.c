@@ -89,7 +89,7 @@ static bool solve_component(size_t index, int worker G_GNUC_UNUSED, void *data, 
     /* Moving a part must always cost something. */
     for (int i = 0; i < 2 * component->part_count; i++) {
         float *square = &component->weights[DC_HEAD_SHIFTS + 2 * i + 1];
-        *square = MIN(*square, -0.002f);
+        *square = MIN(*square, -0.003f * solving->trainer->margin);
     }
     dc_learner_forget(learner);
     return true;
@@ -129,6 +129,39 @@ static int count_rounds(const DcTrainer *trainer)
     return trainer->background_count < 100 ? 3 : 2;
 }
 
+static void measure_margin(DcTrainer *trainer)
+{
+    double sum = 0, count = 1e-9;
+    for (const DcLearner *learner = trainer->learners;
+         learner < trainer->learners + trainer->model->component_count; learner++) {
+        for (guint i = 0; i < learner->svm->examples->len; i++) {
+            const DcExample *example = dc_svm_example(learner->svm, i);
+            sum += example->target > 0 ? example->score + 1 : 0;
+            count += example->target > 0;
+        }
+    }
+    trainer->margin = (float)CLAMP(sum / count, 0.001, 1);
+}
+
+void dc_trainer_stretch(const DcTrainer *trainer, float *weights, size_t length)
+{
+    weights[DC_HEAD_BIAS] += 1;
+    for (size_t i = 0; i < length; i++)
+        weights[i] /= trainer->margin;
+    weights[DC_HEAD_BIAS] -= 1;
+}
+
+static void stretch_model(DcTrainer *trainer)
+{
+    DcModel *model = trainer->model;
+    for (DcComponent *component = model->components; component < model->components + model->component_count;
+         component++) {
+        dc_trainer_stretch(trainer, component->weights, dc_component_length(component, trainer->groups));
+        if (component->gate)
+            dc_trainer_stretch(trainer, component->gate, dc_rigid_length(component, trainer->groups));
+    }
+}
+
 static bool run_rounds(DcTrainer *trainer, GError **error)
 {
     for (int round = 0; round < count_rounds(trainer); round++) {
@@ -140,6 +173,7 @@ static bool run_rounds(DcTrainer *trainer, GError **error)
             return false;
     }
     solve(trainer, fine);
+    measure_margin(trainer);
     return true;
 }
 
@@ -211,8 +245,10 @@ static bool train(DcTrainer *trainer, GError **error)
                        "every box of \"%s\" is too small or too thin to learn from; boxes should be at least "
                        "about %.0f pixels a side",
                        name, MAX(trainer->options->min_size, 16));
-    return train_roots(trainer, error) && (!with_parts || train_parts(trainer, error)) &&
-           dc_trainer_calibrate(trainer, error);
+    if (!train_roots(trainer, error) || (with_parts && !train_parts(trainer, error)))
+        return false;
+    stretch_model(trainer);
+    return dc_trainer_calibrate(trainer, error);
 }
 
 DcModel *dc_train(const char *class_name, DcFrameCache *cache, const DcTrainingFrame *frames, int frame_count,

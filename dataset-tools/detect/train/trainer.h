@@ -38,6 +38,8 @@ typedef struct {
     float channel_metric[DC_MAX_CHANNELS];
     DcLearner learners[DC_MAX_COMPONENTS];
     DcScanner *scanner; /* of the model as last solved */
+    int batches;        /* mined so far */
+    float margin;       /* by how much its positives beat the negatives' score of -1, on average */
     DcProgress *progress;
 } DcTrainer;
 
@@ -74,6 +76,11 @@ void dc_learner_forget(DcLearner *learner);
 
 /* box_fit.c */
 bool dc_trainer_fit_boxes(DcTrainer *trainer, GError **error);
+
+/* train.c */
+/* Stretches scores about -1, so that the average positive has 0 or more. The negatives far outweigh the
+ * positives, which leaves all scores within a few hundredths. */
+void dc_trainer_stretch(const DcTrainer *trainer, float *weights, size_t length);
 
 /* held_out.c */
 /* Learns alpha and the confident scores from refits that each leave a third of the scenes out. */
