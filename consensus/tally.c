@@ -3,7 +3,7 @@
 #include "consensus/tally.h"
 
 static const float BIAS_PRIOR = 3, LOOSENESS_PRIOR = 3;
-static const float OFFSET_PRIOR = 10, OFFSET_LOOSENESS_PRIOR = 20, CLASS_OFFSET_PRIOR = 30;
+static const float OFFSET_PRIOR = 10, CLASS_OFFSET_PRIOR = 30;
 static const double VARIANCE_PRIOR = 1, EDGE_VARIANCE_PRIOR = 10, SHAPE_PRIOR = 2;
 static const double RECALL_PRIOR = 4, FALSE_PRIOR = 4, SLIP_PRIOR = 1;
 static const double CLASS_PRIOR = 20, CROWD_PRIOR = 5;
@@ -17,13 +17,14 @@ static double shrink(double sum, double count, double prior_mean, double prior_c
 }
 
 /* People mostly differ in how loosely they draw all four edges, so that part is learned from all four. */
-static DcEdges shrink_shift(const DcShift *shift, DcEdges noise, DcEdges prior, float looseness_prior)
+static DcEdges shrink_bias(const DcShift *shift, DcEdges noise)
 {
+    DcEdges prior = DC_EDGES_ALL(BIAS_PRIOR);
     DcEdges weights = DC_EDGES_OF(shift->weights), errors = DC_EDGES_OF(shift->errors);
     DcEdges outward = DC_EDGES_OUTWARD * dc_edges_sqrt(noise);
     DcEdges told = prior / (weights + prior);
     DcEdges loose =
-        outward * dc_edges_sum(told * errors / outward) / (dc_edges_sum(told * weights) + looseness_prior);
+        outward * dc_edges_sum(told * errors / outward) / (dc_edges_sum(told * weights) + LOOSENESS_PRIOR);
     return loose + (errors - weights * loose) / (weights + prior);
 }
 
@@ -144,11 +145,18 @@ static DcEdges shift_mean(const DcShift *shift)
     return DC_EDGES_OF(shift->errors / (shift->weights + 1e-12));
 }
 
+/* Each edge alone, unlike a worker's bias: centre_biases() finds most of the crowd's looseness. */
+static DcEdges shrink_offset(const DcShift *shift, const DcClassParameters *class, DcEdges above,
+                             float strength)
+{
+    DcEdges weights = DC_EDGES_OF(shift->weights), errors = DC_EDGES_OF(shift->errors);
+    return above +
+           (errors - weights * above) / (weights + yielding(strength, class->offset - above, class->noise));
+}
+
 static void update_class_offset(DcClassParameters *class, const DcClassTally *t, const DcClassParameters *any)
 {
-    DcEdges weights = DC_EDGES_OF(t->to_gold.weights), errors = DC_EDGES_OF(t->to_gold.errors);
-    DcEdges prior = yielding(CLASS_OFFSET_PRIOR, class->offset - any->offset, class->noise);
-    class->offset = any->offset + (errors - weights * any->offset) / (weights + prior);
+    class->offset = shrink_offset(&t->to_gold, class, any->offset, CLASS_OFFSET_PRIOR);
     class->gold_centre = t->gold_boxes >= MIN_GOLD_FOR_CENTRE ? shift_mean(&t->to_gold) : any->gold_centre;
 }
 
@@ -159,8 +167,7 @@ static void update_classes(const DcTally *tally, DcCrowdModel *model)
 
     DcClassParameters *any = &model->classes[0];
     update_class(any, &all, &dc_class_prior, CROWD_PRIOR);
-    any->offset = shrink_shift(&all.to_gold, any->noise, yielding(OFFSET_PRIOR, any->offset, any->noise),
-                               OFFSET_LOOSENESS_PRIOR);
+    any->offset = shrink_offset(&all.to_gold, any, DC_EDGES_ALL(0), OFFSET_PRIOR);
     any->gold_centre = shift_mean(&all.to_gold);
     any->share = (float)(1 / (all.objects + model->class_ids.count));
     for (int c = 1; c < model->class_ids.count; c++) {
@@ -187,8 +194,7 @@ DcEdges dc_tally_apply(const DcTally *tally, DcCrowdModel *model)
     update_habits(tally, model);
     for (int w = 1; w < model->worker_ids.count; w++) {
         const DcWorkerTally *t = &tally->workers[w];
-        model->workers[w].bias =
-            shrink_shift(&t->shift, model->classes[0].noise, DC_EDGES_ALL(BIAS_PRIOR), LOOSENESS_PRIOR);
+        model->workers[w].bias = shrink_bias(&t->shift, model->classes[0].noise);
         update_precision(t, &model->workers[w]);
     }
     centre_precisions(tally, model);

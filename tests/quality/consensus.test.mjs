@@ -100,8 +100,8 @@ for (const [set, floors] of Object.entries(SETS)) {
   });
 }
 
-test("ten gold images improve the others", needsData, (t) => {
-  const set = "lean-pedestrians";
+/** The mean gain at IoU 0.75 on the other images. */
+function gainOfTenGoldImages(set) {
   const truth = readCsv(data("crowd", set, "truth.csv"));
   const [header, ...rows] = readText(data("crowd", set, "truth.csv"))
     .trim()
@@ -120,6 +120,12 @@ test("ten gold images improve the others", needsData, (t) => {
     const strict = (boxes) => score(others(truth), others(boxes))[1];
     gain += (strict(learned(set, cwd, "--gold=gold.csv")) - strict(blind)) / GOLD_DRAWS;
   }
-  t.diagnostic(`mean gain at IoU 0.75: ${gain.toFixed(4)}`);
-  assert.ok(gain > 0.002);
-});
+  return gain;
+}
+
+for (const [set, floor] of Object.entries({ "lean-pedestrians": 0.005, "braylan-lease": -0.001 }))
+  test(`${set}: what ten gold images add to the others`, needsData, (t) => {
+    const gain = gainOfTenGoldImages(set);
+    t.diagnostic(`mean gain at IoU 0.75: ${gain.toFixed(4)}`);
+    assert.ok(gain > floor);
+  });
