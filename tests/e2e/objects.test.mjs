@@ -3,9 +3,21 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { assertSchema, data, needsData, readCsv, readText, refused, run, runJson, sanitized, scratch } from "../support/harness.mjs";
+import {
+  assertSchema,
+  data,
+  needsData,
+  readCsv,
+  readText,
+  refused,
+  run,
+  runJson,
+  sanitized,
+  scratch,
+} from "../support/harness.mjs";
 
-const real = (instance, view) => data("objects/rgbd-dataset", instance.replace(/_\d+$/, ""), instance, `${instance}_${view}`);
+const real = (instance, view) =>
+  data("objects/rgbd-dataset", instance.replace(/_\d+$/, ""), instance, `${instance}_${view}`);
 const releaseOnly = { skip: sanitized ? "slow under the sanitizers" : needsData.skip };
 
 /** The first view at each height of five real objects. */
@@ -14,7 +26,10 @@ function smallSet(files) {
   for (const instance of ["apple_1", "apple_3", "ball_1", "ball_2", "banana_1"])
     for (const video of [1, 2, 4])
       for (const ending of ["crop.png", "depthcrop.png", "maskcrop.png", "loc.txt"])
-        fs.copyFileSync(real(instance, `${video}_1_${ending}`), path.join(folder, `${instance}_${video}_1_${ending}`));
+        fs.copyFileSync(
+          real(instance, `${video}_1_${ending}`),
+          path.join(folder, `${instance}_${video}_1_${ending}`),
+        );
   return folder;
 }
 
@@ -31,11 +46,15 @@ test("stats places categories under their hypernyms, open to correction", needsD
 
   const table = path.join(set, "hierarchy.csv");
   fs.writeFileSync(table, "\ufeffCategory;Sense\nBanana;banana.n.01\n");
-  assert.deepEqual(shape(runJson("depthcrowd", ["stats", set]).tree), { physical_entity: ["apple", { whole: ["ball", "banana"] }] });
+  assert.deepEqual(shape(runJson("depthcrowd", ["stats", set]).tree), {
+    physical_entity: ["apple", { whole: ["ball", "banana"] }],
+  });
   const withoutWordNet = { env: { WNSEARCHDIR: scratch() } };
   refused("depthcrowd", ["stats", set], /hierarchy\.csv:2.*needs WordNet/, withoutWordNet);
   fs.writeFileSync(table, "category,path\napple,things > round\nball,things > round\n");
-  assert.deepEqual(shape(runJson("depthcrowd", ["stats", set], withoutWordNet).tree), { all: [{ round: ["apple", "ball"] }, "banana"] });
+  assert.deepEqual(shape(runJson("depthcrowd", ["stats", set], withoutWordNet).tree), {
+    all: [{ round: ["apple", "ball"] }, "banana"],
+  });
   fs.writeFileSync(table, "category,sense\napple,apple.n.09\n");
   refused("depthcrowd", ["stats", set], /no sense "apple.n.09"/);
 });
@@ -43,27 +62,47 @@ test("stats places categories under their hypernyms, open to correction", needsD
 test("an object set is released the same each time, and verified", needsData, () => {
   const set = smallSet();
   const releases = scratch();
-  const cut = (version, output, ...args) => runJson("depthcrowd", ["release", set, "--version", version, "-o", output, ...args]);
+  const cut = (version, output, ...args) =>
+    runJson("depthcrowd", ["release", set, "--version", version, "-o", output, ...args]);
   const first = cut("1.0", path.join(releases, "1.0"), "--license", "CC0-1.0");
   assertSchema("manifest", first);
-  assert.equal(cut("1.0", path.join(scratch(), "again.tar"), "--license", "CC0-1.0").fingerprint, first.fingerprint);
+  assert.equal(
+    cut("1.0", path.join(scratch(), "again.tar"), "--license", "CC0-1.0").fingerprint,
+    first.fingerprint,
+  );
   assert.equal(cut("1.1", path.join(releases, "1.1")).license, "CC0-1.0");
   assert.match(readCsv(releases, "1.0/hierarchy.csv")[0].path, /edible_fruit > apple$/);
   assert.equal(runJson("depthcrowd", ["stats", path.join(releases, "1.0")]).views, 15);
   run("depthcrowd", ["verify", releases]);
   fs.appendFileSync(path.join(releases, "1.0/ball/ball_2/ball_2_4_1_loc.txt"), "0");
-  assert.match(refused("depthcrowd", ["verify", releases], /^/).stdout, /changed: ball\/ball_2\/ball_2_4_1_loc.txt/);
+  assert.match(
+    refused("depthcrowd", ["verify", releases], /^/).stdout,
+    /changed: ball\/ball_2\/ball_2_4_1_loc.txt/,
+  );
   fs.copyFileSync(real("ball_1", "1_1_maskcrop.png"), path.join(set, "apple_1_1_1_maskcrop.png"));
-  refused("depthcrowd", ["release", set, "--version", "2", "-o", path.join(releases, "2")], /apple_1_1_1_crop.png is \d+x\d+, but/);
+  refused(
+    "depthcrowd",
+    ["release", set, "--version", "2", "-o", path.join(releases, "2")],
+    /apple_1_1_1_crop.png is \d+x\d+, but/,
+  );
 });
 
 test("a saved model labels a new view, and a damaged one is refused", needsData, () => {
   const model = path.join(scratch(), "model");
   assertSchema("recognizer", runJson("depthcrowd", ["recognize", smallSet(), "--save", model]));
-  const call = ["recognize", "--model", model, real("apple_4", "2_51_crop.png"), real("banana_1", "2_11_crop.png")];
+  const call = [
+    "recognize",
+    "--model",
+    model,
+    real("apple_4", "2_51_crop.png"),
+    real("banana_1", "2_11_crop.png"),
+  ];
   const answers = runJson("depthcrowd", call);
   assertSchema("recognition", answers);
-  assert.deepEqual(answers.views.map((view) => view.label), ["apple", "banana"]);
+  assert.deepEqual(
+    answers.views.map((view) => view.label),
+    ["apple", "banana"],
+  );
   const bytes = fs.readFileSync(model, "latin1");
   fs.writeFileSync(model, bytes.slice(0, -4), "latin1");
   refused("depthcrowd", call, /damaged or cut short/);
@@ -83,9 +122,22 @@ test("the table has every classifier and feature set, whatever the thread count"
     protocol.results.length,
     protocol.results[0].confusion.flat().reduce((a, b) => a + b) > 0,
   ]);
-  assert.deepEqual(tested, [[1, 12, true], [2, 12, true], [1, 12, true]]);
+  assert.deepEqual(tested, [
+    [1, 12, true],
+    [2, 12, true],
+    [1, 12, true],
+  ]);
   assert.match(readText(report), /Random forest/);
-  const coarse = ["--protocol", "sequence", "--classifier", "linear", "--features", "all", "--level", "produce"];
+  const coarse = [
+    "--protocol",
+    "sequence",
+    "--classifier",
+    "linear",
+    "--features",
+    "all",
+    "--level",
+    "produce",
+  ];
   assert.match(run("depthcrowd", ["recognize", set, ...coarse]), /1 produce +3 +\.\n +2 ball +\. +2\n/);
   refused("depthcrowd", ["recognize", set, "--protocol", "category"], /two categories of 3 objects/);
 });
@@ -102,7 +154,12 @@ test("eval scores by hypernym and by instance", () => {
   assert.equal(score("swapped.csv").mean_ap, 0);
   assert.equal(score("swapped.csv", "--level", "container").classes.container.ap, 1);
   assert.equal(score("named.csv", "--level", "instance").mean_ap, 0.5);
-  refused("depthcrowd", ["eval", "truth", "swapped.csv", "--level", "animal"], /no class lies under "animal"/, { cwd: folder });
+  refused(
+    "depthcrowd",
+    ["eval", "truth", "swapped.csv", "--level", "animal"],
+    /no class lies under "animal"/,
+    { cwd: folder },
+  );
 });
 
 test("the RGB-D Scenes open as a dataset, with boxes in our convention", needsData, () => {
@@ -116,5 +173,9 @@ test("the RGB-D Scenes open as a dataset, with boxes in our convention", needsDa
 test("train asks for backgrounds and a class that the views have", needsData, () => {
   const call = ["train", smallSet(), "-o", path.join(scratch(), "model.json"), "--class"];
   refused("depthcrowd", [...call, "apple"], /give --backgrounds/, { status: 2 });
-  refused("depthcrowd", [...call, "pear", "--backgrounds", data("video/kitchen")], /no turntable view .* "pear"/);
+  refused(
+    "depthcrowd",
+    [...call, "pear", "--backgrounds", data("video/kitchen")],
+    /no turntable view .* "pear"/,
+  );
 });

@@ -2,12 +2,33 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { assertNear, assertSchema, readCsv, readJson, readText, refused, scratch } from "../support/harness.mjs";
-import { cutTurn, degreesApart, maskPixels, overlap, renderTurn, viewMask, worstAngle } from "../support/turntable.mjs";
+import {
+  assertNear,
+  assertSchema,
+  readCsv,
+  readJson,
+  readText,
+  refused,
+  scratch,
+} from "../support/harness.mjs";
+import {
+  cutTurn,
+  degreesApart,
+  maskPixels,
+  overlap,
+  renderTurn,
+  viewMask,
+  worstAngle,
+} from "../support/turntable.mjs";
 
 const small = ["--width", 320, "--elevation", 45];
 const turn = renderTurn(...small, "--frames", 4, "--turn", 60, "--second", 1);
-const second = ["--second", path.join(turn, "second"), "--second-calibration", path.join(turn, "second.json")];
+const second = [
+  "--second",
+  path.join(turn, "second"),
+  "--second-calibration",
+  path.join(turn, "second.json"),
+];
 const objects = scratch();
 const cut = cutTurn(turn, "cup_1", objects, "--zero", 3, ...second);
 
@@ -24,8 +45,13 @@ test("a turn becomes views with masks, places, poses, a record and a sheet", () 
 });
 
 test("a second camera's picture gets the nearest frame's mask, turned to its own moment", () => {
-  assert.deepEqual(cut.record.frames.map((frame) => frame.second), [undefined, "1", undefined, undefined]);
-  assert.ok(overlap(viewMask(`${cut.stem(2)}_hires`), maskPixels(path.join(turn, "second/masks/1.png"))) > 0.85);
+  assert.deepEqual(
+    cut.record.frames.map((frame) => frame.second),
+    [undefined, "1", undefined, undefined],
+  );
+  assert.ok(
+    overlap(viewMask(`${cut.stem(2)}_hires`), maskPixels(path.join(turn, "second/masks/1.png"))) > 0.85,
+  );
   const truth = readCsv(turn, "second/images.csv")[0].angle - 30;
   assert.ok(degreesApart(Number(readText(`${cut.stem(2)}_hires_pose.txt`)), truth) < 1);
 });
@@ -35,12 +61,22 @@ test("a fault names its cause and leaves the set as it was", () => {
   const before = listing();
   const call = (folder, ...args) => ["turntable", folder, "-o", objects, "--name", "Cup 1", ...args];
   refused("depthcrowd", call(turn), /already has video cup_1_2/);
-  refused("depthcrowd", call(turn, "--video", 1, ...second, "--second-offset", 99), /no picture taken during the turn/);
+  refused(
+    "depthcrowd",
+    call(turn, "--video", 1, ...second, "--second-offset", 99),
+    /no picture taken during the turn/,
+  );
   refused("depthcrowd", call(turn, "--plate", 900), /found no turntable/);
-  refused("depthcrowd", call(renderTurn(...small, "--frames", 1, "--object", "nothing"), "--video", 1), /nothing on the plate/);
+  refused(
+    "depthcrowd",
+    call(renderTurn(...small, "--frames", 1, "--object", "nothing"), "--video", 1),
+    /nothing on the plate/,
+  );
   refused("depthcrowd", call(scratch()), /is no recording/);
   refused("depthcrowd", ["turntable", turn, "-o", objects], /--name/, { status: 2 });
-  refused("depthcrowd", ["turntable", turn, "-o", objects, "--name", "cup"], /such as coffee_mug_2/, { status: 2 });
+  refused("depthcrowd", ["turntable", turn, "-o", objects, "--name", "cup"], /such as coffee_mug_2/, {
+    status: 2,
+  });
   const damaged = scratch();
   fs.cpSync(turn, damaged, { recursive: true });
   fs.truncateSync(path.join(damaged, "depth/4.png"), 100);

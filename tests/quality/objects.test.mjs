@@ -4,7 +4,15 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import { assertNear, data, needsData, run, runJson, scratch } from "../support/harness.mjs";
-import { cutTurn, maskPixels, mean, overlap, renderTurn, viewMask, worstAngle } from "../support/turntable.mjs";
+import {
+  cutTurn,
+  maskPixels,
+  mean,
+  overlap,
+  renderTurn,
+  viewMask,
+  worstAngle,
+} from "../support/turntable.mjs";
 
 test("masks of real frames agree with the authors'", needsData, (t) => {
   const output = scratch();
@@ -16,7 +24,8 @@ test("masks of real frames agree with the authors'", needsData, (t) => {
     for (const { frame } of frames) {
       const stem = path.join(instance.replace(/_\d+$/, ""), instance, `${instance}_1_${frame}`);
       const theirs = data("turntable/full", `${stem}_mask.png`);
-      if (fs.existsSync(theirs)) overlaps.push(overlap(viewMask(path.join(output, stem)), maskPixels(theirs)));
+      if (fs.existsSync(theirs))
+        overlaps.push(overlap(viewMask(path.join(output, stem)), maskPixels(theirs)));
     }
   }
   t.diagnostic(`mean IoU ${mean(overlaps)} over ${overlaps.length} frames`);
@@ -28,14 +37,31 @@ for (const kind of ["dark", "clear"])
     const turn = renderTurn("--object", kind, "--width", 320, "--frames", 18);
     const [both, depth, color] = ["both", "depth", "color"].map((cue) => {
       const cut = cutTurn(turn, "thing_1", scratch(), "--cues", cue);
-      return mean([2, 7, 12, 17].map((i) => overlap(viewMask(cut.stem(i)), maskPixels(path.join(turn, `masks/${i}.png`)))));
+      return mean(
+        [2, 7, 12, 17].map((i) =>
+          overlap(viewMask(cut.stem(i)), maskPixels(path.join(turn, `masks/${i}.png`))),
+        ),
+      );
     });
     t.diagnostic(`both ${both}, depth ${depth}, colour ${color}`);
     assert.ok(both > 0.85 && both > Math.max(depth, color) + 0.1);
   });
 
 test("angles hold to a degree with a red object that hides the only marker", (t) => {
-  const turn = renderTurn("--object", "red", "--markers", 1, "--turn", -360, "--wobble", 1, "--frames", 30, "--width", 400);
+  const turn = renderTurn(
+    "--object",
+    "red",
+    "--markers",
+    1,
+    "--turn",
+    -360,
+    "--wobble",
+    1,
+    "--frames",
+    30,
+    "--width",
+    400,
+  );
   const cut = cutTurn(turn, "box_1", scratch());
   t.diagnostic(`worst ${worstAngle(turn, cut)} degrees; a marker in ${cut.record.measured} of 30 frames`);
   assert.ok(cut.record.measured < 30 && worstAngle(turn, cut) < 1);
@@ -47,7 +73,11 @@ test("another cup, from another height, takes its category's zero", (t) => {
   const first = cutTurn(render(), "cup_1", objects);
   const turn = render("--seed", 5, "--start", 130, "--elevation", 45);
   const following = worstAngle(turn, cutTurn(turn, "cup_2", objects));
-  const named = worstAngle(turn, cutTurn(turn, "cup_2", scratch(), "--reference", `${first.stem(7)}_crop.png`), 90);
+  const named = worstAngle(
+    turn,
+    cutTurn(turn, "cup_2", scratch(), "--reference", `${first.stem(7)}_crop.png`),
+    90,
+  );
   t.diagnostic(`${following} and ${named} degrees off`);
   assert.ok(Math.max(following, named) < 10);
 });
@@ -66,7 +96,8 @@ test("a detector from one object's turntable views finds it in real scenes", nee
   const how = ["--class", "cap_1", "--model", "rigid", "--backgrounds", data("video/kitchen")];
   run("depthcrowd", ["train", data("objects"), ...how, "-o", model]);
   run("depthcrowd", ["detect", data("uw-scenes"), model, "-o", found]);
-  const { ap } = runJson("depthcrowd", ["eval", data("uw-scenes"), found, "--level", "instance"]).classes.cap_1;
+  const { ap } = runJson("depthcrowd", ["eval", data("uw-scenes"), found, "--level", "instance"]).classes
+    .cap_1;
   t.diagnostic(`AP ${ap}`);
   assert.ok(ap > 0.4);
 });

@@ -30,7 +30,8 @@ export function maskPixels(file, x = 0, y = 0) {
   const [width, height, bits] = [png.readUInt32BE(16), png.readUInt32BE(20), png[24]];
   const chunks = [];
   for (let at = 8; at < png.length; at += 12 + png.readUInt32BE(at))
-    if (png.toString("latin1", at + 4, at + 8) === "IDAT") chunks.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)));
+    if (png.toString("latin1", at + 4, at + 8) === "IDAT")
+      chunks.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)));
   const bytes = zlib.inflateSync(Buffer.concat(chunks));
   const stride = Math.ceil((width * bits) / 8) + 1;
   const pixels = new Set();

@@ -168,10 +168,10 @@ static DcRect window_of(const DcStage *stage, DcImage *flags, int *members)
 {
     uint8_t *pixels = flags->pixels;
     int width = flags->width, area = width * flags->height, margin = 6 * band_of(stage);
-    for (int i = 0; i < area; i++)
-        pixels[i] |= (pixels[i] & DC_RAISED) | ((pixels[i] & (DC_READING | DC_IN_REACH)) == DC_IN_REACH)
-                         ? DC_SPARE
-                         : 0;
+    for (int i = 0; i < area; i++) {
+        int possible = (pixels[i] & DC_RAISED) | ((pixels[i] & (DC_READING | DC_IN_REACH)) == DC_IN_REACH);
+        pixels[i] |= possible ? DC_SPARE : 0;
+    }
     DcBox box = {width, flags->height, 0, 0};
     for (int seed = 0; seed < area; seed++) {
         int count = pixels[seed] & DC_SPARE && is_seed(pixels[seed])
