@@ -66,6 +66,18 @@ bool dc_consent_give(DcDb *db, gint64 account, DcRole role, DcConsent consent, G
     return true;
 }
 
+/* A collector or an open page may not know of a choice made elsewhere since, so an upload neither goes beyond
+ * the volunteer's recorded choice nor replaces it. */
+static bool settle_consent(DcDb *db, gint64 volunteer, DcConsent *consent, GError **error)
+{
+    g_autoptr(json_t) chosen = dc_consent_json(db, volunteer, consent->version);
+    if (!chosen || consent->version != dc_terms_version(db, DC_ROLE_VOLUNTEER))
+        return dc_consent_give(db, volunteer, DC_ROLE_VOLUNTEER, *consent, error);
+    consent->crowd &= json_is_true(json_object_get(chosen, "crowd"));
+    consent->publication &= json_is_true(json_object_get(chosen, "publication"));
+    return true;
+}
+
 static DcUploadOutcome store_again(DcDb *db, const DcUpload *upload, gint64 id, GError **error)
 {
     DcImageRow image;
@@ -89,7 +101,7 @@ DcUploadOutcome dc_upload_store(DcDb *db, DcUpload *upload, const char *key, GEr
     }
     if (dc_removal_is_withdrawn(db, NULL, upload->fingerprint))
         return DC_UPLOAD_WITHDRAWN;
-    if (!dc_consent_give(db, volunteer, DC_ROLE_VOLUNTEER, upload->image.consent, error))
+    if (!settle_consent(db, volunteer, &upload->image.consent, error))
         return DC_UPLOAD_FAILED;
 
     g_autofree char *random = dc_random_hex(NAME_BYTES);

@@ -164,3 +164,16 @@ test("changed terms, another invitation or a damaged file never send a shot unas
   assert.deepEqual(ids(await sent()), [whole.id]);
   assert.match(listShots(spool)[0].problem, /depth.png: has changed or is damaged/);
 });
+
+test("consent taken back in a browser holds for what the collector sends next", async (t) => {
+  const { server, spool, collect, sent } = await volunteer(t, 1);
+  const { link, consent } = readJson(spool, "account.json");
+  const headers = { Authorization: `Bearer ${link.split("=")[1]}`, "Content-Type": "application/json" };
+  const choice = { ...consent, crowd: false };
+  const body = JSON.stringify(choice);
+  assert.ok((await fetch(new URL("/api/v1/me/consent", server.url), { method: "PUT", headers, body })).ok);
+  await collect(APPROVE);
+  await collect(["upload"]);
+  assert.equal((await sent())[0].crowd, false);
+  assert.deepEqual(JSON.parse(await collect(["join", "--json"])).consent, choice);
+});
