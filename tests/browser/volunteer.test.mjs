@@ -127,6 +127,14 @@ test("the page reads files as other tools write them", async (t) => {
     await page.getByRole("button", { name: "Send 1 picture" }).waitFor();
   });
 
+  await t.test("but not a Kinect's raw values", async () => {
+    const raw = encodePng(64, 48, (x) => (x > 60 ? 2047 : 700));
+    const folder = scratch({ "a.png": colorPng(5), "a_depth.png": raw });
+    await page.locator("input[webkitdirectory]").setInputFiles(folder);
+    await page.locator(".tile").nth(1).scrollIntoViewIfNeeded();
+    await page.getByText("raw values, not distances").waitFor();
+  });
+
   await t.test("paired by name or time", async () => {
     // Each line: a colour file, its depth file, and files beside them that must not be taken for either.
     const layouts = [
@@ -144,6 +152,7 @@ test("the page reads files as other tools write them", async (t) => {
         "set/masks/a.png",
         "set/color/._a.JPG",
       ],
+      ["b3do/KinectColor/img_0002.png", "*b3do/RegisteredDepthData/img_0002_abs_smooth.png"],
       ["scan/frame_00012.jpg", "*scan/depth_00012.png", "scan/conf_00012.png"],
       ["keyframes/images/77.jpg", "*keyframes/depth/77.png", "keyframes/confidence/77.png"],
       ["rs_Color_1625142131412.50.png", "*rs_Depth_1625142131409.25.png"],

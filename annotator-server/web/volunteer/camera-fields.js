@@ -8,6 +8,7 @@ import { develop, medianReading } from "./shot.js";
 const UNITS = [
   [1000, "Millimetres (Kinect, RealSense, phones)"],
   [5000, "5,000 to the metre (TUM)"],
+  [6553.5, "65,535 to 10 metres (B3DO)"],
   [4000, "4,000 to the metre (RealSense L515)"],
   [10000, "10,000 to the metre (RealSense D405)"],
 ];

@@ -6,10 +6,11 @@ import { readPngHeader } from "../../../lib/web/depth-png.js";
 /** @typedef {{color: Entry, depth: Entry}} Pair */
 /** @typedef {{path: string, reason: string}} Leftover */
 
-const ROLE_WORDS = /registered|aligned|kinect|colou?r|rgb|depth|images?|img|frames?|data|abs|raw/g;
-// Masks, confidence maps and filled-in or unregistered depth lie beside the real thing in several tools' folders.
-const BYPRODUCTS =
-  /(^|[/_.-])(\.[^/]*$|__macosx|conf(idence)?|masks?|smooth|rawdepthdata|depth-raw)([/_.-]|$)/i;
+const ROLE_WORDS = /registered|aligned|kinect|colou?r|rgb|depth|images?|img|frames?|data|abs|raw|smooth/g;
+// Masks, confidence maps and unregistered depth lie beside the real thing in several tools' folders.
+const BYPRODUCTS = /(^|[/_.-])(\.[^/]*$|__macosx|conf(idence)?|masks?|rawdepthdata|depth-raw)([/_.-]|$)/i;
+// Depth with its holes filled in is taken only where the measured depth is missing.
+const FILLED_IN = /[/_.-]smooth([/_.-][^/]*)?$/i;
 const CLOCK = /\d{9,}\.\d+/;
 // Half a frame period at 30 Hz, and a little more.
 const LARGEST_GAP_SECONDS = 0.02;
@@ -81,7 +82,8 @@ export async function pairFiles(entries) {
     wanted.filter((_, i) => roles[i] === role),
   );
 
-  const depthByKey = new Map(depths.map((depth) => [pairingKey(depth.path), depth]));
+  const measured = depths.filter(({ path }) => !FILLED_IN.test(path));
+  const depthByKey = new Map([...depths, ...measured].map((depth) => [pairingKey(depth.path), depth]));
   /** @type {Pair[]} */
   const pairs = [];
   for (const color of colors) {
@@ -94,7 +96,7 @@ export async function pairFiles(entries) {
     const used = new Set(pairs.flatMap((pair) => [pair.color, pair.depth]));
     return list.filter((entry) => !used.has(entry));
   };
-  pairs.push(...pairByTime(unpaired(colors), unpaired(depths)));
+  pairs.push(...pairByTime(unpaired(colors), unpaired(measured)));
   if (!pairs.length && colors.length === 1 && depths.length === 1)
     pairs.push({ color: colors[0], depth: depths[0] });
 
@@ -106,7 +108,7 @@ export async function pairFiles(entries) {
       "It is a picture of depth, not the measurements. Export depth as a 16-bit grey PNG.",
     ),
     ...because(unpaired(colors), "No 16-bit depth file has a matching name or time."),
-    ...because(unpaired(depths), "No colour file (JPEG or PNG) has a matching name or time."),
+    ...because(unpaired(measured), "No colour file (JPEG or PNG) has a matching name or time."),
   ];
   return { pairs, leftovers };
 }

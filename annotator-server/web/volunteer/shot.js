@@ -10,6 +10,22 @@ import { decodeDepthPng, encodeDepthPng } from "../../../lib/web/depth-png.js";
 // Phones' photographs are far finer than their depth, and would only be slow for workers to load.
 const LONGEST_SIDE = 1920;
 const SHAPE_TOLERANCE = 0.02;
+const KINECT_NO_READING = 2047;
+
+/**
+ * Raw Kinect disparity would pass for millimetres, and make every distance wrong.
+ * @param {Blob} file
+ */
+async function readDistances(file) {
+  const depth = await decodeDepthPng(file);
+  const { samples } = depth;
+  if (
+    samples.every((sample) => sample <= KINECT_NO_READING) &&
+    samples.filter((sample) => sample === KINECT_NO_READING).length * 200 > samples.length
+  )
+    throw new Error("These are a Kinect's raw values, not distances. Convert them with depthcrowd register.");
+  return depth;
+}
 
 /**
  * The EXIF orientation of a JPEG, from 1 (upright) to 8.
@@ -82,7 +98,7 @@ export async function develop(shot) {
   context.imageSmoothingQuality = "high";
   context.drawImage(original, 0, 0, color.width, color.height);
   original.close();
-  const depth = onGrid(await decodeDepthPng(shot.depth.file), await orientationOf(shot.color.file), color);
+  const depth = onGrid(await readDistances(shot.depth.file), await orientationOf(shot.color.file), color);
   for (const { x_min, y_min, x_max, y_max } of shot.regions) {
     context.fillRect(x_min, y_min, x_max - x_min, y_max - y_min);
     for (let y = y_min; y < y_max; y++)
