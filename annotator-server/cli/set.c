@@ -1,5 +1,6 @@
 #include "annotator-server/api/client.h"
 #include "lib/core/command.h"
+#include "lib/core/number.h"
 
 /* A value is text if the setting is; else it is read as JSON, and the server says what is wrong with it. */
 static json_t *read_changes(char **assignments, const json_t *settings, GError **error)
@@ -13,7 +14,12 @@ static json_t *read_changes(char **assignments, const json_t *settings, GError *
                     *assignments);
             return NULL;
         }
-        json_t *value = json_is_string(old) ? NULL : json_loads(pair[1], JSON_DECODE_ANY, NULL);
+        bool flag = false;
+        json_t *value = NULL;
+        if (json_is_boolean(old) && dc_flag_parse(pair[1], &flag))
+            value = json_boolean(flag);
+        else if (!json_is_string(old))
+            value = json_loads(pair[1], JSON_DECODE_ANY, NULL);
         json_object_set_new(changes, pair[0], value ? value : json_string(pair[1]));
     }
     return g_steal_pointer(&changes);

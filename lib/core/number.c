@@ -93,3 +93,15 @@ char *dc_number_format(char buffer[DC_NUMBER_SIZE], double value, int decimals)
             return buffer;
     }
 }
+
+bool dc_flag_parse(const char *text, bool *value)
+{
+    static const char *const spellings[][2] = {{"0", "1"}, {"", "x"},     {"false", "true"}, {"no", "yes"},
+                                               {"n", "y"}, {"off", "on"}, {"0.0", "1.0"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        *value = g_ascii_strcasecmp(text, spellings[i][1]) == 0;
+        if (*value || g_ascii_strcasecmp(text, spellings[i][0]) == 0)
+            return true;
+    }
+    return false;
+}

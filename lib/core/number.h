@@ -11,3 +11,6 @@ bool dc_number_parse(const char *text, size_t length, double *value);
 /* Writes at most `decimals` (up to 9) places without trailing zeros, or with DC_EXACT the shortest
  * text that reads back as `value`. Returns `buffer`. */
 char *dc_number_format(char buffer[DC_NUMBER_SIZE], double value, int decimals);
+
+/* 1/0, true/false, yes/no or on/off, in any letter case; empty is false. */
+bool dc_flag_parse(const char *text, bool *value);

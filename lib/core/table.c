@@ -370,16 +370,9 @@ bool dc_table_integer(DcTable *table, int column, gint64 *value, GError **error)
 
 bool dc_table_flag(DcTable *table, int column, bool *value, GError **error)
 {
-    static const char *const spellings[][2] = {{"0", "1"},    {"", "x"},  {"false", "true"},
-                                               {"no", "yes"}, {"n", "y"}, {"0.0", "1.0"}};
     const char *text = field(table, column);
-    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
-        *value = g_ascii_strcasecmp(text, spellings[i][1]) == 0;
-        if (*value || g_ascii_strcasecmp(text, spellings[i][0]) == 0)
-            return true;
-    }
-    return dc_table_fail(table, error, "%s \"%.40s\" should be 0 or 1", dc_table_column_name(table, column),
-                         text);
+    return dc_flag_parse(text, value) || dc_table_fail(table, error, "%s \"%.40s\" should be 0 or 1",
+                                                       dc_table_column_name(table, column), text);
 }
 
 bool dc_table_fail(const DcTable *table, GError **error, const char *format, ...)

@@ -127,6 +127,7 @@ test("commands work with and without a running server, and only one server runs"
     /lease_seconds must be a whole number/,
   );
   assert.equal(server.command("set", "name=123", "lease-seconds=9").lease_seconds, 9);
+  assert.equal(server.command("set", "stop_when_sure=On").stop_when_sure, true);
   const invited = server.command("invite", "worker", "w & co");
   assert.ok(invited.link.startsWith(server.url));
 

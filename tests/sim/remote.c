@@ -9,7 +9,7 @@ struct DcSimRemote {
 
 DcSimRemote *dc_sim_remote_new(const char *link, GError **error)
 {
-    g_autoptr(GUri) uri = g_uri_parse(link, G_URI_FLAGS_NONE, NULL);
+    g_autoptr(GUri) uri = g_uri_parse(link, G_URI_FLAGS_PARSE_RELAXED, NULL);
     if (!uri || !g_uri_get_host(uri)) {
         dc_fail(error, DC_ERROR_USAGE, "'%s' is not a link", link);
         return NULL;
