@@ -130,7 +130,7 @@ static void finish_write(void *data, const GError *error)
 
 static void submit_write(Call *call)
 {
-    call->write = (DcWrite){.run = run_write, .done = finish_write, .data = call};
+    call->write = (DcWrite){.run = run_write, .done = finish_write, .data = call, .repeatable = call->operation->endpoint->repeatable};
     dc_writer_submit(call->exchange.app->writer, &call->write);
 }
 

@@ -32,6 +32,7 @@ typedef struct {
     DcEndpointHandler *handle;
     DcEndpointHandler *prepare; /* slow work before a write, on a reader's thread; may be NULL */
     bool only_reads;            /* though it is not a GET */
+    bool repeatable; /* `handle` changes only the database and the reply; see DcWrite */
 } DcEndpoint;
 
 #define DC_ENDPOINTS(...) \

@@ -2,26 +2,29 @@
 #include "annotator-server/rules/campaign.h"
 #include "annotator-server/rules/hits.h"
 #include "annotator-server/rules/project.h"
+#include "annotator-server/rules/reply_text.h"
 #include "annotator-server/storage/images.h"
 
-enum { LONGEST_WORK_SECONDS = 86400 };
+enum { LONGEST_WORK_SECONDS = 86400, USUAL_REPLY_BYTES = 500 };
 
 /* It names neither the HIT nor the image, so a gold task looks like any other. */
-static json_t *task_json(DcDb *db, const DcTask *task)
+static void write_task(DcDb *db, const DcTask *task, GString *text)
 {
     DcHit hit;
     DcImageRow image;
     int classes[DC_SET_SIZE];
     dc_hit_load(db, task->hit, &hit);
     dc_image_row_load(db, hit.image, &image);
-    json_t *class_ids = json_array();
+    dc_reply_text_int(text, "{\"id\":", task->id);
+    dc_reply_text_word(text, ",\"kind\":", hit.kind);
+    dc_reply_text_int(text, ",\"width\":", image.width);
+    dc_reply_text_int(text, ",\"height\":", image.height);
+    g_string_append(text, ",\"classes\":[");
     for (int i = 0, count = dc_hit_classes(db, &hit, classes); i < count; i++)
-        json_array_append_new(class_ids, json_integer(classes[i]));
-    json_t *json =
-        json_pack("{sI ss si si so sI}", "id", (json_int_t)task->id, "kind", hit.kind, "width", image.width,
-                  "height", image.height, "classes", class_ids, "expires_at", (json_int_t)task->expires_at);
-    dc_campaign_describe_task(db, task, &hit, json);
-    return json;
+        dc_reply_text_int(text, i ? "," : "", classes[i]);
+    dc_reply_text_int(text, "],\"expires_at\":", task->expires_at);
+    dc_campaign_describe_task(db, task, &hit, text);
+    g_string_append_c(text, '}');
 }
 
 static bool claim_tasks(DcExchange *exchange, GError **error G_GNUC_UNUSED)
@@ -29,10 +32,13 @@ static bool claim_tasks(DcExchange *exchange, GError **error G_GNUC_UNUSED)
     g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(DcTask));
     const char *reason =
         dc_tasks_claim(exchange->db, &exchange->caller, dc_member_int(exchange->body, "count"), tasks);
-    json_t *list = json_array();
+    GString *text = g_string_append(g_string_sized_new(USUAL_REPLY_BYTES), "{\"tasks\":[");
     for (guint i = 0; i < tasks->len; i++)
-        json_array_append_new(list, task_json(exchange->db, &g_array_index(tasks, DcTask, i)));
-    return dc_reply_json(exchange->request, 200, json_pack("{so ss*}", "tasks", list, "reason", reason));
+        write_task(exchange->db, &g_array_index(tasks, DcTask, i), g_string_append(text, i ? "," : ""));
+    g_string_append_c(text, ']');
+    if (reason)
+        dc_reply_text_word(text, ",\"reason\":", reason);
+    return dc_reply_json_text(exchange->request, 200, g_string_append_c(text, '}'));
 }
 
 static bool find_own_task(const DcExchange *exchange, DcTask *task, GError **error)
@@ -44,9 +50,10 @@ static bool find_own_task(const DcExchange *exchange, DcTask *task, GError **err
 
 static bool reply_receipt(DcExchange *exchange, const DcTask *task)
 {
-    json_t *receipt = json_pack("{sI}", "task", (json_int_t)task->id);
-    dc_campaign_describe_receipt(exchange->db, task, receipt);
-    return dc_reply_json(exchange->request, 200, receipt);
+    GString *text = g_string_sized_new(USUAL_REPLY_BYTES);
+    dc_reply_text_int(text, "{\"task\":", task->id);
+    dc_campaign_describe_receipt(exchange->db, task, text);
+    return dc_reply_json_text(exchange->request, 200, g_string_append_c(text, '}'));
 }
 
 static bool answer_task(DcExchange *exchange, GError **error)
@@ -117,6 +124,6 @@ static bool close_hits(DcExchange *exchange, GError **error)
     return dc_reply_json(exchange->request, 200, json_pack("{si}", "closed", closed));
 }
 
-DC_ENDPOINTS({"claimTasks", claim_tasks}, {"answerTask", answer_task}, {"reportTask", report_task},
+DC_ENDPOINTS({"claimTasks", claim_tasks, .repeatable = true}, {"answerTask", answer_task, .repeatable = true}, {"reportTask", report_task},
              {"getTaskColor", get_task_color}, {"getTaskDepth", get_task_depth},
              {"listStalledHits", list_stalled_hits}, {"closeHits", close_hits})

@@ -5,6 +5,7 @@
 #include "annotator-server/rules/forecast.h"
 #include "annotator-server/rules/pay.h"
 #include "annotator-server/rules/quality.h"
+#include "annotator-server/rules/reply_text.h"
 #include "annotator-server/storage/presence.h"
 #include "annotator-server/storage/settings.h"
 #include "annotator-server/storage/spending.h"
@@ -84,21 +85,21 @@ bool dc_campaign_check_settings(DcDb *db, const json_t *changes, GError **error)
     return true;
 }
 
-void dc_campaign_describe_task(DcDb *db, const DcTask *task, const DcHit *hit, json_t *json)
+void dc_campaign_describe_task(DcDb *db, const DcTask *task, const DcHit *hit, GString *text)
 {
     const char *purpose = task->purpose == DC_PURPOSE_PRACTICE        ? "practice"
                           : task->purpose == DC_PURPOSE_QUALIFICATION ? "qualification"
                                                                       : "work";
-    json_object_set_new(json, "purpose", json_string(purpose));
+    dc_reply_text_word(text, ",\"purpose\":", purpose);
     if (!hit->is_boxes)
-        json_object_set_new(json, "sets", dc_presence_sets_json(db, hit->id));
+        dc_reply_text_json(text, ",\"sets\":", dc_presence_sets_json(db, hit->id));
 }
 
-void dc_campaign_describe_receipt(DcDb *db, const DcTask *task, json_t *json)
+void dc_campaign_describe_receipt(DcDb *db, const DcTask *task, GString *text)
 {
-    json_object_set_new(json, "progress", dc_entry_progress(db, task->worker));
+    dc_entry_write_progress(db, task->worker, g_string_append(text, ",\"progress\":"));
     if (task->purpose == DC_PURPOSE_PRACTICE && dc_task_is_answered(task))
-        json_object_set_new(json, "feedback", dc_quality_feedback(db, task));
+        dc_reply_text_json(text, ",\"feedback\":", dc_quality_feedback(db, task));
 }
 
 void dc_campaign_describe_account(DcDb *db, const DcAccount *account, json_t *json)

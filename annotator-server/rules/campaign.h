@@ -34,8 +34,8 @@ bool dc_campaign_check_settings(DcDb *db, const json_t *changes, GError **error)
 
 /* These add members to the API's Task, Receipt (also of a repeated answer), Me, Progress, Cost and personal
  * data. */
-void dc_campaign_describe_task(DcDb *db, const DcTask *task, const DcHit *hit, json_t *json);
-void dc_campaign_describe_receipt(DcDb *db, const DcTask *task, json_t *json);
+void dc_campaign_describe_task(DcDb *db, const DcTask *task, const DcHit *hit, GString *text);
+void dc_campaign_describe_receipt(DcDb *db, const DcTask *task, GString *text);
 void dc_campaign_describe_account(DcDb *db, const DcAccount *account, json_t *json);
 void dc_campaign_describe_progress(DcDb *db, json_t *json);
 void dc_campaign_price(DcDb *db, gint64 answers, json_t *json);

@@ -16,5 +16,6 @@ json_t *dc_entry_enter(DcDb *db, const char *secret, const char *visit_key, json
 
 /* The API's WorkerProgress. Only reads. */
 json_t *dc_entry_progress(DcDb *db, gint64 worker);
+void dc_entry_write_progress(DcDb *db, gint64 worker, GString *text);
 /* Ends the worker's bundle, if they have one, and returns the API's Exit. */
 json_t *dc_entry_leave(DcDb *db, const DcAccount *worker);

@@ -2,12 +2,8 @@
 #include "annotator-server/rules/entry.h"
 #include "annotator-server/rules/pay.h"
 #include "annotator-server/rules/quality.h"
+#include "annotator-server/rules/reply_text.h"
 #include "annotator-server/storage/settings.h"
-
-static void set_int(json_t *object, const char *name, gint64 value)
-{
-    json_object_set_new_nocheck(object, name, json_integer(value));
-}
 
 static json_t *exit_json(DcDb *db, DcOutcome outcome, const char *code, gint64 earned, const char *message)
 {
@@ -59,14 +55,6 @@ static json_t *bundle_exit(DcDb *db, const DcPurse *bundle)
     return exit;
 }
 
-static json_t *round_json(int done, int total)
-{
-    json_t *round = json_object();
-    set_int(round, "done", done);
-    set_int(round, "total", total);
-    return round;
-}
-
 static json_t *bundle_json(const DcPurse *bundle)
 {
     if (!bundle->link)
@@ -84,7 +72,7 @@ static json_t *appeal_json(DcDb *db, const DcEnrolment *enrolment)
     return json_pack("{ss ss?}", "state", dc_appeal_names[enrolment->appeal], "reply", reply);
 }
 
-json_t *dc_entry_progress(DcDb *db, gint64 worker)
+void dc_entry_write_progress(DcDb *db, gint64 worker, GString *text)
 {
     DcEnrolment enrolment;
     DcPurse purse;
@@ -98,21 +86,27 @@ json_t *dc_entry_progress(DcDb *db, gint64 worker)
     const char *stage =
         has_ended && !dc_enrolment_is_stopped(&enrolment) ? "done" : dc_quality_stage(&enrolment);
 
-    json_t *progress = json_object();
-    json_object_set_new_nocheck(progress, "stage", json_string_nocheck(stage));
-    set_int(progress, "answered", balance.tasks);
-    set_int(progress, "earned_cents", balance.earned);
-    set_int(progress, "paid_cents", balance.paid);
-    set_int(progress, "cents_per_task", dc_pay_price(db, &purse));
-    json_object_set_new_nocheck(progress, "currency", json_string(dc_setting_text(db, "currency")));
-    json_object_set_new_nocheck(progress, "practice",
-                                round_json(enrolment.practice_done, enrolment.practice_total));
-    json_object_set_new_nocheck(progress, "qualification",
-                                round_json(enrolment.tests_done, enrolment.tests_total));
-    json_object_set_new_nocheck(progress, "bundle", bundle_json(&purse));
-    json_object_set_new_nocheck(progress, "appeal", appeal_json(db, &enrolment));
-    json_object_set_new_nocheck(progress, "exit", has_ended ? bundle_exit(db, &purse) : json_null());
-    return progress;
+    dc_reply_text_word(text, "{\"stage\":", stage);
+    dc_reply_text_int(text, ",\"answered\":", balance.tasks);
+    dc_reply_text_int(text, ",\"earned_cents\":", balance.earned);
+    dc_reply_text_int(text, ",\"paid_cents\":", balance.paid);
+    dc_reply_text_int(text, ",\"cents_per_task\":", dc_pay_price(db, &purse));
+    dc_reply_text_json(text, ",\"currency\":", json_incref(json_object_get(dc_settings(db), "currency")));
+    dc_reply_text_int(text, ",\"practice\":{\"done\":", enrolment.practice_done);
+    dc_reply_text_int(text, ",\"total\":", enrolment.practice_total);
+    dc_reply_text_int(text, "},\"qualification\":{\"done\":", enrolment.tests_done);
+    dc_reply_text_int(text, ",\"total\":", enrolment.tests_total);
+    dc_reply_text_json(text, "},\"bundle\":", bundle_json(&purse));
+    dc_reply_text_json(text, ",\"appeal\":", appeal_json(db, &enrolment));
+    dc_reply_text_json(text, ",\"exit\":", has_ended ? bundle_exit(db, &purse) : NULL);
+    g_string_append_c(text, '}');
+}
+
+json_t *dc_entry_progress(DcDb *db, gint64 worker)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    dc_entry_write_progress(db, worker, text);
+    return json_loads(text->str, 0, NULL);
 }
 
 static DcOutcome outcome_now(DcDb *db, const DcAccount *worker, const DcEnrolment *enrolment,

@@ -1,5 +1,6 @@
 #include "annotator-server/storage/accounts.h"
 
+#include "annotator-server/storage/cache.h"
 #include "annotator-server/storage/removals.h"
 #include "lib/core/hash.h"
 
@@ -12,14 +13,15 @@ DcRole dc_role_named(const char *name)
     return dc_name_index(dc_role_names, name);
 }
 
-#define SELECT_ACCOUNT \
-    "SELECT id, role, coalesce(voter_id, id), consent_version, queue_position, answers, revision, " \
-    "erased_at " \
-    "FROM account "
-
-static bool read_account(DcRows *query, DcAccount *account)
+bool dc_account_load(DcDb *db, gint64 id, DcAccount *account)
 {
-    g_autoptr(DcRows) rows = query;
+    if (dc_cache_get(db, DC_CACHED_ACCOUNT, id, account))
+        return true;
+    g_autoptr(DcRows) rows = dc_db_query(
+        db,
+        "SELECT id, role, coalesce(voter_id, id), consent_version, queue_position, answers, revision, "
+        "  erased_at FROM account WHERE id = ?1",
+        id);
     if (!dc_rows_next(rows))
         return false;
     *account = (DcAccount){.id = dc_rows_int(rows, 0),
@@ -30,20 +32,26 @@ static bool read_account(DcRows *query, DcAccount *account)
                            .answers = dc_rows_int(rows, 5),
                            .revision = dc_rows_int(rows, 6),
                            .erased = dc_rows_int(rows, 7) != 0};
+    dc_cache_put(db, DC_CACHED_ACCOUNT, id, account);
     return true;
-}
-
-bool dc_account_load(DcDb *db, gint64 id, DcAccount *account)
-{
-    return read_account(dc_db_query(db, SELECT_ACCOUNT "WHERE id = ?1", id), account);
 }
 
 bool dc_account_load_by_token(DcDb *db, const char *token, DcAccount *account)
 {
     char hash[DC_SHA256_HEX_SIZE];
     dc_sha256(token, strlen(token), hash);
-    return read_account(
-        dc_db_query(db, SELECT_ACCOUNT "JOIN token ON account_id = id WHERE sha256 = ?1", hash), account);
+    struct {
+        char hash[DC_SHA256_HEX_SIZE];
+        gint64 account;
+    } known;
+    guint key = g_str_hash(hash);
+    if (!dc_cache_get(db, DC_CACHED_TOKEN, key, &known) || strcmp(known.hash, hash) != 0) {
+        if (!(known.account = dc_db_int(db, "SELECT account_id FROM token WHERE sha256 = ?1", hash)))
+            return false;
+        memcpy(known.hash, hash, sizeof hash);
+        dc_cache_put(db, DC_CACHED_TOKEN, key, &known);
+    }
+    return dc_account_load(db, known.account, account);
 }
 
 gint64 dc_account_find(DcDb *db, DcRole role, const char *name)
@@ -85,6 +93,7 @@ void dc_tokens_revoke(DcDb *db, gint64 account)
 {
     dc_removal_add_each(db, DC_REMOVAL_REVOKED,
                         dc_db_query(db, "SELECT sha256 FROM token WHERE account_id = ?1", account));
+    dc_cache_drop(db, DC_CACHED_TOKEN);
     if (dc_db_run(db, "DELETE FROM token WHERE account_id = ?1", account))
         dc_db_run(db, "UPDATE account SET revision = revision + 1 WHERE id = ?1", account);
 }
@@ -163,8 +172,13 @@ void dc_account_forget(DcDb *db, gint64 id)
 
 gint64 dc_terms_version(DcDb *db, DcRole role)
 {
-    return dc_db_int(db, "SELECT version FROM terms WHERE role = ?1 ORDER BY version DESC LIMIT 1",
-                     dc_role_names[role]);
+    gint64 version;
+    if (dc_cache_get(db, DC_CACHED_TERMS, role, &version))
+        return version;
+    version = dc_db_int(db, "SELECT version FROM terms WHERE role = ?1 ORDER BY version DESC LIMIT 1",
+                        dc_role_names[role]);
+    dc_cache_put(db, DC_CACHED_TERMS, role, &version);
+    return version;
 }
 
 json_t *dc_terms_json(DcDb *db, DcRole role)

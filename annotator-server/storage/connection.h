@@ -1,8 +1,10 @@
-/* The inside of a connection, for db.c, rows.c, settings.c and the writer. */
+/* The inside of a connection, for db.c, rows.c, cache.c, settings.c and the writer. */
 #pragma once
 #include "annotator-server/storage/db.h"
 
 #include <sqlite3.h>
+
+typedef struct DcCache DcCache;
 
 struct DcDb {
     sqlite3 *sqlite;
@@ -14,11 +16,16 @@ struct DcDb {
     GArray *after_commit;
     guint savepoint_actions;
     json_t *settings; /* a cache; NULL until read */
+    DcCache *cache; /* only the writer has one */
 };
 
 /* Makes SQLite's latest error the sticky one. */
 void dc_db_note_failure(DcDb *db);
 void dc_rows_free(DcRows *rows);
+
+void dc_cache_start(DcDb *db);
+/* Forgets the settings too. */
+void dc_cache_clear(DcDb *db);
 
 void dc_db_savepoint(DcDb *db);
 /* Keeps or undoes what was done since the savepoint. A sticky error undoes it too, and moves to `error`;

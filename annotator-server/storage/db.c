@@ -12,7 +12,7 @@ typedef struct {
 /* FULL makes a commit survive power loss. The writer never waits for a reader, hence no busy timeout. */
 static const char writer_pragmas[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                                      "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
-                                     "PRAGMA cache_size = -16000;"
+                                     "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000;"
                                      "PRAGMA journal_size_limit = 33554432; PRAGMA busy_timeout = 0";
 
 /* Counting memory would take a lock on each allocation. A savepoint's journal is one block of the spill
@@ -71,6 +71,7 @@ void dc_db_close(DcDb *db)
     g_array_unref(db->after_commit);
     g_clear_error(&db->error);
     json_decref(db->settings);
+    g_free(db->cache);
     g_free(db->folder);
     g_free(db);
 }
@@ -128,7 +129,7 @@ bool dc_db_end(DcDb *db, GError **error)
     dc_db_run(db, "COMMIT");
     if (db->error) {
         sqlite3_exec(db->sqlite, "ROLLBACK", NULL, NULL, NULL);
-        g_clear_pointer(&db->settings, json_decref);
+        dc_cache_clear(db);
         g_array_set_size(db->after_commit, 0);
         g_propagate_error(error, g_steal_pointer(&db->error));
         return false;
@@ -174,7 +175,7 @@ bool dc_db_release(DcDb *db, bool keep, GError **error)
     }
     if (!keep) {
         dc_db_run(db, "ROLLBACK TO job");
-        g_clear_pointer(&db->settings, json_decref);
+        dc_cache_clear(db);
         g_array_set_size(db->after_commit, db->savepoint_actions);
     }
     dc_db_run(db, "RELEASE job");

@@ -1,20 +1,22 @@
 #include "annotator-server/storage/enrolments.h"
 
+#include "annotator-server/storage/cache.h"
 #include "annotator-server/storage/removals.h"
 #include "lib/core/hash.h"
 
 static const char *const standing_names[] = {"invited", "new", "qualified", "not_qualified", "paused", NULL};
 const char *const dc_appeal_names[] = {"none", "open", "granted", "refused", NULL};
 
-bool dc_enrolment_load(DcDb *db, gint64 worker, DcEnrolment *enrolment)
+static bool read_enrolment(DcDb *db, gint64 worker, DcEnrolment *enrolment)
 {
-    g_autoptr(DcRows) row = dc_db_query(
-        db,
-        "SELECT link_id, purse_id, standing, coalesce(appeal_state, 'none'),"
-        " practice_total, practice_done, tests_total,"
-        " tests_done, gold_due, images >= max_images, closed OR kind = 'personal' AND expires_at <= ?2"
-        " FROM enrolment LEFT JOIN link ON link.id = link_id WHERE worker_id = ?1",
-        worker, dc_db_now(db));
+    g_autoptr(DcRows) row =
+        dc_db_query(db,
+                    "SELECT link_id, purse_id, standing, coalesce(appeal_state, 'none'),"
+                    " practice_total, practice_done, tests_total,"
+                    " tests_done, gold_due, images >= max_images, "
+                    " CASE WHEN closed THEN 0 WHEN kind = 'personal' THEN expires_at ELSE ?2 END"
+                    " FROM enrolment LEFT JOIN link ON link.id = link_id WHERE worker_id = ?1",
+                    worker, G_MAXINT64);
     *enrolment = (DcEnrolment){.worker = worker};
     if (!dc_rows_next(row))
         return false;
@@ -30,8 +32,17 @@ bool dc_enrolment_load(DcDb *db, gint64 worker, DcEnrolment *enrolment)
         .tests_done = (int)dc_rows_int(row, 7),
         .gold_due = dc_rows_int(row, 8),
         .seen_enough = dc_rows_int(row, 9),
-        .link_ended = dc_rows_int(row, 10),
+        .link_ends_at = dc_rows_int(row, 10),
     };
+    dc_cache_put(db, DC_CACHED_ENROLMENT, worker, enrolment);
+    return true;
+}
+
+bool dc_enrolment_load(DcDb *db, gint64 worker, DcEnrolment *enrolment)
+{
+    if (!dc_cache_get(db, DC_CACHED_ENROLMENT, worker, enrolment) && !read_enrolment(db, worker, enrolment))
+        return false;
+    enrolment->link_ended = enrolment->link_ends_at <= dc_db_now(db);
     return true;
 }
 
@@ -65,13 +76,17 @@ void dc_enrolment_touch(DcDb *db, gint64 worker)
 
 bool dc_worker_is_paused(DcDb *db, gint64 worker)
 {
-    return dc_db_int(db, "SELECT standing = 'paused' FROM enrolment WHERE worker_id = ?1", worker);
+    DcEnrolment enrolment;
+    return dc_enrolment_load(db, worker, &enrolment) && enrolment.standing == DC_STANDING_PAUSED;
 }
 
 void dc_enrolment_count_image(DcDb *db, gint64 worker, gint64 hit)
 {
+    DcEnrolment enrolment;
+    if (!dc_enrolment_load(db, worker, &enrolment) || !enrolment.link)
+        return;
     dc_db_run(db,
-              "UPDATE enrolment SET images = images + 1 WHERE worker_id = ?1 AND link_id IS NOT NULL"
+              "UPDATE enrolment SET images = images + 1 WHERE worker_id = ?1"
               " AND NOT EXISTS (SELECT 1 FROM hit AS this CROSS JOIN hit AS other USING (image_id)"
               "   CROSS JOIN task ON task.hit_id = other.id AND task.worker_id = ?1"
               "   WHERE this.id = ?2 AND other.id != ?2)",

@@ -20,6 +20,7 @@ typedef struct {
     gint64 gold_due;
     bool seen_enough; /* as many images as the link allows */
     bool link_ended;  /* closed, or a personal link that has expired */
+    gint64 link_ends_at;
 } DcEnrolment;
 
 static inline bool dc_enrolment_is_stopped(const DcEnrolment *enrolment)

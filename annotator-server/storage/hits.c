@@ -1,5 +1,7 @@
 #include "annotator-server/storage/hits.h"
 
+#include "annotator-server/storage/cache.h"
+
 static const char *const state_names[] = {"held", "open", "done", "cancelled", NULL};
 
 /* The conditions of the indexes hit_waiting and hit_unstarted. */
@@ -8,6 +10,8 @@ static const char *const state_names[] = {"held", "open", "done", "cancelled", N
 
 bool dc_hit_load(DcDb *db, gint64 id, DcHit *hit)
 {
+    if (dc_cache_get(db, DC_CACHED_HIT, id, hit))
+        return true;
     g_autoptr(DcRows) rows = dc_db_query(db,
                                          "SELECT image_id, turn, kind, set_id, slots, state, hidden, quota, "
                                          "counted, leased FROM hit WHERE id = ?1",
@@ -27,6 +31,7 @@ bool dc_hit_load(DcDb *db, gint64 id, DcHit *hit)
                    .leased = (int)dc_rows_int(rows, 9)};
     g_strlcpy(hit->kind, dc_rows_text(rows, 2), sizeof hit->kind);
     hit->is_boxes = strcmp(hit->kind, "boxes") == 0;
+    dc_cache_put(db, DC_CACHED_HIT, id, hit);
     return true;
 }
 
@@ -41,11 +46,16 @@ gint64 dc_hit_insert(DcDb *db, gint64 image, const char *kind, int set, int slot
 
 int dc_hit_classes(DcDb *db, const DcHit *hit, int classes[DC_SET_SIZE])
 {
-    g_autoptr(DcRows) rows = dc_db_query(
-        db, "SELECT id FROM class WHERE set_id = ?1 AND ?2 >> slot & 1 ORDER BY slot", hit->set, hit->slots);
-    int count = 0;
-    while (count < DC_SET_SIZE && dc_rows_next(rows))
-        classes[count++] = (int)dc_rows_int(rows, 0);
+    int in_slot[DC_SET_SIZE] = {0}, count = 0;
+    if (!dc_cache_get(db, DC_CACHED_CLASSES, hit->set, &in_slot)) {
+        g_autoptr(DcRows) rows = dc_db_query(db, "SELECT slot, id FROM class WHERE set_id = ?1", hit->set);
+        while (dc_rows_next(rows))
+            in_slot[(guint64)dc_rows_int(rows, 0) % DC_SET_SIZE] = (int)dc_rows_int(rows, 1);
+        dc_cache_put(db, DC_CACHED_CLASSES, hit->set, &in_slot);
+    }
+    for (int slot = 0; slot < DC_SET_SIZE; slot++)
+        if (in_slot[slot] && hit->slots >> slot & 1)
+            classes[count++] = in_slot[slot];
     return count;
 }
 
@@ -77,8 +87,13 @@ void dc_hit_set_slots(DcDb *db, DcHit *hit, int slots)
 
 void dc_hit_add_counts(DcDb *db, DcHit *hit, int counted, int leased)
 {
-    dc_db_run(db, "UPDATE hit SET counted = counted + ?2, leased = leased + ?3 WHERE id = ?1", hit->id,
-              counted, leased);
+    DcHit stored;
+    if (!dc_hit_load(db, hit->id, &stored))
+        return;
+    stored.counted += counted;
+    stored.leased += leased;
+    dc_db_run(db, "UPDATE hit SET counted = ?2, leased = ?3 WHERE id = ?1", hit->id, stored.counted, stored.leased);
+    dc_cache_put(db, DC_CACHED_HIT, hit->id, &stored);
     hit->counted += counted;
     hit->leased += leased;
 }

@@ -1,5 +1,6 @@
 #include "annotator-server/storage/images.h"
 
+#include "annotator-server/storage/cache.h"
 #include "annotator-server/storage/scenes.h"
 
 #include <math.h>
@@ -8,6 +9,8 @@ const char *const dc_image_state_names[] = {"pending", "accepted", "refused", "r
 
 bool dc_image_row_load(DcDb *db, gint64 id, DcImageRow *image)
 {
+    if (dc_cache_get(db, DC_CACHED_IMAGE, id, image))
+        return true;
     g_autoptr(DcRows) rows = dc_db_query(
         db, "SELECT volunteer_id, revision, state, width, height, for_crowd FROM image WHERE id = ?1", id);
     *image = (DcImageRow){0};
@@ -20,6 +23,7 @@ bool dc_image_row_load(DcDb *db, gint64 id, DcImageRow *image)
                           .width = (int)dc_rows_int(rows, 3),
                           .height = (int)dc_rows_int(rows, 4),
                           .for_crowd = dc_rows_int(rows, 5)};
+    dc_cache_put(db, DC_CACHED_IMAGE, id, image);
     return true;
 }
 

@@ -1,10 +1,14 @@
 #include "annotator-server/storage/purses.h"
 
+#include "annotator-server/storage/cache.h"
+
 const char *const dc_outcome_names[] = {"open", "finished", "paused", "no_tasks", "left", NULL};
 static const char *const reward_names[] = {"undecided", "approved", "returned", NULL};
 
 bool dc_purse_load(DcDb *db, gint64 id, DcPurse *purse)
 {
+    if (dc_cache_get(db, DC_CACHED_PURSE, id, purse))
+        return true;
     g_autoptr(DcRows) row = dc_db_query(
         db,
         "SELECT account_id, link_id, earned, paid, task_cents, tasks, cents_per_task, bundle_size,"
@@ -27,6 +31,7 @@ bool dc_purse_load(DcDb *db, gint64 id, DcPurse *purse)
         .outcome = dc_name_index(dc_outcome_names, dc_rows_text(row, 8)),
         .reward = dc_name_index(reward_names, dc_rows_text(row, 9)),
     };
+    dc_cache_put(db, DC_CACHED_PURSE, id, purse);
     return true;
 }
 
@@ -97,6 +102,8 @@ static void add_line(DcDb *db, const DcPurse *purse, const char *kind, gint64 ce
 
 void dc_purse_earn_task(DcDb *db, DcPurse *purse, gint64 task, gint64 cents, gint64 work_ms, bool is_check)
 {
+    if (!dc_purse_load(db, purse->id, purse))
+        return;
     if (cents)
         add_line(db, purse, "task", cents, task, 0);
     dc_db_run(db,
@@ -107,6 +114,7 @@ void dc_purse_earn_task(DcDb *db, DcPurse *purse, gint64 task, gint64 cents, gin
     purse->earned += cents;
     purse->task_cents += cents;
     purse->tasks++;
+    dc_cache_put(db, DC_CACHED_PURSE, purse->id, purse);
 }
 
 void dc_purse_earn(DcDb *db, DcPurse *purse, const char *kind, gint64 subject, gint64 cents)

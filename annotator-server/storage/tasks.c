@@ -1,5 +1,6 @@
 #include "annotator-server/storage/tasks.h"
 
+#include "annotator-server/storage/cache.h"
 #include "annotator-server/storage/boxes.h"
 
 static const char *const state_names[] = {"leased",  "expired", "released", "reported",
@@ -10,12 +11,14 @@ static const char *const purpose_names[] = {"work", "gold", "practice", "qualifi
 
 bool dc_task_load(DcDb *db, gint64 id, DcTask *task)
 {
+    *task = (DcTask){0};
+    if (!id || dc_cache_get(db, DC_CACHED_TASK, id, task))
+        return id;
     g_autoptr(DcRows) rows =
         dc_db_query(db,
                     "SELECT hit_id, worker_id, voter_id, bundle_id, purpose, state, claimed_at, "
                     "  expires_at, work_ms FROM task WHERE id = ?1",
                     id);
-    *task = (DcTask){0};
     if (!dc_rows_next(rows))
         return false;
     *task = (DcTask){.id = id,
@@ -28,6 +31,7 @@ bool dc_task_load(DcDb *db, gint64 id, DcTask *task)
                      .claimed_at = dc_rows_int(rows, 6),
                      .expires_at = dc_rows_int(rows, 7),
                      .work_ms = dc_rows_int(rows, 8)};
+    dc_cache_put(db, DC_CACHED_TASK, id, task);
     return true;
 }
 
@@ -39,6 +43,10 @@ bool dc_task_insert(DcDb *db, DcTask *task)
                             "VALUES (?1, ?2, ?3, nullif(?4, 0), ?5, ?6, nullif(?7, 0), nullif(?8, 0))",
                             task->hit, task->worker, task->voter, task->bundle, purpose_names[task->purpose],
                             state_names[task->state], task->claimed_at, task->expires_at);
+    DcTask stored = *task;
+    stored.work_ms = 0;
+    if (task->id)
+        dc_cache_put(db, DC_CACHED_TASK, task->id, &stored);
     return task->id;
 }
 
@@ -60,13 +68,22 @@ void dc_task_mark_answered(DcDb *db, const DcTask *task)
 {
     dc_db_run(db, "UPDATE task SET state = ?2, answered_at = ?3, work_ms = ?4 WHERE id = ?1", task->id,
               state_names[task->state], dc_db_now(db), task->work_ms);
-    dc_db_run(db, "UPDATE account SET answers = answers + 1 WHERE id = ?1", task->worker);
+    DcAccount stored;
+    if (!dc_account_load(db, task->worker, &stored))
+        return;
+    dc_db_run(db, "UPDATE account SET answers = ?2 WHERE id = ?1", stored.id, ++stored.answers);
+    dc_cache_put(db, DC_CACHED_ACCOUNT, stored.id, &stored);
 }
 
 void dc_worker_note_claim(DcDb *db, const DcAccount *worker)
 {
-    dc_db_run(db, "UPDATE account SET queue_position = ?2, claimed_at = ?3 WHERE id = ?1", worker->id,
-              worker->queue_position, dc_db_now(db));
+    DcAccount stored;
+    if (!dc_account_load(db, worker->id, &stored))
+        return;
+    stored.queue_position = worker->queue_position;
+    dc_db_run(db, "UPDATE account SET queue_position = ?2, claimed_at = ?3 WHERE id = ?1", stored.id,
+              stored.queue_position, dc_db_now(db));
+    dc_cache_put(db, DC_CACHED_ACCOUNT, stored.id, &stored);
 }
 
 void dc_voter_replace(DcDb *db, gint64 old, gint64 voter)
@@ -202,5 +219,10 @@ void dc_reports_decide(DcDb *db, gint64 image)
 
 gint64 dc_reports_undecided(DcDb *db, gint64 worker)
 {
-    return dc_db_int(db, "SELECT count(*) FROM report WHERE worker_id = ?1 AND decided_at IS NULL", worker);
+    gint64 count;
+    if (dc_cache_get(db, DC_CACHED_REPORTS, worker, &count))
+        return count;
+    count = dc_db_int(db, "SELECT count(*) FROM report WHERE worker_id = ?1 AND decided_at IS NULL", worker);
+    dc_cache_put(db, DC_CACHED_REPORTS, worker, &count);
+    return count;
 }

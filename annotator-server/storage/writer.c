@@ -55,6 +55,41 @@ static bool run_job(DcDb *db, DcWrite *write)
     return dc_db_release(db, keep, &write->error);
 }
 
+typedef struct {
+    DcWrite *jobs[MAX_BATCH];
+    size_t count;
+    size_t sharing; /* so many of the last jobs are under one savepoint, which is still open */
+} Batch;
+
+static bool end_sharing(DcDb *db, Batch *batch)
+{
+    bool is_open = batch->sharing;
+    batch->sharing = 0;
+    return !is_open || dc_db_release(db, true, NULL);
+}
+
+/* A savepoint copies each page that is changed under it, and neighbours change much the same pages. Most
+ * refusals come before any change; after another failure, those who shared its savepoint run again.
+ * False if the transaction is lost. */
+static bool add_job(DcDb *db, Batch *batch, DcWrite *write)
+{
+    batch->jobs[batch->count++] = write;
+    if (!write->repeatable)
+        return end_sharing(db, batch) && run_job(db, write);
+    if (!batch->sharing++)
+        dc_db_savepoint(db);
+    gint64 changes = dc_db_changes(db);
+    bool done = !dc_db_failed(db) && write->run(db, write->data, &write->error);
+    if (!dc_db_failed(db) && (done || dc_db_changes(db) == changes))
+        return true;
+
+    bool alive = dc_db_release(db, false, &write->error);
+    for (size_t i = batch->count - batch->sharing; alive && batch->jobs[i] != write; i++)
+        alive = batch->jobs[i]->error || run_job(db, batch->jobs[i]);
+    batch->sharing = 0;
+    return alive;
+}
+
 static void run_chores(DcWriter *writer)
 {
     gint64 now = g_get_monotonic_time(), changes = dc_db_changes(writer->db);
@@ -73,24 +108,26 @@ static void run_chores(DcWriter *writer)
  * taken a few times as long as a commit, more would save little, and would leave the web server idle. */
 static void run_batch(DcWriter *writer)
 {
-    DcWrite *batch[MAX_BATCH];
-    size_t count = 0;
+    Batch batch = {0};
+    DcWrite *write;
     dc_db_begin(writer->db);
     run_chores(writer);
     gint64 deadline = g_get_monotonic_time() + WORK_PER_COMMIT * writer->commit_took;
-    while (count < MAX_BATCH && (count < MIN_BATCH || g_get_monotonic_time() < deadline) &&
-           (batch[count] = take_job(writer)) && run_job(writer->db, batch[count++]))
+    while (batch.count < MAX_BATCH && (batch.count < MIN_BATCH || g_get_monotonic_time() < deadline) &&
+           (write = take_job(writer)) && add_job(writer->db, &batch, write))
         continue;
+    end_sharing(writer->db, &batch);
 
     g_autoptr(GError) lost = NULL;
     gint64 began = g_get_monotonic_time();
-    if (dc_db_end(writer->db, &lost) && count) {
+    if (dc_db_end(writer->db, &lost) && batch.count) {
         writer->commits++;
         writer->commit_took = g_get_monotonic_time() - began;
     }
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(GError) own = g_steal_pointer(&batch[i]->error);
-        batch[i]->done(batch[i]->data, lost ? lost : own);
+    for (size_t i = 0; i < batch.count; i++) {
+        write = batch.jobs[i];
+        g_autoptr(GError) own = g_steal_pointer(&write->error);
+        write->done(write->data, lost ? lost : own);
     }
 }
 
@@ -106,6 +143,7 @@ DcWriter *dc_writer_start(DcDb *db, DcWriteJob *chores)
     DcWriter *writer = g_new(DcWriter, 1);
     *writer = (DcWriter){db, chores, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER,
                          .last = &writer->first};
+    dc_cache_start(db);
     if (pthread_create(&writer->thread, NULL, run_writer, writer))
         g_error("cannot start a thread");
     return writer;

@@ -1,5 +1,5 @@
-/* The one thread that writes. It runs all the jobs that have queued up in one transaction, each under a
- * savepoint, and syncs once for them all. */
+/* The one thread that writes. It runs all the jobs that have queued up in one transaction, and syncs
+ * once for them all. A job that fails is undone alone. */
 #pragma once
 #include "annotator-server/storage/db.h"
 
@@ -13,6 +13,8 @@ typedef struct DcWrite {
     /* On the writer's thread, once the job is on disk or, with an error, undone. */
     void (*done)(void *data, const GError *error);
     void *data;
+    /* It may be undone and run again, which lets it share a savepoint with its neighbours. */
+    bool repeatable;
     GError *error; /* these two are the writer's */
     struct DcWrite *next;
 } DcWrite;

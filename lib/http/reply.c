@@ -6,6 +6,8 @@
 
 #define PAGE_POLICY "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; base-uri 'none'; "
 
+static const char json_media_type[] = "application/json";
+
 G_DEFINE_QUARK(dc_http_error, dc_http_error)
 
 bool dc_http_fail(GError **error, int status, const char *format, ...)
@@ -50,9 +52,16 @@ static bool set_reply(DcReply *reply, int status, const char *type, struct MHD_R
 
 bool dc_reply_json(DcRequest *request, int status, json_t *json)
 {
-    set_reply(&request->reply, status, "application/json", NULL);
+    set_reply(&request->reply, status, json_media_type, NULL);
     request->reply.json = json;
     return true;
+}
+
+bool dc_reply_json_text(DcRequest *request, int status, GString *text)
+{
+    size_t size = text->len;
+    return set_reply(&request->reply, status, json_media_type,
+                     MHD_create_response_from_buffer_with_free_callback(size, g_string_free(text, false), g_free));
 }
 
 bool dc_reply_bytes(DcRequest *request, const char *type, GBytes *bytes)
@@ -194,7 +203,7 @@ enum MHD_Result dc_reply_send(DcRequest *request)
         add_default_header(reply, "Content-Type", reply->type);
     add_default_header(reply, "Cache-Control", "no-store");
     add_default_header(reply, "X-Content-Type-Options", "nosniff");
-    if (!reply->json) {
+    if (reply->type != json_media_type) {
         add_default_header(reply, "Referrer-Policy", "no-referrer");
         add_default_header(reply, "Content-Security-Policy",
                            PAGE_POLICY "frame-ancestors 'none'; form-action 'self'");

@@ -1,0 +1,38 @@
+/* What the writer has lately read, kept so that each claim and answer need not ask SQLite again.
+ *
+ * SQLite reports every changed row, which drops what came from it, and a rollback drops everything. So code
+ * that writes need not know of the cache. On a reader's connection it keeps nothing. */
+#pragma once
+#include "annotator-server/storage/db.h"
+
+typedef enum {
+    /* By row id. */
+    DC_CACHED_ACCOUNT,
+    DC_CACHED_TASK,
+    DC_CACHED_HIT,
+    DC_CACHED_PURSE,
+    DC_CACHED_IMAGE,
+    DC_CACHED_ENROLMENT,
+    /* By any key, and dropped together when their table changes. */
+    DC_CACHED_CLASSES,
+    DC_CACHED_TERMS,
+    DC_CACHED_REPORTS,
+    /* SQLite does not report on a table without row ids, so whoever deletes a token drops these. */
+    DC_CACHED_TOKEN,
+    DC_CACHED_KINDS,
+} DcCached;
+
+enum { DC_CACHED_BYTES = 80 };
+
+/* Fills `*value` and returns true if it is known. */
+#define dc_cache_get(db, kind, key, value) dc_cache_read(db, kind, key, value, sizeof *(value))
+/* `*value` must be what reading the database would give now. */
+#define dc_cache_put(db, kind, key, value) \
+    ({ \
+        G_STATIC_ASSERT(sizeof *(value) <= DC_CACHED_BYTES); \
+        dc_cache_write(db, kind, key, value, sizeof *(value)); \
+    })
+void dc_cache_drop(DcDb *db, DcCached kind);
+
+bool dc_cache_read(DcDb *db, DcCached kind, gint64 key, void *value, size_t size);
+void dc_cache_write(DcDb *db, DcCached kind, gint64 key, const void *value, size_t size);
