@@ -130,7 +130,10 @@ static void finish_write(void *data, const GError *error)
 
 static void submit_write(Call *call)
 {
-    call->write = (DcWrite){.run = run_write, .done = finish_write, .data = call, .repeatable = call->operation->endpoint->repeatable};
+    call->write = (DcWrite){.run = run_write,
+                            .done = finish_write,
+                            .data = call,
+                            .repeatable = call->operation->endpoint->repeatable};
     dc_writer_submit(call->exchange.app->writer, &call->write);
 }
 
@@ -196,7 +199,8 @@ bool dc_dispatch(DcRequest *request, void *door G_GNUC_UNUSED, GError **error G_
     Call *call = dc_request_state(request);
     const DcOperation *operation = call->operation;
     DcApp *app = call->exchange.app;
-    dc_operation_read(operation, &call->exchange, &call->malformed);
+    if (dc_operation_read(operation, &call->exchange, &call->malformed) && operation->endpoint->unpack)
+        operation->endpoint->unpack(&call->exchange);
     dc_request_suspend(request);
     if (operation->writes && !operation->endpoint->prepare)
         submit_write(call);

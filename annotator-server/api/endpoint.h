@@ -21,7 +21,7 @@ typedef struct {
     json_t *parameters; /* of the path and the query, typed, with their defaults */
     json_t *body;       /* JSON, or a form's "meta" part; with defaults, except within the Settings schema */
     json_t *logged; /* set it to log this, whose reference is taken, in place of a body with personal data */
-    void *prepared; /* from `prepare`, for the handler */
+    void *prepared; /* from `prepare` or `unpack`, for the handler */
     GDestroyNotify free_prepared;
 } DcExchange;
 
@@ -32,6 +32,8 @@ typedef struct {
     DcEndpointHandler *handle;
     DcEndpointHandler *prepare; /* slow work before a write, on a reader's thread; may be NULL */
     bool only_reads;            /* though it is not a GET */
+    /* Quick work on a valid body, done on the web server's thread to spare the writer; may be NULL. */
+    void (*unpack)(DcExchange *exchange);
     bool repeatable; /* `handle` changes only the database and the reply; see DcWrite */
 } DcEndpoint;
 

@@ -56,19 +56,36 @@ static bool reply_receipt(DcExchange *exchange, const DcTask *task)
     return dc_reply_json_text(exchange->request, 200, g_string_append_c(text, '}'));
 }
 
-static bool answer_task(DcExchange *exchange, GError **error)
+typedef struct {
+    DcAnswer answer;
+    DcCrowdVote boxes[];
+} Unpacked;
+
+static void unpack_answer(DcExchange *exchange)
 {
     const json_t *given = json_object_get(exchange->body, "boxes");
     const json_t *seconds = json_object_get(exchange->body, "seconds");
-    g_autofree DcCrowdVote *boxes = g_new(DcCrowdVote, json_array_size(given));
-    for (size_t i = 0; i < json_array_size(given); i++)
-        boxes[i] = dc_member_vote(json_array_get(given, i));
-    DcAnswer answer = {boxes, json_array_size(given), dc_member_flag(exchange->body, "none"),
-                       seconds ? (gint64)(MIN(json_number_value(seconds), LONGEST_WORK_SECONDS) * 1000) : -1,
-                       exchange->body};
+    size_t count = json_array_size(given);
+    Unpacked *unpacked = g_malloc(sizeof *unpacked + count * sizeof *unpacked->boxes);
+    for (size_t i = 0; i < count; i++)
+        unpacked->boxes[i] = dc_member_vote(json_array_get(given, i));
+    unpacked->answer =
+        (DcAnswer){unpacked->boxes, count, dc_member_flag(exchange->body, "none"),
+                   seconds ? (gint64)(MIN(json_number_value(seconds), LONGEST_WORK_SECONDS) * 1000) : -1,
+                   exchange->body};
+    exchange->prepared = unpacked;
+    exchange->free_prepared = g_free;
+    /* Freed now, its many small blocks serve the next request while they are still in the processor's cache.
+     */
+    json_object_del(exchange->body, "boxes");
+}
+
+static bool answer_task(DcExchange *exchange, GError **error)
+{
+    const Unpacked *unpacked = exchange->prepared;
     DcTask task;
-    return find_own_task(exchange, &task, error) && dc_task_answer(exchange->db, &task, &answer, error) &&
-           reply_receipt(exchange, &task);
+    return find_own_task(exchange, &task, error) &&
+           dc_task_answer(exchange->db, &task, &unpacked->answer, error) && reply_receipt(exchange, &task);
 }
 
 static bool report_task(DcExchange *exchange, GError **error)
@@ -124,6 +141,7 @@ static bool close_hits(DcExchange *exchange, GError **error)
     return dc_reply_json(exchange->request, 200, json_pack("{si}", "closed", closed));
 }
 
-DC_ENDPOINTS({"claimTasks", claim_tasks, .repeatable = true}, {"answerTask", answer_task, .repeatable = true}, {"reportTask", report_task},
-             {"getTaskColor", get_task_color}, {"getTaskDepth", get_task_depth},
+DC_ENDPOINTS({"claimTasks", claim_tasks, .repeatable = true},
+             {"answerTask", answer_task, .unpack = unpack_answer, .repeatable = true},
+             {"reportTask", report_task}, {"getTaskColor", get_task_color}, {"getTaskDepth", get_task_depth},
              {"listStalledHits", list_stalled_hits}, {"closeHits", close_hits})

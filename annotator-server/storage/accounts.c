@@ -114,10 +114,7 @@ bool dc_account_is_last_maintainer(DcDb *db, gint64 account)
 #define SELECT_ACCOUNT_JSON \
     "SELECT id, role, name, pseudonym, answers, revision, created_at, erased_at IS NOT NULL AS `erased?`, " \
     "  EXISTS (SELECT 1 FROM token WHERE account_id = id) AS `active?`, " \
-    "  (SELECT count(*) FROM image WHERE volunteer_id = account.id) - " \
-    "  (SELECT count(*) FROM image INDEXED BY image_withdrawn " \
-    "   WHERE volunteer_id = account.id AND state = 'withdrawn') AS images " \
-    "FROM account "
+    "  image_count AS images FROM account "
 
 json_t *dc_account_json(DcDb *db, gint64 id)
 {
@@ -151,7 +148,7 @@ json_t *dc_account_personal_data(DcDb *db, gint64 id)
                                 "'y_min', y_min, 'x_max', x_max, "
                                 "     'y_max', y_max)) FROM vote JOIN class ON class.id = class_id WHERE "
                                 "task_id = task.id) AS `boxes{}` "
-                                "FROM task WHERE worker_id = ?1",
+                                "FROM worker_task AS task WHERE worker_id = ?1",
                                 id);
     json_t *reports =
         dc_db_array(db, "SELECT task_id AS task, reason, note, at FROM report WHERE worker_id = ?1", id);

@@ -16,7 +16,7 @@ struct DcDb {
     GArray *after_commit;
     guint savepoint_actions;
     json_t *settings; /* a cache; NULL until read */
-    DcCache *cache; /* only the writer has one */
+    DcCache *cache;   /* only the writer has one */
 };
 
 /* Makes SQLite's latest error the sticky one. */

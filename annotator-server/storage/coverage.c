@@ -20,13 +20,13 @@ GArray *dc_coverage_of(DcDb *db, gint64 image)
 
 gint64 dc_coverage_price(DcDb *db, int set, const char *known_classes, bool any_new)
 {
+    if (any_new && set > dc_db_int(db, "SELECT max(set_id) FROM class"))
+        return dc_db_int(db, "SELECT crowd_images FROM project");
     return dc_db_int(
         db,
         "SELECT count(*) FROM image NOT INDEXED WHERE state = 'accepted' AND for_crowd "
-        "AND (?1 > (SELECT max(set_id) FROM class) OR NOT EXISTS (SELECT 1 FROM hit WHERE image_id = "
-        "image.id "
-        "  AND set_id = ?1 AND state IN ('open', 'held') AND NOT EXISTS (SELECT 1 FROM task WHERE hit_id = "
-        "hit.id))) "
+        "AND NOT EXISTS (SELECT 1 FROM hit WHERE image_id = image.id AND set_id = ?1 "
+        "  AND state IN ('open', 'held') AND NOT EXISTS (SELECT 1 FROM task WHERE hit_id = hit.id)) "
         "AND (?3 OR EXISTS (SELECT 1 FROM class AS added WHERE id IN (SELECT value FROM json_each(?2)) "
         "  AND NOT EXISTS (SELECT 1 FROM correction WHERE image_id = image.id AND class_id = added.id) "
         "  AND NOT EXISTS (SELECT 1 FROM hit_class WHERE image_id = image.id AND class_id = added.id "

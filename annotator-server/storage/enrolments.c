@@ -55,8 +55,22 @@ void dc_enrolment_insert(DcDb *db, const DcEnrolment *enrolment, const char *pla
               standing_names[enrolment->standing]);
 }
 
+static bool differs_beyond_gold(const DcEnrolment *a, const DcEnrolment *b)
+{
+    return a->purse != b->purse || a->standing != b->standing || a->appeal != b->appeal ||
+           a->practice_total != b->practice_total || a->practice_done != b->practice_done ||
+           a->tests_total != b->tests_total || a->tests_done != b->tests_done;
+}
+
 void dc_enrolment_save(DcDb *db, const DcEnrolment *enrolment)
 {
+    /* The usual change, which needs none of the table's costly checks. */
+    DcEnrolment stored;
+    if (dc_enrolment_load(db, enrolment->worker, &stored) && !differs_beyond_gold(enrolment, &stored)) {
+        dc_db_run(db, "UPDATE enrolment SET gold_due = ?2 WHERE worker_id = ?1", enrolment->worker,
+                  enrolment->gold_due);
+        return;
+    }
     /* A maintainer decides on the standing and the appeal, so only those make an edit stale. */
     dc_db_run(
         db,

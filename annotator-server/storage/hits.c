@@ -92,7 +92,8 @@ void dc_hit_add_counts(DcDb *db, DcHit *hit, int counted, int leased)
         return;
     stored.counted += counted;
     stored.leased += leased;
-    dc_db_run(db, "UPDATE hit SET counted = ?2, leased = ?3 WHERE id = ?1", hit->id, stored.counted, stored.leased);
+    dc_db_run(db, "UPDATE hit SET counted = ?2, leased = ?3 WHERE id = ?1", hit->id, stored.counted,
+              stored.leased);
     dc_cache_put(db, DC_CACHED_HIT, hit->id, &stored);
     hit->counted += counted;
     hit->leased += leased;

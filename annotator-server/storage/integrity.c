@@ -29,6 +29,10 @@ static const char *const rules[] = {
     "  UNION ALL SELECT state, -1 FROM hit) GROUP BY state HAVING sum(hits)",
     "SELECT format('the count of boxes of class %s is wrong', name) FROM class "
     "WHERE boxes != (SELECT count(*) FROM box WHERE class_id = class.id)",
+    "SELECT format('the count of images of %s is wrong', pseudonym) FROM account WHERE image_count != "
+    "(SELECT count(*) FROM image WHERE volunteer_id = account.id AND state != 'withdrawn')",
+    "SELECT 'the count of images for workers is wrong' FROM project "
+    "WHERE crowd_images != (SELECT count(*) FROM image WHERE state = 'accepted' AND for_crowd)",
     "SELECT format('the withdrawn image %s still has files or boxes', name) FROM image WHERE state = "
     "'withdrawn' "
     "AND (EXISTS (SELECT 1 FROM image_file WHERE image_id = id) OR EXISTS (SELECT 1 FROM box WHERE image_id "

@@ -4,13 +4,22 @@ static const char *const state_names[] = {"watched", "flagged", "dismissed", NUL
 
 GArray *dc_tasks_with_box_near(DcDb *db, const DcTask *task, const DcCrowdVote *box, double pixels)
 {
-    return dc_db_ids(
-        db,
-        "SELECT id FROM task WHERE hit_id = ?1 AND voter_id != ?2 AND EXISTS"
-        " (SELECT 1 FROM vote WHERE task_id = task.id AND class_id = ?3 AND abs(x_min - ?4) <= ?8"
-        "  AND abs(y_min - ?5) <= ?8 AND abs(x_max - ?6) <= ?8 AND abs(y_max - ?7) <= ?8)",
-        task->hit, task->voter, box->class_id, box->box.x_min, box->box.y_min, box->box.x_max, box->box.y_max,
-        pixels);
+    g_autoptr(DcRows) rows =
+        dc_db_query(db,
+                    "SELECT id FROM task CROSS JOIN vote ON task_id = id WHERE hit_id = ?1 AND id != ?9 AND "
+                    "voter_id != ?2"
+                    " AND class_id = ?3 AND x_min - ?4 BETWEEN -?8 AND ?8 AND y_min - ?5 BETWEEN -?8 AND ?8"
+                    " AND x_max - ?6 BETWEEN -?8 AND ?8 AND y_max - ?7 BETWEEN -?8 AND ?8",
+                    task->hit, task->voter, box->class_id, box->box.x_min, box->box.y_min, box->box.x_max,
+                    box->box.y_max, pixels, task->id);
+    /* DISTINCT would cost more than the search. */
+    GArray *ids = g_array_new(false, false, sizeof(gint64));
+    while (dc_rows_next(rows)) {
+        gint64 id = dc_rows_int(rows, 0);
+        if (!ids->len || dc_id_at(ids, ids->len - 1) != id)
+            g_array_append_val(ids, id);
+    }
+    return ids;
 }
 
 DcPair dc_pair_load(DcDb *db, gint64 one, gint64 other)
@@ -37,7 +46,7 @@ void dc_pair_save(DcDb *db, const DcPair *pair)
 gint64 dc_pair_shared(DcDb *db, const DcPair *pair, int limit)
 {
     return dc_db_int(db,
-                     "SELECT count(*) FROM (SELECT 1 FROM task AS one INDEXED BY task_by_worker"
+                     "SELECT count(*) FROM (SELECT 1 FROM worker_task AS one"
                      " CROSS JOIN task AS other ON other.hit_id = one.hit_id AND other.worker_id = ?2"
                      " WHERE one.worker_id = ?1 AND one.id >= ?3"
                      " AND EXISTS (SELECT 1 FROM vote WHERE task_id = one.id)"

@@ -43,7 +43,8 @@ bool dc_presence_decide(DcDb *db, gint64 hit)
 GArray *dc_presence_in_doubt(DcDb *db, gint64 worker)
 {
     return dc_db_ids(db,
-                     "SELECT presence.hit_id FROM task CROSS JOIN presence ON asked_by = task.hit_id"
+                     "SELECT presence.hit_id FROM worker_task AS task"
+                     " CROSS JOIN presence ON asked_by = task.hit_id"
                      " CROSS JOIN hit ON hit.id = asked_by"
                      " WHERE worker_id = ?1 AND present = 0 AND hit.state = 'open'",
                      worker);

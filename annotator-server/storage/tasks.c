@@ -1,7 +1,7 @@
 #include "annotator-server/storage/tasks.h"
 
-#include "annotator-server/storage/cache.h"
 #include "annotator-server/storage/boxes.h"
+#include "annotator-server/storage/cache.h"
 
 static const char *const state_names[] = {"leased",  "expired", "released", "reported",
                                           "counted", "spare",   "excluded", NULL};
@@ -89,8 +89,8 @@ void dc_worker_note_claim(DcDb *db, const DcAccount *worker)
 void dc_voter_replace(DcDb *db, gint64 old, gint64 voter)
 {
     dc_db_run(db,
-              "UPDATE task SET voter_id = ?2 WHERE worker_id IN (SELECT id FROM account WHERE ?1 IN (id, "
-              "voter_id))",
+              "UPDATE task SET voter_id = ?2 WHERE id IN (SELECT id FROM worker_task "
+              "WHERE worker_id IN (SELECT id FROM account WHERE ?1 IN (id, voter_id)))",
               old, voter);
     dc_db_run(db, "UPDATE account SET voter_id = ?2 WHERE ?1 IN (id, voter_id)", old, voter);
 }
@@ -117,7 +117,8 @@ GArray *dc_tasks_overdue(DcDb *db)
 GArray *dc_tasks_answered_by(DcDb *db, gint64 worker)
 {
     return dc_db_ids(
-        db, "SELECT id FROM task WHERE worker_id = ?1 AND purpose = 'work' AND answered_at IS NOT NULL",
+        db,
+        "SELECT id FROM worker_task WHERE worker_id = ?1 AND purpose = 'work' AND answered_at IS NOT NULL",
         worker);
 }
 
@@ -126,7 +127,7 @@ GArray *dc_tasks_repeated_by(DcDb *db, gint64 voter)
     /* An answer outranks a lease, and then the earlier outranks the later. */
     return dc_db_ids(
         db,
-        "SELECT id FROM task AS later WHERE " HOLDS_PLACE
+        "SELECT id FROM worker_task AS later WHERE " HOLDS_PLACE
         "AND worker_id IN (SELECT id FROM account WHERE ?1 IN (id, voter_id)) "
         "AND EXISTS (SELECT 1 FROM task WHERE hit_id = later.hit_id AND voter_id = ?1 AND " HOLDS_PLACE
         "  AND (state, id) < (later.state, later.id)) ORDER BY id",

@@ -60,8 +60,9 @@ bool dc_reply_json(DcRequest *request, int status, json_t *json)
 bool dc_reply_json_text(DcRequest *request, int status, GString *text)
 {
     size_t size = text->len;
-    return set_reply(&request->reply, status, json_media_type,
-                     MHD_create_response_from_buffer_with_free_callback(size, g_string_free(text, false), g_free));
+    return set_reply(
+        &request->reply, status, json_media_type,
+        MHD_create_response_from_buffer_with_free_callback(size, g_string_free(text, false), g_free));
 }
 
 bool dc_reply_bytes(DcRequest *request, const char *type, GBytes *bytes)

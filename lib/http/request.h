@@ -37,7 +37,7 @@ void dc_request_resume(DcRequest *request);
 
 /* A later reply replaces an earlier one, and without any the status is 204. Nothing is sent before the
  * handler returns or resumes. Those that return bool return true, for `return dc_reply_...`. */
-bool dc_reply_json(DcRequest *request, int status, json_t *json);         /* takes the reference */
+bool dc_reply_json(DcRequest *request, int status, json_t *json); /* takes the reference */
 /* For the busiest routes: JSON that is written already, and is taken over. */
 bool dc_reply_json_text(DcRequest *request, int status, GString *text);
 bool dc_reply_bytes(DcRequest *request, const char *type, GBytes *bytes); /* takes the reference */
