@@ -129,8 +129,8 @@ async function timePages({ server }) {
 }
 
 const large = await makeProject(LARGE);
-await compare("On this disk", large, 60_000);
-await compare("With 5 ms added to each sync", large, 12_000, {
+await compare("On this disk", large, 40_000);
+await compare("With 5 ms added to each sync", large, 8_000, {
   LD_PRELOAD: path.join(build, "test/faulty_disk.so"),
   DISK_SYNC_MS: "5",
 });
