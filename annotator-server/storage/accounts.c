@@ -93,7 +93,6 @@ void dc_tokens_revoke(DcDb *db, gint64 account)
 {
     dc_removal_add_each(db, DC_REMOVAL_REVOKED,
                         dc_db_query(db, "SELECT sha256 FROM token WHERE account_id = ?1", account));
-    dc_cache_drop(db, DC_CACHED_TOKEN);
     if (dc_db_run(db, "DELETE FROM token WHERE account_id = ?1", account))
         dc_db_run(db, "UPDATE account SET revision = revision + 1 WHERE id = ?1", account);
 }

@@ -26,7 +26,7 @@ static const struct {
     {"image", DC_CACHED_IMAGE, false},     {"enrolment", DC_CACHED_ENROLMENT, false},
     {"link", DC_CACHED_ENROLMENT, true},   {"link", DC_CACHED_PURSE, true},
     {"class", DC_CACHED_CLASSES, true},    {"terms", DC_CACHED_TERMS, true},
-    {"report", DC_CACHED_REPORTS, true},
+    {"report", DC_CACHED_REPORTS, true},   {"token", DC_CACHED_TOKEN, true},
 };
 
 static Slot *slot_of(DcCache *cache, DcCached kind, gint64 key)
@@ -58,13 +58,7 @@ void dc_cache_start(DcDb *db)
 void dc_cache_clear(DcDb *db)
 {
     g_clear_pointer(&db->settings, json_decref);
-    for (DcCached kind = 0; kind < DC_CACHED_KINDS; kind++)
-        dc_cache_drop(db, kind);
-}
-
-void dc_cache_drop(DcDb *db, DcCached kind)
-{
-    if (db->cache)
+    for (DcCached kind = 0; db->cache && kind < DC_CACHED_KINDS; kind++)
         db->cache->eras[kind]++;
 }
 

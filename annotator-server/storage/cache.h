@@ -1,7 +1,8 @@
 /* What the writer has lately read, kept so that each claim and answer need not ask SQLite again.
  *
  * SQLite reports every changed row, which drops what came from it, and a rollback drops everything. So code
- * that writes need not know of the cache. On a reader's connection it keeps nothing. */
+ * that writes need not know of the cache, but for rows that go unreported: those of a table without row ids,
+ * and those removed by REPLACE or by a DELETE without WHERE. On a reader's connection it keeps nothing. */
 #pragma once
 #include "annotator-server/storage/db.h"
 
@@ -17,7 +18,6 @@ typedef enum {
     DC_CACHED_CLASSES,
     DC_CACHED_TERMS,
     DC_CACHED_REPORTS,
-    /* SQLite does not report on a table without row ids, so whoever deletes a token drops these. */
     DC_CACHED_TOKEN,
     DC_CACHED_KINDS,
 } DcCached;
@@ -32,7 +32,6 @@ enum { DC_CACHED_BYTES = 80 };
         G_STATIC_ASSERT(sizeof *(value) <= DC_CACHED_BYTES); \
         dc_cache_write(db, kind, key, value, sizeof *(value)); \
     })
-void dc_cache_drop(DcDb *db, DcCached kind);
 
 bool dc_cache_read(DcDb *db, DcCached kind, gint64 key, void *value, size_t size);
 void dc_cache_write(DcDb *db, DcCached kind, gint64 key, const void *value, size_t size);

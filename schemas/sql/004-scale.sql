@@ -22,3 +22,10 @@ CREATE TRIGGER image_changed AFTER UPDATE OF state, for_crowd, volunteer_id ON i
     UPDATE project SET crowd_images = crowd_images + (new.state = 'accepted' AND new.for_crowd)
                                                    - (old.state = 'accepted' AND old.for_crowd);
 END;
+
+-- With row ids, so that SQLite tells the writer's cache of each token that is revoked.
+ALTER TABLE token RENAME TO old_token;
+CREATE TABLE token (sha256 TEXT PRIMARY KEY, account_id INTEGER NOT NULL REFERENCES account) STRICT;
+INSERT INTO token SELECT sha256, account_id FROM old_token;
+DROP TABLE old_token;
+CREATE INDEX token_by_account ON token (account_id);

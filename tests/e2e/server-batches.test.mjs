@@ -1,4 +1,4 @@
-// Requests that share a transaction.
+// Requests that share a transaction, and what the writer remembers between them.
 import assert from "node:assert/strict";
 import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -24,4 +24,12 @@ test("an answer that fails half way is undone, and its neighbours count once", a
     assert.deepEqual([progress.answered, progress.earned_cents], [1, 3]);
   }
   assert.deepEqual(server.command("check").problems, []);
+});
+
+test("a worker in mid-task is refused from the moment that their token is revoked", async (t) => {
+  const server = await startServer(t, { dataset: tinyDataset(1) });
+  const worker = await server.worker();
+  const task = await worker.claim();
+  await server.maintainer.delete(`accounts/${worker.id}/token`);
+  await worker.refused("PUT", `tasks/${task.id}/answer`, { none: true }, 401);
 });
