@@ -23,7 +23,7 @@ CFLAGS ?= $(if $(SANITIZE),-O1 -g1 -fno-omit-frame-pointer,-O2 -g1)
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 # At -O2, gcc 12 alone leaves loops of unknown length unvectorised.
-VECTORISE := $(if $(SANITIZE)$(findstring clang,$(shell $(CC) --version)),,-fvect-cost-model=cheap)
+VECTORISE := $(if $(SANITIZE)$(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-fvect-cost-model=cheap)
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -I. $(PACKAGE_CFLAGS) -DDC_VERSION='"$(VERSION)"'
 # Without contraction, vector kernels and their scalar twins round alike.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -ffp-contract=off -fno-math-errno $(VECTORISE) $(SANITIZERS) \
@@ -31,7 +31,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -ffp-contract=off -fno-math-err
 LINK = $(CC) -pthread $(SANITIZERS) $(LDFLAGS) -Wl,--as-needed
 
 # A file named *_vec.c is compiled once for each instruction set; see lib/core/isa.h.
-ISAS := base $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2)
+ISAS := base $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2)
 isa_base := -DDC_ISA_NAME=base -DDC_VECTOR_BYTES=16
 isa_avx2 := -DDC_ISA_NAME=avx2 -DDC_VECTOR_BYTES=32 -mavx2 -mfma -mf16c -mbmi2 -mpopcnt
 

@@ -68,12 +68,10 @@ static bool deliver(DcClient *client, const char *id, GError **error)
     return dc_client_command(client, "DELETE", path, NULL, error);
 }
 
-/* An invitation that has ended will never accept it. */
-static bool deliver_to_earlier(const char *link, const char *id)
+static bool deliver_to_earlier(const char *link, const char *id, GError **error)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(DcClient) client = dc_client_new(link, &error);
-    return (client && deliver(client, id, &error)) || !dc_server_error_is_passing(error);
+    g_autoptr(DcClient) client = dc_client_new(link, error);
+    return client && deliver(client, id, error);
 }
 
 static bool send_one(DcClient *client, const char *path, GError **error)
@@ -93,10 +91,18 @@ static bool send_one(DcClient *client, const char *path, GError **error)
     if (!dc_link_parse(link, &then, error))
         return false;
     bool is_same_token = g_str_equal(then.token, now->token);
-    if (!is_same_token && !deliver_to_earlier(link, id))
+    g_autoptr(GError) refusal = NULL;
+    if (!is_same_token && !deliver_to_earlier(link, id, &refusal) && dc_server_error_is_passing(refusal))
         return true;
     bool is_same_volunteer = is_same_token || (id && g_str_equal(then.server, now->server));
-    return (!is_same_volunteer || deliver(client, id, error)) && dc_path_remove(path, error);
+    if ((is_same_volunteer && !deliver(client, id, error)) || !dc_path_remove(path, error))
+        return false;
+    /* An ended link will never accept it, and the new one may be someone else's: the volunteer must know. */
+    return is_same_volunteer || !refusal ||
+           dc_fail(error, DC_ERROR_DENIED,
+                   "your earlier withdrawal did not reach %s, because that link has ended; withdraw again "
+                   "with your new link, or ask the project's maintainer",
+                   then.server);
 }
 
 bool dc_withdrawals_send(const DcSpool *spool, DcClient *client, GError **error)

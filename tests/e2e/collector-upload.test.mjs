@@ -177,3 +177,17 @@ test("consent taken back in a browser holds for what the collector sends next", 
   assert.equal((await sent())[0].crowd, false);
   assert.deepEqual(JSON.parse(await collect(["join", "--json"])).consent, choice);
 });
+
+test("a waiting withdrawal whose link has ended is reported, not dropped in silence", async (t) => {
+  const { server, collect, sent } = await volunteer(t, 1);
+  await collect(APPROVE);
+  await collect(["upload"]);
+  await server.stop();
+  await collect(["withdraw", "--all", "--patience", 0], 1);
+  await server.start();
+  const { token } = server.command("invite", "volunteer", "first", "--renew");
+  await collect(["join", `${server.url}volunteer#token=${token}`, "--crowd", "yes", "--publication", "no"]);
+  assert.match(await collect(["upload"], 1), /earlier withdrawal did not reach .* withdraw again/);
+  await collect(["withdraw", "--all"]);
+  assert.equal((await sent())[0].state, "withdrawn");
+});
