@@ -12,11 +12,11 @@ function averagePrecision(dataset, name, ...options) {
   return runJson("depthcrowd", ["eval", dataset, found, "--split", "some"]).classes[name].ap;
 }
 
-test("from fifty frames, depth finds chairs far better than colour alone", needsData, (t) => {
+test("from fifty frames, colour finds some chairs and depth far more", needsData, (t) => {
   const dataset = scenesWith("chair", 6);
   const color = averagePrecision(dataset, "chair", "--features", "hog", "--components", "1");
   const depth = averagePrecision(dataset, "chair", "--components", "1");
   t.diagnostic(`colour ${color}, default ${depth}`);
-  assert.ok(color > 0.06, `colour ${color}`);
-  assert.ok(depth > 0.28, `default ${depth}`);
+  assert.ok(color > 0.11, `colour ${color}`);
+  assert.ok(depth > 0.3, `default ${depth}`);
 });
