@@ -6,9 +6,7 @@ static gboolean quick;
 
 static bool run(const DcCall *call, GError **error)
 {
-    DcOpenOptions options = {.keep_faults = true};
-    g_autoptr(DcDataset) dataset =
-        dc_reading_options(&options, error) ? dc_dataset_open(call->operands[0], &options, error) : NULL;
+    g_autoptr(DcDataset) dataset = dc_reading_open(call->operands[0], (DcOpenOptions){.keep_faults = true}, error);
     if (!dataset)
         return false;
     g_autoptr(DcFindings) findings = dc_check(dataset, quick ? DC_CHECK_HEADERS : DC_CHECK_PIXELS);

@@ -5,42 +5,12 @@
 static char *format_name, *output, *classes, *split, *part_name;
 static gboolean keep_unfinished, labels_only;
 
-/* Keeps the images of one split, or of one of its parts, and no other split. */
-static bool keep_split(DcDataset *dataset, GError **error)
-{
-    int only = -1;
-    if (!dc_option_choice("--part", part_name, dc_part_names, &only, error))
-        return false;
-    const DcSplit *chosen = dc_dataset_find_split(dataset, split);
-    if (!chosen || only >= 0) {
-        g_autoptr(GArray) listed = dc_dataset_select(dataset, split, MAX(only, 0), error);
-        if (!listed || !chosen)
-            return false;
-    }
-    g_autofree bool *keep = g_new0(bool, dataset->image_count + 1);
-    GArray *parts[DC_PART_COUNT];
-    for (int part = 0; part < DC_PART_COUNT; part++) {
-        parts[part] = g_array_ref(chosen->parts[part]);
-        for (guint i = 0; (only < 0 || part == only) && i < parts[part]->len; i++)
-            keep[g_array_index(parts[part], int, i)] = true;
-    }
-    dc_dataset_clear_splits(dataset);
-    for (int part = 0; part < DC_PART_COUNT; part++) {
-        if (only < 0)
-            g_array_append_vals(dc_dataset_add_split(dataset, split)->parts[part], parts[part]->data,
-                                parts[part]->len);
-        g_array_unref(parts[part]);
-    }
-    dc_dataset_keep_images(dataset, keep);
-    return true;
-}
-
 static bool choose(DcDataset *dataset, DcFormat format, GError **error)
 {
     g_auto(GStrv) names = classes ? g_strsplit(classes, ",", 0) : NULL;
     if (format == DC_FORMAT_COCO)
         dc_dataset_pin_coco_ids(dataset);
-    if ((split && !keep_split(dataset, error)) ||
+    if (!dc_reading_keep_split(dataset, split, part_name, error) ||
         (names && !dc_dataset_keep_named_classes(dataset, names, error)))
         return false;
     if (keep_unfinished)
@@ -58,15 +28,12 @@ static bool choose(DcDataset *dataset, DcFormat format, GError **error)
 static bool run(const DcCall *call, GError **error)
 {
     int format = 0;
-    DcOpenOptions options = {.quiet = true};
     if (!dc_option_require("--to FORMAT", format_name, error) ||
         !dc_option_require("-o OUT", output, error) ||
-        (part_name && !dc_option_require("--split K, with --part,", split, error)) ||
-        !dc_option_choice("--to", format_name, dc_format_names, &format, error) ||
-        !dc_reading_options(&options, error))
+        !dc_option_choice("--to", format_name, dc_format_names, &format, error))
         return false;
-    g_autoptr(DcDataset) dataset = dc_dataset_open(call->operands[0], &options, error);
-    if (!dataset || (options.image_sizes && !dc_dataset_fill_sizes(dataset, &options, error)))
+    g_autoptr(DcDataset) dataset = dc_reading_open(call->operands[0], (DcOpenOptions){.quiet = true}, error);
+    if (!dataset)
         return false;
     if (format != DC_FORMAT_FOLDER && dataset->vote_count && dataset->box_count == 0 && !keep_unfinished)
         return dc_fail(error, DC_ERROR_FORMAT,

@@ -25,10 +25,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Operand, operand_clear)
 /* Two releases are compared by their lists of hashes; anything else by the pictures themselves. */
 static bool operand_open(Operand *operand, const char *path, bool by_sums, GError **error)
 {
-    DcOpenOptions options = {.skip_votes = true};
     if (!dc_looks_like_release(path))
-        return dc_reading_options(&options, error) &&
-               (operand->dataset = dc_dataset_open(path, &options, error));
+        return (operand->dataset = dc_reading_open(path, (DcOpenOptions){.skip_votes = true}, error));
     return (operand->release = dc_release_open(path, by_sums, error)) &&
            (operand->dataset = dc_release_tables(operand->release, error)) &&
            (!by_sums || (operand->sums = dc_sums_load(operand->release->folder, error)));

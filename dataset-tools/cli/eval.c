@@ -1,4 +1,5 @@
 #include "dataset-tools/cli/reading.h"
+#include "dataset-tools/eval/fit.h"
 #include "dataset-tools/eval/results.h"
 #include "dataset-tools/objects/levels.h"
 #include "dataset-tools/split/split.h"
@@ -91,9 +92,9 @@ static bool read_inputs(Session *session, const DcCall *call, GError **error)
     DcEvalResults *results = &session->results;
     bool voc = results->options.metric != DC_METRIC_COCO;
     DcOpenOptions options = {
-        .skip_votes = true, .ignore_rotation = true, .inclusive_text = voc, .quiet = true};
+        .skip_votes = true, .ignore_rotation = true, .inclusive_text = voc, .tables_only = !report, .quiet = true};
     if (!dc_reading_options(&options, error) ||
-        !(session->dataset = dc_dataset_open(call->operands[0], &options, error)) ||
+        !(session->dataset = dc_reading_open(call->operands[0], options, error)) ||
         (g_strcmp0(level, DC_LEVEL_INSTANCE) == 0 && !dc_dataset_class_by_instance(session->dataset, error)))
         return false;
     results->dataset = session->dataset;
@@ -105,7 +106,7 @@ static bool read_inputs(Session *session, const DcCall *call, GError **error)
     options.quiet = false;
     results->options.inclusive = inclusive && !session->whole_pixels;
 
-    session->splits = split_names ? list_splits(session->dataset) : NULL;
+    session->splits = split_names && !g_str_equal(split_names, "none") ? list_splits(session->dataset) : NULL;
     if (session->splits && !session->splits[0])
         return dc_fail(error, DC_ERROR_USAGE, "--split needs a name");
     results->run_count = session->splits ? (int)g_strv_length(session->splits) : 1;
@@ -180,11 +181,12 @@ static void remark_on_run(DcDataset *dataset, const DcEvalRun *run, const GArray
 static bool score_runs(Session *session, GError **error)
 {
     DcEvalResults *results = &session->results;
+    bool every_image = split_names && !session->splits;
     for (int i = 0; i < results->run_count; i++) {
         DcEvalRun *run = &results->runs[i];
         run->split = session->splits ? g_strstrip(session->splits[i]) : NULL;
         g_autoptr(GArray) images = dc_dataset_select(session->dataset, run->split, session->part, error);
-        if (!images)
+        if (!images || (!every_image && !dc_detections_fit(session->dataset, run->detections, images, error)))
             return false;
         DcEvalOptions options = results->options;
         options.images = images;
@@ -246,7 +248,7 @@ static bool run(const DcCall *call, GError **error)
 
 static const GOptionEntry options[] = {
     {"split", 0, 0, G_OPTION_ARG_STRING, &split_names,
-     "Score this split's test images; several, or all, give mean and deviation", "K[,K...]|all"},
+     "Score this split's test images; several, or all, give mean and deviation; none scores every image", "K[,K...]|all|none"},
     {"part", 0, 0, G_OPTION_ARG_STRING, &part_name, "Score this part of the split instead", "train|val|test"},
     {"metric", 0, 0, G_OPTION_ARG_STRING, &metric_name,
      "All-point (default), 11-point, or COCO's twelve figures", "voc|voc07|coco"},
@@ -265,7 +267,7 @@ static const GOptionEntry options[] = {
      "Add VOC's pixel to each side; VOC and text files have it already", NULL},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &report, "Write curves and the worst mistakes to one HTML file",
      "REPORT.html"},
-    DC_LABEL_OPTIONS,
+    DC_READING_OPTIONS,
     G_OPTION_ENTRY_NULL,
 };
 

@@ -1,5 +1,7 @@
 #include "dataset-tools/cli/in_place.h"
 
+#include "dataset-tools/release/package.h"
+
 static bool has_entry(const DcDataset *dataset, const char *name)
 {
     g_autofree char *path = g_build_filename(dataset->source, name, NULL);
@@ -8,7 +10,7 @@ static bool has_entry(const DcDataset *dataset, const char *name)
 
 bool dc_check_writable_in_place(const DcDataset *dataset, GError **error)
 {
-    if (has_entry(dataset, "manifest.json"))
+    if (dc_looks_like_release(dataset->source))
         return dc_fail(
             error, DC_ERROR_CONFLICT,
             "%s: is a release, which is frozen; work on a copy made with: depthcrowd convert --to folder",

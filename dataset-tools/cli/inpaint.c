@@ -1,4 +1,5 @@
 #include "dataset-tools/cli/in_place.h"
+#include "dataset-tools/cli/reading.h"
 #include "dataset-tools/inpaint/smooth.h"
 #include "lib/core/command.h"
 #include "lib/core/json.h"
@@ -8,7 +9,6 @@
 
 static struct {
     char *output, *method;
-    double depth_scale;
     gboolean force;
 } options;
 
@@ -39,7 +39,7 @@ static bool smooth_copy(const DcDataset *dataset, DcSmoothOptions how, DcSmoothC
 static bool inpaint_dataset(const char *path, DcInpaintMethod method, DcSmoothCounts *counts, GError **error)
 {
     g_autoptr(DcDataset) dataset =
-        dc_dataset_open(path, &(DcOpenOptions){.depth_scale = options.depth_scale}, error);
+        dc_reading_open(path, (DcOpenOptions){0}, error);
     if (!dataset)
         return false;
     int image = 0;
@@ -97,8 +97,7 @@ static const GOptionEntry entries[] = {
     {"method", 0, 0, G_OPTION_ARG_STRING, &options.method, "curvature (default) or median", "NAME"},
     {"force", 0, 0, G_OPTION_ARG_NONE, &options.force,
      "Fill every frame again, also where another program made the smoothed one", NULL},
-    {"depth-scale", 0, 0, G_OPTION_ARG_DOUBLE, &options.depth_scale,
-     "Stored units per millimetre in DATASET (default: the format's own)", "X"},
+    DC_READING_OPTIONS,
     {0},
 };
 

@@ -1,7 +1,6 @@
 #include "dataset-tools/split/split.h"
 #include "dataset-tools/cli/in_place.h"
-#include "lib/core/command.h"
-#include "lib/dataset/open.h"
+#include "dataset-tools/cli/reading.h"
 
 static DcSplitOptions options = DC_SPLIT_DEFAULTS;
 static char *previous_path;
@@ -44,11 +43,12 @@ static void print_table(const DcDataset *dataset, const json_t *summary)
 
 static bool run(const DcCall *call, GError **error)
 {
-    const DcOpenOptions how = {.skip_votes = true};
-    g_autoptr(DcDataset) dataset = dc_dataset_open(call->operands[0], &how, error);
+    const DcOpenOptions how = {.skip_votes = true, .tables_only = true};
+    dc_reading_flags.depth_scale = 0; /* no depth is read or written, so any unit will do */
+    g_autoptr(DcDataset) dataset = dc_reading_open(call->operands[0], how, error);
     if (!dataset || !dc_check_writable_in_place(dataset, error))
         return false;
-    g_autoptr(DcDataset) previous = previous_path ? dc_dataset_open(previous_path, &how, error) : NULL;
+    g_autoptr(DcDataset) previous = previous_path ? dc_reading_open(previous_path, how, error) : NULL;
     if (previous_path && !previous)
         return false;
     options.previous = previous;
@@ -75,6 +75,7 @@ static const GOptionEntry entries[] = {
      "Keep every scene of this earlier release on its side", "RELEASE"},
     {"merge", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.merges,
      "Treat these scenes or households as one; may be given again", "A,B"},
+    DC_READING_OPTIONS,
     {0},
 };
 

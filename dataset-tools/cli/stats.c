@@ -1,36 +1,13 @@
 #include "dataset-tools/stats/stats.h"
+#include "dataset-tools/cli/reading.h"
 #include "dataset-tools/objects/summary.h"
-#include "lib/core/command.h"
-#include "lib/dataset/open.h"
 
 #include <math.h>
 
 static struct {
     char *output, *split, *part, *hierarchy;
-    double depth_scale, focal_length;
+    double focal_length;
 } options;
-
-static bool keep_split(DcDataset *dataset, GError **error)
-{
-    int chosen = -1;
-    if (!dc_option_choice("--part", options.part, dc_part_names, &chosen, error))
-        return false;
-    if (!options.split)
-        return !options.part || dc_option_require("With --part, --split K", NULL, error);
-    g_autofree bool *keep = g_new0(bool, dataset->image_count);
-    for (int part = 0; part < DC_PART_COUNT; part++) {
-        if (chosen >= 0 && part != chosen)
-            continue;
-        bool must_exist = chosen >= 0 || !dc_dataset_find_split(dataset, options.split);
-        g_autoptr(GArray) images = dc_dataset_select(dataset, options.split, part, must_exist ? error : NULL);
-        if (!images && must_exist)
-            return false;
-        for (guint i = 0; images && i < images->len; i++)
-            keep[g_array_index(images, int, i)] = true;
-    }
-    dc_dataset_keep_images(dataset, keep);
-    return true;
-}
 
 static void print_number(int width, int decimals, double value)
 {
@@ -103,9 +80,8 @@ static bool run(const DcCall *call, GError **error)
                     *title = g_filename_display_basename(absolute);
     if (dc_is_object_set(path))
         return run_on_objects(call, title, error);
-    DcOpenOptions how = {.depth_scale = options.depth_scale, .skip_votes = true};
-    g_autoptr(DcDataset) dataset = dc_dataset_open(path, &how, error);
-    if (!dataset || !keep_split(dataset, error))
+    g_autoptr(DcDataset) dataset = dc_reading_open(path, (DcOpenOptions){.skip_votes = true}, error);
+    if (!dataset || !dc_reading_keep_split(dataset, options.split, options.part, error))
         return false;
     g_autoptr(DcStats) stats = dc_stats_new(dataset, (DcStatsOptions){title, options.focal_length}, error);
     if (!stats || (options.output && !save_report(stats, error)))
@@ -127,12 +103,11 @@ static const GOptionEntry entries[] = {
      "Also write a report with plots and sample crops", "REPORT.html"},
     {"split", 0, 0, G_OPTION_ARG_STRING, &options.split, "Only the images of this split", "K"},
     {"part", 0, 0, G_OPTION_ARG_STRING, &options.part, "Only this part of it: train, val or test", "PART"},
-    {"depth-scale", 0, 0, G_OPTION_ARG_DOUBLE, &options.depth_scale,
-     "Stored units per millimetre (default: the format's own)", "X"},
     {"focal-length", 0, 0, G_OPTION_ARG_DOUBLE, &options.focal_length,
      "In pixels, for images that record none; a Kinect's is about 525", "PX"},
     {"hierarchy", 0, 0, G_OPTION_ARG_FILENAME, &options.hierarchy,
      "Corrections to the tree of classes (default: the dataset's hierarchy.csv)", "FILE"},
+    DC_READING_OPTIONS,
     {0},
 };
 

@@ -36,10 +36,18 @@ void dc_names_clear(DcNames *names)
     *names = (DcNames){0};
 }
 
+void dc_dataset_hold(DcDataset *dataset, void *thing, GDestroyNotify free_thing)
+{
+    dataset->store->held = thing;
+    dataset->store->free_held = free_thing;
+}
+
 void dc_dataset_free(DcDataset *dataset)
 {
     if (!dataset)
         return;
+    if (dataset->store->held)
+        dataset->store->free_held(dataset->store->held);
     dc_dataset_clear_splits(dataset);
     dc_names_clear(&dataset->workers);
     dc_names_clear(&dataset->class_sets);

@@ -115,6 +115,9 @@ DcDataset *dc_dataset_new(void);
 void dc_dataset_free(DcDataset *dataset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcDataset, dc_dataset_free)
 
+/* Keeps one thing that the dataset depends on, such as a temporary folder, until the dataset is freed. */
+void dc_dataset_hold(DcDataset *dataset, void *thing, GDestroyNotify free_thing);
+
 /* A copy that lives as long as the dataset; equal texts give one pointer, and NULL gives NULL. */
 const char *dc_dataset_intern(DcDataset *dataset, const char *text);
 
@@ -161,7 +164,9 @@ GArray *dc_dataset_select(const DcDataset *dataset, const char *split, DcPart pa
 
 /* Drops each image whose `keep` is false, with its boxes and votes and its place in splits. */
 void dc_dataset_keep_images(DcDataset *dataset, const bool *keep);
-/* The same for classes. A worker whose every box in an image is dropped has found nothing there. */
+/* Keeps the images of one split and no other split or, unless `only` is -1, of that part and no split. */
+bool dc_dataset_keep_split(DcDataset *dataset, const char *split, int only, GError **error);
+/* Drops each class whose `keep` is false. A worker whose every box in an image is dropped has found nothing there. */
 void dc_dataset_keep_classes(DcDataset *dataset, const bool *keep);
 
 /* Adds to the remark with this text. */

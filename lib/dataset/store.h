@@ -17,6 +17,8 @@ struct DcDatasetStore {
     GPtrArray *extra_blocks;
     size_t extra_count;
     int64_t next_class_id;
+    void *held;
+    GDestroyNotify free_held;
 };
 
 static inline int dc_index_find(GHashTable *index, const char *key)

@@ -47,6 +47,32 @@ void dc_dataset_keep_images(DcDataset *dataset, const bool *keep)
     }
 }
 
+bool dc_dataset_keep_split(DcDataset *dataset, const char *split, int only, GError **error)
+{
+    const DcSplit *chosen = dc_dataset_find_split(dataset, split);
+    if (!chosen || only >= 0) {
+        g_autoptr(GArray) listed = dc_dataset_select(dataset, split, MAX(only, 0), error);
+        if (!listed || !chosen)
+            return false;
+    }
+    g_autofree bool *keep = g_new0(bool, dataset->image_count + 1);
+    GArray *parts[DC_PART_COUNT];
+    for (int part = 0; part < DC_PART_COUNT; part++) {
+        parts[part] = g_array_ref(chosen->parts[part]);
+        for (guint i = 0; (only < 0 || part == only) && i < parts[part]->len; i++)
+            keep[g_array_index(parts[part], int, i)] = true;
+    }
+    dc_dataset_clear_splits(dataset);
+    for (int part = 0; part < DC_PART_COUNT; part++) {
+        if (only < 0)
+            g_array_append_vals(dc_dataset_add_split(dataset, split)->parts[part], parts[part]->data,
+                                parts[part]->len);
+        g_array_unref(parts[part]);
+    }
+    dc_dataset_keep_images(dataset, keep);
+    return true;
+}
+
 static void renumber_vote_classes(DcDataset *dataset, const int *new_index)
 {
     size_t kept = 0;
