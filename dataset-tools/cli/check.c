@@ -6,7 +6,8 @@ static gboolean quick;
 
 static bool run(const DcCall *call, GError **error)
 {
-    g_autoptr(DcDataset) dataset = dc_reading_open(call->operands[0], (DcOpenOptions){.keep_faults = true}, error);
+    g_autoptr(DcDataset) dataset =
+        dc_reading_open(call->operands[0], (DcOpenOptions){.keep_faults = true}, error);
     if (!dataset)
         return false;
     g_autoptr(DcFindings) findings = dc_check(dataset, quick ? DC_CHECK_HEADERS : DC_CHECK_PIXELS);

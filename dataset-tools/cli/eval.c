@@ -91,8 +91,11 @@ static bool read_inputs(Session *session, const DcCall *call, GError **error)
 {
     DcEvalResults *results = &session->results;
     bool voc = results->options.metric != DC_METRIC_COCO;
-    DcOpenOptions options = {
-        .skip_votes = true, .ignore_rotation = true, .inclusive_text = voc, .tables_only = !report, .quiet = true};
+    DcOpenOptions options = {.skip_votes = true,
+                             .ignore_rotation = true,
+                             .inclusive_text = voc,
+                             .tables_only = !report,
+                             .quiet = true};
     if (!dc_reading_options(&options, error) ||
         !(session->dataset = dc_reading_open(call->operands[0], options, error)) ||
         (g_strcmp0(level, DC_LEVEL_INSTANCE) == 0 && !dc_dataset_class_by_instance(session->dataset, error)))
@@ -248,7 +251,8 @@ static bool run(const DcCall *call, GError **error)
 
 static const GOptionEntry options[] = {
     {"split", 0, 0, G_OPTION_ARG_STRING, &split_names,
-     "Score this split's test images; several, or all, give mean and deviation; none scores every image", "K[,K...]|all|none"},
+     "Score this split's test images; several, or all, give mean and deviation; none scores every image",
+     "K[,K...]|all|none"},
     {"part", 0, 0, G_OPTION_ARG_STRING, &part_name, "Score this part of the split instead", "train|val|test"},
     {"metric", 0, 0, G_OPTION_ARG_STRING, &metric_name,
      "All-point (default), 11-point, or COCO's twelve figures", "voc|voc07|coco"},

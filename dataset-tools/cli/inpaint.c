@@ -38,8 +38,7 @@ static bool smooth_copy(const DcDataset *dataset, DcSmoothOptions how, DcSmoothC
 
 static bool inpaint_dataset(const char *path, DcInpaintMethod method, DcSmoothCounts *counts, GError **error)
 {
-    g_autoptr(DcDataset) dataset =
-        dc_reading_open(path, (DcOpenOptions){0}, error);
+    g_autoptr(DcDataset) dataset = dc_reading_open(path, (DcOpenOptions){0}, error);
     if (!dataset)
         return false;
     int image = 0;

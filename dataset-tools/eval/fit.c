@@ -16,7 +16,8 @@ static int count_marked(const GArray *part, const guint8 *marks, int mark, int i
     return count;
 }
 
-bool dc_detections_fit(const DcDataset *dataset, const GArray *detections, const GArray *images, GError **error)
+bool dc_detections_fit(const DcDataset *dataset, const GArray *detections, const GArray *images,
+                       GError **error)
 {
     g_autofree guint8 *marks = g_new0(guint8, dataset->image_count + 1);
     int detected = 0, detected_and_scored = 0;
@@ -38,11 +39,12 @@ bool dc_detections_fit(const DcDataset *dataset, const GArray *detections, const
         const GArray *test = split->parts[DC_PART_TEST];
         if (count_marked(test, marks, DETECTED, dataset->image_count) == detected &&
             count_marked(test, marks, SCORED, dataset->image_count) < (int)images->len)
-            return dc_fail(error, DC_ERROR_CONFLICT,
-                           "the detections lie in %d images, all in the test part of split %s, but other images "
-                           "would be scored; give --split %s%s",
-                           detected, split->name, split->name,
-                           narrowed ? " for them" : ", or --split none to score every image");
+            return dc_fail(
+                error, DC_ERROR_CONFLICT,
+                "the detections lie in %d images, all in the test part of split %s, but other images "
+                "would be scored; give --split %s%s",
+                detected, split->name, split->name,
+                narrowed ? " for them" : ", or --split none to score every image");
     }
     return true;
 }

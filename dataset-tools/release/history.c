@@ -67,8 +67,13 @@ GPtrArray *dc_release_withdrawn_images(const DcRelease *release, const DcNames *
     if (!images)
         return NULL;
     GPtrArray *ids = g_ptr_array_new();
-    for (int i = 0; i < withdrawn->count; i++)
-        if (dc_dataset_find_image(images, withdrawn->names[i]) >= 0)
+    g_autofree bool *named = g_new0(bool, images->image_count + 1);
+    for (int i = 0; i < withdrawn->count; i++) {
+        int image = dc_dataset_match_image(images, withdrawn->names[i]);
+        if (image >= 0 && !named[image]) {
+            named[image] = true;
             g_ptr_array_add(ids, (char *)withdrawn->names[i]);
+        }
+    }
     return ids;
 }

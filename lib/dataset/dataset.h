@@ -166,7 +166,8 @@ GArray *dc_dataset_select(const DcDataset *dataset, const char *split, DcPart pa
 void dc_dataset_keep_images(DcDataset *dataset, const bool *keep);
 /* Keeps the images of one split and no other split or, unless `only` is -1, of that part and no split. */
 bool dc_dataset_keep_split(DcDataset *dataset, const char *split, int only, GError **error);
-/* Drops each class whose `keep` is false. A worker whose every box in an image is dropped has found nothing there. */
+/* Drops each class whose `keep` is false. A worker whose every box in an image is dropped has found nothing
+ * there. */
 void dc_dataset_keep_classes(DcDataset *dataset, const bool *keep);
 
 /* Adds to the remark with this text. */

@@ -6,6 +6,12 @@
 
 void dc_dataset_drop_withdrawn(DcDataset *dataset)
 {
+    /* A list made by hand may name files, as other tables may. */
+    for (int i = 0, count = dataset->withdrawn.count; i < count; i++) {
+        int image = dc_dataset_match_image(dataset, dataset->withdrawn.names[i]);
+        if (image >= 0)
+            dc_dataset_add_name(dataset, &dataset->withdrawn, dataset->images[image].id);
+    }
     g_autofree bool *keep = g_new(bool, dataset->image_count);
     size_t dropped = 0;
     for (int i = 0; i < dataset->image_count; i++) {

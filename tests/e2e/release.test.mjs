@@ -330,3 +330,33 @@ print(json.dumps([len(Dataset()), image.id, other.color().shape, float(image.dep
   assert.ok(!fs.existsSync(path.join(output, "color/private.png")));
   verify(0, output);
 });
+
+test("a withdrawal may name a file, a part needs a split, and an archive is a dataset", () => {
+  const [folder, archive] = [fresh(), fresh("1.tar")];
+  release(rooms(SIX), "1", archive);
+  const source = rooms(SIX, { "withdrawn.csv": "image\ncolor/i2.png\n" });
+  assert.deepEqual(verify(1, archive, "--withdrawn", source).withdrawn, ["color/i2.png"]);
+  run("depthcrowd", ["split", source, "--previous", archive]);
+  assert.equal(release(source, "2", folder, "--previous", archive).counts.images, 5);
+  assert.ok(!fs.existsSync(path.join(folder, "color/i2.png")));
+  assert.match(run("depthcrowd", ["stats", archive, "--image-sizes", "64x48"]), /^6 images/);
+  const script = "from loader import Dataset; Dataset(part='test')";
+  assert.match(attempt("/usr/bin/python3", ["-c", script], { cwd: folder }).stderr, /needs a split/);
+});
+
+test("detections of a test part are not scored on other images unasked", () => {
+  const ids = Array.from({ length: 16 }, (_, i) => `i${i}`);
+  const rows = (some, end) => some.map((id) => `${id},cup,1,1,9,9${end}\n`).join("");
+  const source = scratch({
+    "images.csv": `image\n${ids.join("\n")}`,
+    "boxes.csv": `${BOX_HEADER}\n${rows(ids, "")}`,
+    "splits/1/test.txt": ids.slice(8).join("\n"),
+    "splits/2/test.txt": ids.slice(4, 12).join("\n"),
+    "found.csv": `${BOX_HEADER},score\n${rows(ids.slice(8), ",1")}`,
+  });
+  const args = ["eval", source, path.join(source, "found.csv")];
+  refused("depthcrowd", args, /give --split 1, or --split none/);
+  refused("depthcrowd", [...args, "--split", 2], /give --split 1 for them/);
+  assert.match(run("depthcrowd", [...args, "--split", 1]), /mean +1\.000000/);
+  assert.match(run("depthcrowd", [...args, "--split", "none"]), /mean +0\.500000/);
+});

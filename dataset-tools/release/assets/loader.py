@@ -72,7 +72,10 @@ class Image:
 
 
 class Dataset(collections.abc.Sequence):
-    def __init__(self, root=pathlib.Path(__file__).parent, split=None, part="train"):
+    def __init__(self, root=pathlib.Path(__file__).parent, split=None, part=None):
+        if part is not None and split is None:
+            raise ValueError(f'part="{part}" needs a split, such as split="1"')
+        part = part or "train"
         root = pathlib.Path(root)
         if not (root / "images.csv").exists():
             raise FileNotFoundError(f"{root} is not a release: it has no images.csv")
