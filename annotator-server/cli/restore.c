@@ -9,16 +9,22 @@
 static const char *removals;
 static gboolean no_removals;
 
-/* Starting a server on the copy upgrades it and carries out the list. */
-static bool rebuild(const char *backup, const char *list, const char *folder, GError **error)
+/* Starting a server on the copy upgrades it and carries out the list, which may be NULL. */
+static bool catch_up(const char *folder, const char *list, GError **error)
 {
-    size_t files;
     g_autofree char *list_copy = g_build_filename(folder, DC_REMOVALS_FILE, NULL);
-    if (!dc_project_copy(backup, folder, &files, error) ||
-        (list && !dc_file_copy(list, list_copy, DC_WRITE_DEFAULT, error)))
+    if (list && !dc_file_copy(list, list_copy, DC_WRITE_DEFAULT, error))
         return false;
     g_autoptr(DcApp) app = dc_app_start(folder, &(DcAppOptions){0}, error);
     return app;
+}
+
+/* Either list may be the newer, so both count. */
+static bool rebuild(const char *backup, const char *list, const char *folder, GError **error)
+{
+    size_t files;
+    return dc_project_copy(backup, folder, &files, error) && catch_up(folder, list, error) &&
+           (!removals || catch_up(folder, removals, error));
 }
 
 static bool replace(const char *project, const char *backup, const char *list, bool exists, GError **error)
@@ -46,18 +52,16 @@ static bool run(const DcCall *call, GError **error)
 {
     g_autofree char *project = g_canonicalize_filename(call->operands[0], NULL);
     g_autofree char *own_list = g_build_filename(project, DC_REMOVALS_FILE, NULL);
-    const char *backup = call->operands[1], *list = removals                      ? removals
-                                                    : access(own_list, F_OK) == 0 ? own_list
-                                                                                  : NULL;
+    const char *backup = call->operands[1], *list = access(own_list, F_OK) == 0 ? own_list : NULL;
     if (!dc_path_check_apart(project, backup, error) || !dc_db_check_present(backup, error))
         return false;
-    if (!list && !no_removals)
+    if (!list && !removals && !no_removals)
         return dc_fail(error, DC_ERROR_USAGE,
                        "%s is missing, so pictures withdrawn and links revoked since the backup would come "
                        "back, and work could be paid twice; give the newest copy "
                        "of it with --removals, or --no-removals if there is none",
                        own_list);
-    bool exists = access(own_list, F_OK) == 0 || dc_db_check_present(project, NULL);
+    bool exists = list || dc_db_check_present(project, NULL);
     int lock = exists ? dc_project_lock(project, error) : -1;
     if (exists && lock < 0)
         return false;

@@ -10,9 +10,14 @@ const settings = { task_cents: 15, workers_per_hit: 25 };
 function backUp(server) {
   const backup = path.join(scratch(), "backup");
   run("depthcrowd-server", ["backup", server.folder, "-o", backup]);
-  return async () => {
+  return async ({ withOldList } = {}) => {
     await server.stop();
-    run("depthcrowd-server", ["restore", server.folder, backup]);
+    run("depthcrowd-server", [
+      "restore",
+      server.folder,
+      backup,
+      ...(withOldList ? ["--removals", path.join(backup, "removals.csv")] : []),
+    ]);
     await server.start();
     assert.deepEqual(server.command("check").problems, []);
   };
@@ -98,7 +103,7 @@ test("access that was ended since a backup stays ended after its restore", async
   await maintainer.delete(`workers/${returning.id}/binding`);
   await server.anyone.post("entry", returning.visit);
 
-  await restore();
+  await restore({ withOldList: true });
   for (const client of [revoked, renewed]) await client.refused("GET", "me", undefined, 401);
   for (const client of [kept, returning]) await client.get("me");
   await server.anyone.refused("POST", "entry", visit(closed, "P2"), 410, /closed/);
