@@ -218,6 +218,27 @@ test("each kind of entry link, through to its payout", async (t) => {
   await look(phone, "link-form-phone");
 });
 
+test("unpaid work, money that is due and unsent payouts are pointed out", async (t) => {
+  const server = await startCampaign(t, { images: 2 });
+  const desk = await openPage(t, server.maintainer.link);
+  const step = (name) => desk.getByRole("link", { name }).waitFor();
+  await step("Set the pay for a task");
+  await go(desk, "Entry links");
+  await press(desk, "New link");
+  await desk.getByLabel("Kind").selectOption("personal");
+  await inDialog(desk).getByText("They will earn nothing").waitFor();
+  await press(desk, "Cancel");
+
+  await server.set({ task_cents: 11, budget_cents: 500 });
+  await work(await server.worker());
+  await go(desk, "Overview");
+  await step("Pay the $0.22 that is due");
+  await desk.getByText("with fees; the budget is $5.00").waitFor();
+  await server.maintainer.post("payouts");
+  await desk.reload();
+  await step("Send the files of 1 payout");
+});
+
 test("a maintainer merges lookalikes and answers an appeal", async (t) => {
   const server = await startCampaign(t, {
     images: 4,

@@ -263,6 +263,13 @@ test("practice shows each mistake, and a failed test can be appealed", async (t)
   await press(page, "Submit");
   await page.getByText("4 things to do better").waitFor();
   await look(page, "worker-practice");
+  await page.setViewportSize({ width: 320, height: 640 });
+  const status = page.locator(".topbar .status");
+  assert.ok(
+    await status.evaluate((bar) => bar.scrollWidth <= bar.clientWidth),
+    "progress and pay do not fit",
+  );
+  await look(page, "worker-practice-phone");
   await press(page, "Next picture");
 
   await page.getByText("Test", { exact: true }).waitFor();

@@ -4,7 +4,7 @@ import { dialog } from "../../../lib/web/dialog.js";
 import { fill, h } from "../../../lib/web/dom.js";
 import { money } from "../../../lib/web/format.js";
 import { field, notice, select } from "../../../lib/web/widgets.js";
-import { centsOf, moneyField, numberField, PLATFORMS } from "./parts.js";
+import { centsOf, inHousePay, isLocal, moneyField, numberField, PLATFORMS } from "./parts.js";
 
 /** @typedef {import("../types.js").Context} Context */
 /** @typedef {import("./types.js").Link} Link */
@@ -134,7 +134,12 @@ export async function askForLink(context) {
   const details = h("div", { class: "stack" });
   const summary = h("div");
   const summarise = () =>
-    fill(summary, offerSummary(context, new FormData(kind.form ?? undefined), forecast.seconds_per_task));
+    fill(
+      summary,
+      kind.value === "personal"
+        ? inHousePay(context)
+        : offerSummary(context, new FormData(kind.form ?? undefined), forecast.seconds_per_task),
+    );
   const showKind = () => {
     const personal = grid(
       numberField("Most images", { name: "max_images", value: 5000 }),
@@ -148,7 +153,17 @@ export async function askForLink(context) {
   details.addEventListener("input", summarise);
   const made = dialog({
     title: "A new entry link",
-    body: [grid(field("Kind", kind), field("Name", name)), details, summary],
+    body: [
+      grid(field("Kind", kind), field("Name", name)),
+      details,
+      summary,
+      !context.settings.public_url &&
+        isLocal(location.href) &&
+        notice(
+          "warn",
+          "The link will work only on this computer, and is shown once. For others, give the server's public address under Settings first.",
+        ),
+    ],
     action: "Make the link",
     run: (form) => context.api.post("links", termsOf(form)),
   });

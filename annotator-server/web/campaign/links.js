@@ -5,7 +5,7 @@ import { fill, h, saveFile } from "../../../lib/web/dom.js";
 import { capitalized, count, money, plural, when } from "../../../lib/web/format.js";
 import { badge, button, copyField, emptyState, notice, pageHeader, table } from "../../../lib/web/widgets.js";
 import { askForLimits, askForLink } from "./link-form.js";
-import { facts, PLATFORMS, under } from "./parts.js";
+import { facts, isLocal, PLATFORMS, under } from "./parts.js";
 
 /** @typedef {import("../types.js").Context} Context */
 /** @typedef {import("./types.js").Link} Link */
@@ -44,7 +44,6 @@ function showNewLink({ link, url, files }, currency) {
   const downloads = Object.entries(files).map(([name, text]) =>
     button(name, () => saveFile(new Blob([text]), name), { icon: "download", class: "small" }),
   );
-  const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(new URL(url).hostname);
   return dialog({
     title: `The link for ${link.name}`,
     body: [
@@ -52,7 +51,7 @@ function showNewLink({ link, url, files }, currency) {
       copyField(url, "Link"),
       downloads.length > 0 && h("div", { class: "row" }, downloads),
       link.kind !== "personal" && studyTerms(link, currency),
-      isLocal &&
+      isLocal(url) &&
         notice(
           "warn",
           "This link works only on this computer. Give the server's public address under Settings.",

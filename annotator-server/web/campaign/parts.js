@@ -1,7 +1,8 @@
 // What the views of workers, links and pay share.
 
 import { h } from "../../../lib/web/dom.js";
-import { badge, field } from "../../../lib/web/widgets.js";
+import { money } from "../../../lib/web/format.js";
+import { badge, field, notice } from "../../../lib/web/widgets.js";
 
 /** @typedef {import("../../../lib/web/dom.js").Child} Child */
 /** @typedef {import("./types.js").Worker} Worker */
@@ -22,6 +23,9 @@ const STANDINGS = {
   not_qualified: ["Failed the test", "bad"],
   paused: ["Paused", "bad"],
 };
+
+/** @param {string} url */
+export const isLocal = (url) => ["localhost", "127.0.0.1", "[::1]"].includes(new URL(url).hostname);
 
 /** @param {Worker} worker */
 export const nameOf = (worker) => worker.name ?? worker.pseudonym;
@@ -50,6 +54,16 @@ export function standingBadges(worker) {
  * @param {string | false | null} text
  */
 export const under = (text) => (text ? h("small", { class: "under" }, text) : null);
+
+/**
+ * What an in-house worker will earn. A price that is set later does not reach back to their earlier answers.
+ * @param {import("../types.js").Context} context
+ */
+export function inHousePay({ settings, currency }) {
+  return settings.task_cents
+    ? notice("info", `They earn ${money(settings.task_cents, currency)} a task.`)
+    : notice("warn", "They will earn nothing. To pay them, set a price under Pay before they start.");
+}
 
 /** @param {([string, Child] | false)[]} rows */
 export function facts(rows) {

@@ -2,7 +2,7 @@
 
 import { dialog } from "../../../lib/web/dialog.js";
 import { h } from "../../../lib/web/dom.js";
-import { money, plural } from "../../../lib/web/format.js";
+import { money, plural, when } from "../../../lib/web/format.js";
 import { button, field, notice, table } from "../../../lib/web/widgets.js";
 import { workerLink } from "./parts.js";
 
@@ -133,7 +133,7 @@ export async function makePayout(context, link, cents) {
           "warn",
           link.reconciled_at === null
             ? "This link has not been checked against the platform's list. Check it first, so that made-up ids are not paid."
-            : "If the platform has approved anyone since your last check, check again first.",
+            : `The list was last checked on ${when(link.reconciled_at)}. If anyone has come or been approved since, check it again first.`,
         ),
     ],
     action: "Make the payout",

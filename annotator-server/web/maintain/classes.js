@@ -121,9 +121,17 @@ function classRow(context, entry) {
       "div",
       { class: "row" },
       swatch(classPen(context, entry.id)),
-      h("h3", null, entry.name),
-      h("a", { href: `#/gallery?class=${entry.id}` }, h("small", null, plural(entry.boxes, "box", "boxes"))),
-      h("span", { class: "grow" }, chooser),
+      h(
+        "div",
+        { class: "row grow" },
+        h("h3", null, entry.name),
+        h(
+          "a",
+          { href: `#/gallery?class=${entry.id}` },
+          h("small", null, plural(entry.boxes, "box", "boxes")),
+        ),
+        chooser,
+      ),
       button("Example", () => chooser.click(), {
         class: "small quiet",
         icon: "plus",

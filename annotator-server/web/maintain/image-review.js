@@ -158,7 +158,7 @@ function workerLines(context, { image, answers, hits }, spotlight) {
     return h(
       "li",
       { ...spotlight(() => [...behind(), ...boxes.map((box) => boldMark(context, box))]), class: "row line" },
-      h("span", { class: "grow clipped" }, own[0].worker_name),
+      h("a", { class: "grow clipped", href: `#/workers/${worker}` }, own[0].worker_name),
       uncounted,
       h("small", null, boxes.length ? plural(boxes.length, "box", "boxes") : "found none"),
     );

@@ -8,6 +8,8 @@ import { pagedList } from "./parts.js";
 /** @typedef {{at: number, by: string | null, action: string, detail: Record<string, unknown>}} Entry */
 
 const LONGEST_VALUE = 120;
+/** @type {Record<string, string>} */
+const VIEWS = { image: "image", worker: "workers" };
 
 /** @param {string} name such as "decideImages" or "close_hit" */
 const inWords = (name) =>
@@ -24,12 +26,12 @@ function particulars(detail) {
   return Object.entries(detail).flatMap(([name, value]) => {
     if (name === "revision") return [];
     if (value && typeof value === "object" && !Array.isArray(value)) return particulars({ ...value });
-    const list = [value].flat();
+    const list = [name.endsWith("_at") && typeof value === "number" ? when(value) : value].flat();
     const text = list.some((item) => item && typeof item === "object")
       ? String(list.length)
       : list.join(", ");
     const shown = text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
-    const content = name === "image" ? h("a", { href: `#/image/${text}` }, shown) : shown;
+    const content = name in VIEWS ? h("a", { href: `#/${VIEWS[name]}/${text}` }, shown) : shown;
     return [
       h("span", { class: "particular" }, h("span", { class: "muted" }, inWords(name), " "), content, " "),
     ];

@@ -15,12 +15,18 @@ const REFRESH_MS = 10_000;
  * @param {any} progress
  * @param {any} costs
  * @param {any} quality
+ * @param {import("../campaign/types.js").Payout[]} payouts
+ * @param {import("../campaign/types.js").Link[]} entryLinks
  */
 function nextSteps(
   { images, hits, stalled, doubled, gold, answers, active_workers },
   costs,
   { appeals, lookalikes },
+  payouts,
+  entryLinks,
 ) {
+  const owed = entryLinks.reduce((cents, link) => cents + link.due_cents, costs.in_house_due_cents);
+  const unsent = payouts.filter((payout) => payout.sent_at === null).length;
   const spent =
     costs.budget_cents !== null &&
     costs.earned_cents + costs.fees_cents + costs.reserved_cents >= costs.budget_cents;
@@ -35,7 +41,15 @@ function nextSteps(
       "workers",
       `Look at ${plural(lookalikes.length, "pair")} of workers with near-identical answers`,
     ],
-    [spent, "coin", "settings", "The budget is used up: raise it to go on"],
+    [spent, "coin", "pay", "The budget is used up: raise it to go on"],
+    [unsent, "coin", "pay", `Send the files of ${plural(unsent, "payout")}`],
+    [owed, "coin", "pay", `Pay the ${money(owed, costs.currency)} that is due`],
+    [
+      hits.open && !costs.forecast.cents_per_task,
+      "coin",
+      "pay",
+      "Set the pay for a task: in-house work is unpaid until you do",
+    ],
     [stalled, "clock", "stalled", `${plural(stalled, "HIT")} stalled for want of other workers`],
     [
       doubled,
@@ -92,12 +106,14 @@ function boxesByClass(context) {
  * @param {any} progress
  */
 async function figures(context, progress) {
-  const [costs, quality] = await Promise.all([context.api.get("costs"), context.api.get("quality")]);
+  const [costs, quality, { payouts }, { links }] = await Promise.all(
+    ["costs", "quality", "payouts", "links"].map((path) => context.api.get(path)),
+  );
   const { hits, images, answers, answers_left } = progress;
   const cash = (/** @type {number} */ cents) => money(cents, costs.currency);
   const allHits = hits.held + hits.open + hits.done;
   const pace = `${plural(progress.active_workers, "worker")} now, ${count(Math.round(progress.answers_per_hour))} answers an hour`;
-  const budget = costs.budget_cents === null ? "" : ` of ${cash(costs.budget_cents)}`;
+  const budget = costs.budget_cents === null ? "" : `; the budget is ${cash(costs.budget_cents)}`;
   const labelling = card(
     null,
     h(
@@ -126,7 +142,12 @@ async function figures(context, progress) {
   return [
     labelling,
     stats,
-    h("div", { class: "columns top" }, nextSteps(progress, costs, quality), boxesByClass(context)),
+    h(
+      "div",
+      { class: "columns top" },
+      nextSteps(progress, costs, quality, payouts, links),
+      boxesByClass(context),
+    ),
   ];
 }
 

@@ -14,6 +14,7 @@ import {
   pageHeader,
   table,
 } from "../../../lib/web/widgets.js";
+import { inHousePay, isLocal } from "../campaign/parts.js";
 import { pagedList } from "./parts.js";
 
 /** @typedef {import("../types.js").Context} Context */
@@ -53,7 +54,6 @@ const NEARBY = [
 /** @param {{account: Account, link: string}} invitation */
 function showLink({ account, link }) {
   const url = new URL(link, location.href);
-  const local = ["localhost", "127.0.0.1", "[::1]"].includes(url.hostname);
   const exposed = url.protocol === "http:" && !NEARBY.some((hosts) => hosts.test(url.hostname));
   const harm = url.pathname.endsWith("/volunteer")
     ? "depthcrowd-collect will refuse it"
@@ -68,7 +68,7 @@ function showLink({ account, link }) {
           "warn",
           `This link is not encrypted, so ${harm}. Serve over HTTPS, and give that address under Settings.`,
         ),
-      local &&
+      isLocal(url.href) &&
         notice(
           "warn",
           "This link works only on this computer. Give the server's public address under Settings.",
@@ -81,14 +81,18 @@ function showLink({ account, link }) {
  * @param {Context} context
  * @param {string} role
  */
-async function invite({ api, refresh }, role) {
+async function invite(context, role) {
+  const { api, refresh } = context;
   const invitation = await dialog({
     title: `Invite a ${role}`,
-    body: field(
-      "Name",
-      h("input", { name: "name", required: true, maxlength: 200, autocomplete: "off" }),
-      "Exports carry a pseudonym in its place.",
-    ),
+    body: [
+      field(
+        "Name",
+        h("input", { name: "name", required: true, maxlength: 200, autocomplete: "off" }),
+        "Exports carry a pseudonym in its place.",
+      ),
+      role === "worker" && inHousePay(context),
+    ],
     action: "Make the link",
     run: (form) => api.post("accounts", { role, name: String(form.get("name")).trim() }),
   });
