@@ -1,0 +1,52 @@
+// What each released version stored, made from synthetic rooms and simulated workers, must open in this one.
+// Never remake a folder of tests/stored: add one for a new version.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import test from "node:test";
+import { readCsv, readJson, refused, root, run, runJson, scratch } from "../support/harness.mjs";
+
+function copyOf(version) {
+  const folder = scratch();
+  fs.cpSync(path.join(root, "tests/stored", version), folder, { recursive: true });
+  return (...parts) => path.join(folder, ...parts);
+}
+
+const versions = fs.readdirSync(path.join(root, "tests/stored"));
+const corners = ({ image, x_min, y_min, x_max, y_max }) => `${[image, x_min, y_min, x_max, y_max]}`;
+
+for (const version of versions)
+  test(`the project, spool, release and model of ${version} open whole`, () => {
+    const at = copyOf(version);
+    run("depthcrowd", ["verify", at("release")]);
+
+    // A command that writes migrates the project.
+    run("depthcrowd-server", ["invite", at("project"), "worker", "a new worker"]);
+    assert.deepEqual(runJson("depthcrowd-server", ["check", at("project")]).problems, []);
+    run("depthcrowd-server", ["export", at("project"), "-o", at("export")]);
+    for (const table of ["boxes.csv", "votes.csv"])
+      assert.deepEqual(
+        readCsv(at("export", table)).map(corners).sort(),
+        readCsv(at("release", table)).map(corners).sort(),
+      );
+
+    const { shots } = runJson("depthcrowd-collect", ["review", "--spool", at("spool")]);
+    assert.deepEqual(
+      shots.map((shot) => shot.scene),
+      ["synthetic room", "synthetic room"],
+    );
+
+    run("depthcrowd", ["detect", at("release"), at("model.json"), "-o", at("found.csv")]);
+    assert.ok(runJson("depthcrowd", ["eval", at("release"), at("found.csv")]).classes.monitor.ap > 0);
+  });
+
+test("what a newer version stored is refused", () => {
+  const at = copyOf(versions[0]);
+  const age = (file) => fs.writeFileSync(file, JSON.stringify({ ...readJson(file), version: 99 }));
+  age(at("model.json"));
+  refused("depthcrowd", ["detect", at("release"), at("model.json"), "-o", at("found.csv")], /newer/);
+  age(at("release/manifest.json"));
+  refused("depthcrowd", ["diff", at("release"), at("release")], /newer/);
+  run("sqlite3", [at("project/project.sqlite"), "PRAGMA user_version = 99"]);
+  refused("depthcrowd-server", ["check", at("project")], /newer/);
+});
