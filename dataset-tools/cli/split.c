@@ -2,7 +2,10 @@
 #include "dataset-tools/cli/in_place.h"
 #include "dataset-tools/cli/reading.h"
 
-static DcSplitOptions options = DC_SPLIT_DEFAULTS;
+enum { NOT_GIVEN = G_MININT };
+
+static DcSplitOptions options = {
+    .count = NOT_GIVEN, .seed = 1, .test_share = NOT_GIVEN, .val_share = NOT_GIVEN};
 static char *previous_path;
 
 static json_int_t count_in(const json_t *part, const char *class_name)
@@ -51,7 +54,11 @@ static bool run(const DcCall *call, GError **error)
     g_autoptr(DcDataset) previous = previous_path ? dc_reading_open(previous_path, how, error) : NULL;
     if (previous_path && !previous)
         return false;
+    DcSplitOptions usual = dc_split_options_after(previous);
     options.previous = previous;
+    options.count = options.count == NOT_GIVEN ? usual.count : options.count;
+    options.test_share = options.test_share == NOT_GIVEN ? usual.test_share : options.test_share;
+    options.val_share = options.val_share == NOT_GIVEN ? usual.val_share : options.val_share;
     g_autoptr(json_t) summary = dc_dataset_split(dataset, options, error);
     if (!summary || !dc_split_save(dataset, call->operands[0], error))
         return false;
@@ -72,7 +79,8 @@ static const GOptionEntry entries[] = {
     {"val", 0, 0, G_OPTION_ARG_DOUBLE, &options.val_share, "The share for validation (default: none)",
      "SHARE"},
     {"previous", 0, 0, G_OPTION_ARG_FILENAME, &previous_path,
-     "Keep every scene of this earlier release on its side", "RELEASE"},
+     "Keep every scene of this earlier release on its side, and by default its shares and number of splits",
+     "RELEASE"},
     {"merge", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.merges,
      "Treat these scenes or households as one; may be given again", "A,B"},
     DC_READING_OPTIONS,

@@ -68,8 +68,9 @@ GPtrArray *dc_release_withdrawn_images(const DcRelease *release, const DcNames *
         return NULL;
     GPtrArray *ids = g_ptr_array_new();
     g_autofree bool *named = g_new0(bool, images->image_count + 1);
+    g_autofree int *matches = dc_dataset_match_typed(images, withdrawn);
     for (int i = 0; i < withdrawn->count; i++) {
-        int image = dc_dataset_match_image(images, withdrawn->names[i]);
+        int image = matches[i];
         if (image >= 0 && !named[image]) {
             named[image] = true;
             g_ptr_array_add(ids, (char *)withdrawn->names[i]);

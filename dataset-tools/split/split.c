@@ -11,6 +11,27 @@ bool dc_split_is_numbered(const char *name)
     return *name != '0' && g_ascii_string_to_unsigned(name, 10, 1, DC_MAX_SPLITS, NULL, NULL);
 }
 
+DcSplitOptions dc_split_options_after(const DcDataset *previous)
+{
+    DcSplitOptions options = {.count = 6, .seed = 1, .test_share = 0.5, .previous = previous};
+    double images[DC_PART_COUNT] = {0};
+    int count = 0;
+    for (int i = 0; previous && i < previous->split_count; i++) {
+        if (!dc_split_is_numbered(previous->splits[i].name))
+            continue;
+        count++;
+        for (int part = 0; part < DC_PART_COUNT; part++)
+            images[part] += previous->splits[i].parts[part]->len;
+    }
+    if (images[DC_PART_TRAIN] > 0 && images[DC_PART_TEST] > 0) {
+        double all = images[DC_PART_TRAIN] + images[DC_PART_VAL] + images[DC_PART_TEST];
+        options.count = count;
+        options.test_share = images[DC_PART_TEST] / all;
+        options.val_share = images[DC_PART_VAL] / all;
+    }
+    return options;
+}
+
 static bool add_merge(const DcDataset *dataset, const char *merge, GArray *pairs, GError **error)
 {
     g_auto(GStrv) names = g_strsplit(merge, ",", -1);

@@ -13,10 +13,8 @@ typedef struct {
     char **merges;             /* may be NULL; each is names of scenes or households, with commas between */
 } DcSplitOptions;
 
-#define DC_SPLIT_DEFAULTS \
-    { \
-        .count = 6, .seed = 1, .test_share = 0.5 \
-    }
+/* The defaults, with the number of splits and the shares that `previous` has, unless it is NULL. */
+DcSplitOptions dc_split_options_after(const DcDataset *previous);
 
 /* Whether the name is one that we give: "1", "2", ... */
 bool dc_split_is_numbered(const char *name);

@@ -78,6 +78,25 @@ static bool read_scored_labels(DcDataset *dataset, const char *path, const DcOpe
     return found != NULL;
 }
 
+/* Boxes that all lie within the first pixel would score 0 without a word. */
+static bool check_are_pixels(const DcDataset *dataset, const GArray *detections, const char *path,
+                             GError **error)
+{
+    const double first_pixel = 1.5;
+    bool truth_is_in_pixels = false;
+    for (size_t i = 0; i < dataset->box_count && !truth_is_in_pixels; i++)
+        truth_is_in_pixels = dataset->boxes[i].box.x_max > first_pixel;
+    for (guint i = 0; i < detections->len; i++) {
+        DcBox box = g_array_index(detections, DcDetection, i).box;
+        if (box.x_max > first_pixel || box.y_max > first_pixel)
+            return true;
+    }
+    return detections->len == 0 || !truth_is_in_pixels ||
+           dc_fail(error, DC_ERROR_FORMAT,
+                   "%s: every box lies between 0 and 1, as fractions of the image do; give them in pixels",
+                   path);
+}
+
 GArray *dc_detections_read(DcDataset *dataset, const char *path, const DcOpenOptions *options, GError **error)
 {
     g_autoptr(GArray) detections = g_array_new(false, false, sizeof(DcDetection));
@@ -90,7 +109,7 @@ GArray *dc_detections_read(DcDataset *dataset, const char *path, const DcOpenOpt
         ok = read_scored_labels(dataset, path, options, detections, error);
     else
         ok = dc_rows_read(&rows, path, &(DcRowsFormat){columns, COLUMN_COUNT, read_row}, detections, error);
-    return ok ? g_steal_pointer(&detections) : NULL;
+    return ok && check_are_pixels(dataset, detections, path, error) ? g_steal_pointer(&detections) : NULL;
 }
 
 bool dc_detections_write(const DcDataset *dataset, const DcDetection *detections, size_t count,

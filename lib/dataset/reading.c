@@ -4,14 +4,35 @@
 
 #include <string.h>
 
+int *dc_dataset_match_typed(const DcDataset *dataset, const DcNames *names)
+{
+    int *images = g_new(int, names->count);
+    g_autoptr(DcDataset) folded = NULL;
+    g_autofree int *originals = g_new(int, dataset->image_count);
+    for (int i = 0; i < names->count; i++) {
+        images[i] = dc_dataset_match_image(dataset, names->names[i]);
+        if (images[i] >= 0)
+            continue;
+        if (!folded) {
+            folded = dc_dataset_new();
+            for (int image = 0; image < dataset->image_count; image++) {
+                g_autofree char *id = g_utf8_casefold(dataset->images[image].id, -1);
+                originals[dc_dataset_add_image(folded, id)] = image;
+            }
+        }
+        g_autofree char *name = g_utf8_casefold(names->names[i], -1);
+        int match = dc_dataset_match_image(folded, name);
+        images[i] = match < 0 ? -1 : originals[match];
+    }
+    return images;
+}
+
 void dc_dataset_drop_withdrawn(DcDataset *dataset)
 {
-    /* A list made by hand may name files, as other tables may. */
-    for (int i = 0, count = dataset->withdrawn.count; i < count; i++) {
-        int image = dc_dataset_match_image(dataset, dataset->withdrawn.names[i]);
-        if (image >= 0)
-            dc_dataset_add_name(dataset, &dataset->withdrawn, dataset->images[image].id);
-    }
+    g_autofree int *images = dc_dataset_match_typed(dataset, &dataset->withdrawn);
+    for (int i = 0, count = dataset->withdrawn.count; i < count; i++)
+        if (images[i] >= 0)
+            dc_dataset_add_name(dataset, &dataset->withdrawn, dataset->images[images[i]].id);
     g_autofree bool *keep = g_new(bool, dataset->image_count);
     size_t dropped = 0;
     for (int i = 0; i < dataset->image_count; i++) {

@@ -37,6 +37,8 @@ char *dc_stem(const char *path);
 
 /* Finds an image by its id, or by the name or path of one of its files; -1 if there is none. */
 int dc_dataset_match_image(const DcDataset *dataset, const char *text);
+/* The same for each of a list typed by hand, where letter case may differ too. Free with g_free. */
+int *dc_dataset_match_typed(const DcDataset *dataset, const DcNames *names);
 
 /* Adds the images that a text file lists, one a line, to a part of a split. */
 bool dc_split_read_part(DcDataset *dataset, const char *split, DcPart part, const char *path, GError **error);

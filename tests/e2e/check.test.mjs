@@ -115,3 +115,8 @@ test("a table that cannot be read stops at its line", () => {
   ];
   for (const [files, message] of cases) refused("depthcrowd", ["check", scratch(files)], message);
 });
+
+test("a withdrawal typed in another letter case is honoured", () => {
+  const folder = scratch({ "images.csv": "image\nimg_1\nimg_2\n", "withdrawn.csv": "image\nIMG_1.JPG\n" });
+  assert.equal(runJson("depthcrowd", ["check", folder]).images, 1);
+});

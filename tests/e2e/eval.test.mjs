@@ -216,3 +216,13 @@ test("detections that cannot be scored are refused", () => {
   refused("depthcrowd", ["eval", truth(), detections(), "--iou", "50"], /--iou/, { status: 2 });
   assert.equal(evaluate(truth(), detections()).mean_ap, 0);
 });
+
+test("detections in fractions of the image are refused, not scored 0", () => {
+  const header = "image,class,x_min,y_min,x_max,y_max";
+  const folder = scratch({
+    "images.csv": "image\na\n",
+    "boxes.csv": `${header}\na,cup,10,10,50,50\n`,
+    "found.csv": `${header},score\na,cup,0.1,0.1,0.5,0.5,0.9\n`,
+  });
+  refused("depthcrowd", ["eval", folder, `${folder}/found.csv`], /fractions of the image/);
+});

@@ -55,9 +55,11 @@ test("households stay whole, whatever the row order and thread count", () => {
 
 test("no scene changes sides as the dataset grows", () => {
   const before = dataset(rooms(0, 30));
-  run("depthcrowd", ["split", before, "--splits", 2]);
+  run("depthcrowd", ["split", before, "--splits", 2, "--test", 0.2]);
   const after = dataset([...rooms(30, 60), ...rooms(0, 30), ["more", "s4", "h1"]]);
-  run("depthcrowd", ["split", after, "--splits", 2, "--seed", 9, "--previous", before]);
+  const cut = runJson("depthcrowd", ["split", after, "--seed", 9, "--previous", before]);
+  assert.deepEqual(Object.keys(cut.splits), ["1", "2"]);
+  assert.ok(Math.abs(cut.splits[1].test.images / cut.images - 0.2) < 0.05);
   for (const k of [1, 2]) {
     const now = sides(after, k);
     for (const [image, side] of sides(before, k)) assert.equal(now.get(image), side);
