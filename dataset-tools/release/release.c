@@ -52,8 +52,8 @@ static bool settle_splits(DcDataset *dataset, const DcDataset *previous, GError 
             return false;
     if (dataset->split_count > 0)
         return true;
-    DcSplitOptions options = DC_SPLIT_DEFAULTS;
-    options.previous = previous && dc_dataset_find_split(previous, "1") ? previous : NULL;
+    DcSplitOptions options =
+        dc_split_options_after(previous && dc_dataset_find_split(previous, "1") ? previous : NULL);
     g_autoptr(GError) fault = NULL;
     g_autoptr(json_t) summary = dc_dataset_split(dataset, options, &fault);
     if (summary) {

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import { BOX_HEADER, convert, pictures, rooms } from "../support/datasets.mjs";
-import { assertSchema, attempt, readCsv, readText, refused, scratch } from "../support/harness.mjs";
+import { assertSchema, attempt, readCsv, readText, refused, runJson, scratch } from "../support/harness.mjs";
 import { encodePng } from "../support/png.mjs";
 
 /** The findings by kind, each as its examples joined. */
