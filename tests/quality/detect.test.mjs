@@ -1,4 +1,4 @@
-// A small share of the accuracy runs in docs/figures/detectors.md, on real frames.
+// A small share of the accuracy runs in docs/figures.md, on real frames.
 import assert from "node:assert/strict";
 import path from "node:path";
 import test from "node:test";
