@@ -153,6 +153,8 @@ test("touch is enough", async (t) => {
   const swipe = async (from, to) => {
     await touch("touchStart", ...from);
     await touch("touchMove", ...to);
+    // A finger lifted at speed starts a fling, and Chromium takes the next tap as stopping it.
+    await page.waitForTimeout(200);
     await touch("touchEnd");
   };
 

@@ -7,9 +7,8 @@
 #define DC_YOLO_UNUSED "unused-"        /* starts the name of an index that no class has */
 #define DC_B3DO_UNITS_PER_MM 6.5535
 #define DC_UW_SCENES_FOLDER "rgbd-scenes"
-#define DC_UW_CAMERA \
-    ((DcIntrinsics){570.34, 570.34, 320, 240}) /* of the RGB-D Object and Scenes datasets \
-                                                */
+/* Of the RGB-D Object and Scenes datasets. */
+#define DC_UW_CAMERA ((DcIntrinsics){570.34, 570.34, 320, 240})
 
 DcDatasetReader dc_voc_read, dc_b3do_read, dc_coco_read, dc_yolo_read, dc_cvat_read, dc_label_studio_read,
     dc_open_images_read, dc_text_boxes_read, dc_uw_scenes_read;
