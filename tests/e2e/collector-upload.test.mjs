@@ -54,7 +54,10 @@ async function volunteer(t, shots) {
     }
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  t.after(() => proxy.close().closeAllConnections());
+  t.after(() => {
+    proxy.close();
+    proxy.closeAllConnections();
+  });
 
   const spool = scratch();
   const launch = (...args) => start(t, COLLECT, [...args, "--spool", spool]);

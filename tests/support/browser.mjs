@@ -25,7 +25,7 @@ const FEATURES_OFF = [
 ].join();
 
 // A test's server may stop before its page closes.
-const SERVER_GONE = /net::ERR_(CONNECTION|EMPTY_RESPONSE)/;
+const SERVER_GONE = /net::ERR_(CONNECTION|EMPTY_RESPONSE)|status of 503/;
 
 /** @type {Promise<import("playwright-core").Browser> | undefined} */
 let launched;

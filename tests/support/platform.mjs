@@ -13,7 +13,10 @@ export class MockPlatform {
     const platform = new MockPlatform();
     const server = http.createServer((request, response) => platform.#answer(request, response));
     await once(server.listen(0, "127.0.0.1"), "listening");
-    t.after(() => server.close().closeAllConnections());
+    t.after(() => {
+      server.close();
+      server.closeAllConnections();
+    });
     // Another site than the project's, so that its frames are third parties.
     platform.origin = `http://localhost:${server.address().port}`;
     return platform;
