@@ -1,6 +1,7 @@
 #include "collector/calibrate/fit.h"
 
 #include "collector/calibrate/model.h"
+#include "lib/core/compare.h"
 
 enum { LEAST_VIEWS = 3, LEAST_DEPTH_VIEWS = 6 };
 
@@ -16,11 +17,6 @@ typedef struct {
 } Work;
 
 typedef double ViewError(const DcModel *model, int view, const double *shared, const double *pose);
-
-static int compare_errors(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 /* Of the views that have such an error: its root mean square, and the view that is far worse than most. */
 typedef struct {
@@ -44,7 +40,7 @@ static Errors measure(const Work *work, ViewError *error_of, double always_fine)
             errors.outlier = view;
         }
     }
-    qsort(sorted, errors.count, sizeof *sorted, compare_errors);
+    qsort(sorted, errors.count, sizeof *sorted, dc_compare_doubles);
     if (errors.outlier >= 0 && worst < 3 * sorted[errors.count / 2])
         errors.outlier = -1;
     errors.rms = sqrt(errors.rms / errors.count);

@@ -2,6 +2,7 @@
 
 #include "dataset-tools/inpaint/inpaint.h"
 #include "dataset-tools/stats/size.h"
+#include "lib/core/compare.h"
 #include "lib/core/parallel.h"
 #include "lib/core/progress.h"
 #include "lib/dataset/media.h"
@@ -80,11 +81,6 @@ static double *unknown_values(size_t count)
     return values;
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Takes `values` over, and drops each NAN. */
 static DcSample sample_of(double *values, size_t count)
 {
@@ -95,7 +91,7 @@ static DcSample sample_of(double *values, size_t count)
     size_t n = sample.count;
     if (n == 0)
         return sample;
-    qsort(values, n, sizeof *values, compare_doubles);
+    qsort(values, n, sizeof *values, dc_compare_doubles);
     double sum = 0, squares = 0;
     for (size_t i = 0; i < n; i++)
         sum += values[i];
@@ -169,7 +165,7 @@ static int most_boxes_first(const void *a, const void *b, void *unused)
 
 static int oddest_first(const void *a, const void *b)
 {
-    return compare_doubles(&((const DcOddBox *)b)->oddness, &((const DcOddBox *)a)->oddness);
+    return dc_compare_doubles(&((const DcOddBox *)b)->oddness, &((const DcOddBox *)a)->oddness);
 }
 
 static void study_classes(DcStats *stats, const Measures *measures)

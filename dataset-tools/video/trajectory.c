@@ -31,14 +31,6 @@ void dc_trajectory_set(DcTrajectory *trajectory, int frame, DcPose pose)
     trajectory->poses[frame] = pose;
 }
 
-int dc_trajectory_first(const DcTrajectory *trajectory)
-{
-    int frame = 0;
-    while (!trajectory->tracked[frame])
-        frame++;
-    return frame;
-}
-
 /* The frame `step` on if it has a pose, else the frame itself. */
 static int beside(const DcTrajectory *trajectory, int frame, int step)
 {

@@ -15,8 +15,6 @@ void dc_trajectory_free(DcTrajectory *trajectory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcTrajectory, dc_trajectory_free)
 
 void dc_trajectory_set(DcTrajectory *trajectory, int frame, DcPose pose);
-/* The first tracked frame; there must be one. */
-int dc_trajectory_first(const DcTrajectory *trajectory);
 
 /* The rotation vector of a second at the speed of a tracked frame, in its own frame. */
 DcVec3 dc_trajectory_spin(const DcTrajectory *trajectory, const DcVideo *video, int frame);

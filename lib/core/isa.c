@@ -23,8 +23,3 @@ DcIsa dc_isa_best(void)
     pthread_once(&once, detect);
     return best;
 }
-
-const char *dc_isa_name(DcIsa isa)
-{
-    return names[isa];
-}

@@ -17,7 +17,6 @@ typedef enum {
 
 /* The best that this processor runs. DEPTHCROWD_ISA=scalar|base|avx2 lowers it. */
 DcIsa dc_isa_best(void);
-const char *dc_isa_name(DcIsa isa);
 
 #define DC_ISA_SYMBOL(name) G_PASTE(name##_, DC_ISA_NAME)
 #define DC_ISA_DECLARE(type, name) extern type name##_scalar, name##_base, name##_avx2

@@ -13,11 +13,8 @@ bool dc_dataset_read_images(DcDataset *dataset, const char *path, GError **error
 bool dc_dataset_read_labelled(DcDataset *dataset, const char *path, GError **error);
 bool dc_dataset_read_withdrawn(DcDataset *dataset, const char *path, GError **error);
 
-/* Each writes one file whole. Optional columns appear where some row uses them; numbers keep every digit. */
-bool dc_dataset_write_images(const DcDataset *dataset, const char *path, GError **error);
-bool dc_dataset_write_boxes(const DcDataset *dataset, const char *path, GError **error);
+/* Writes the file whole. Optional columns appear where some row uses them; numbers keep every digit. */
 bool dc_dataset_write_votes(const DcDataset *dataset, const char *path, GError **error);
-bool dc_dataset_write_labelled(const DcDataset *dataset, const char *path, GError **error);
 
 /* The id as a line of a list of images; dc_dataset_match_image finds it again. */
 void dc_put_image_line(FILE *stream, const char *id);

@@ -189,24 +189,9 @@ static void put_withdrawn(const DcDataset *dataset, DcTableWriter *writer)
         dc_table_put_row(writer, (const char *[]){dataset->withdrawn.names[i], NULL});
 }
 
-bool dc_dataset_write_images(const DcDataset *dataset, const char *path, GError **error)
-{
-    return write_table(dataset, path, put_images, error);
-}
-
-bool dc_dataset_write_boxes(const DcDataset *dataset, const char *path, GError **error)
-{
-    return write_table(dataset, path, put_boxes, error);
-}
-
 bool dc_dataset_write_votes(const DcDataset *dataset, const char *path, GError **error)
 {
     return write_table(dataset, path, put_votes, error);
-}
-
-bool dc_dataset_write_labelled(const DcDataset *dataset, const char *path, GError **error)
-{
-    return write_table(dataset, path, put_labelled, error);
 }
 
 void dc_put_image_line(FILE *stream, const char *id)

@@ -120,11 +120,6 @@ DcImage *dc_dataset_load_color(const DcDataset *dataset, int image, int channels
     return load_picture(dataset, image, DC_MEDIA_COLOR, channels, error);
 }
 
-DcImage *dc_dataset_load_mask(const DcDataset *dataset, int image, GError **error)
-{
-    return load_picture(dataset, image, DC_MEDIA_MASK, 1, error);
-}
-
 static bool needs_scaling(const DcDataset *dataset, DcMedia kind)
 {
     return dataset->depth_scale != 1 && (kind == DC_MEDIA_DEPTH || kind == DC_MEDIA_DEPTH_SMOOTH);

@@ -21,7 +21,6 @@ char *dc_dataset_find_media(const DcDataset *dataset, int image, DcMedia kind);
 
 /* A missing file is DC_ERROR_NOT_FOUND, and a size other than the image's row states is an error. */
 DcImage *dc_dataset_load_color(const DcDataset *dataset, int image, int channels, GError **error);
-DcImage *dc_dataset_load_mask(const DcDataset *dataset, int image, GError **error);
 /* `kind` is one of the three depths. Gives millimetres whatever the depth scale, except for raw depth. */
 DcDepth *dc_dataset_load_depth(const DcDataset *dataset, int image, DcMedia kind, GError **error);
 /* `preferred` is DC_MEDIA_DEPTH or DC_MEDIA_DEPTH_SMOOTH; the other is loaded where that is missing. */

@@ -1,12 +1,8 @@
 #include "dataset-tools/detect/train/trainer.h"
+#include "lib/core/compare.h"
 
 enum { FEWEST_CELLS = 24, MOST_CELLS = 48, USUAL_PARTS = 8 };
 static const float first_shift_cost = 0.05f;
-
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 static double aspect_of(const DcObject *object)
 {
@@ -32,8 +28,8 @@ void dc_trainer_shape(DcTrainer *trainer)
         aspects[i] = aspect_of(&trainer->objects[i]);
         areas[i] = dc_box_area(trainer->objects[i].box);
     }
-    qsort(aspects, count, sizeof *aspects, compare_doubles);
-    qsort(areas, count, sizeof *areas, compare_doubles);
+    qsort(aspects, count, sizeof *aspects, dc_compare_doubles);
+    qsort(areas, count, sizeof *areas, dc_compare_doubles);
 
     /* Most objects must be at least as large as the root at the finest level. */
     double cells = areas[count / 5] / (DC_FINEST_CELL * DC_FINEST_CELL);

@@ -3,6 +3,7 @@
 #include "dataset-tools/detect/size_prior.h"
 #include "dataset-tools/detect/train/trainer.h"
 #include "dataset-tools/stats/size.h"
+#include "lib/core/compare.h"
 
 /* Of an object's best-fitting places, the best-scoring few are its positives. */
 enum { MAX_PLACES = 16, CHOSEN_PLACES = 2 };
@@ -89,11 +90,6 @@ static void locate(DcTrainer *trainer, int index, const DcPyramid *pyramid, void
     }
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void fit_sizes(DcTrainer *trainer)
 {
     DcModel *model = trainer->model;
@@ -113,7 +109,7 @@ static void fit_sizes(DcTrainer *trainer)
     if (!model->has_size)
         return;
     model->size = dc_gaussian_fit(sizes, sized);
-    qsort(reaches, reached, sizeof *reaches, compare_doubles);
+    qsort(reaches, reached, sizeof *reaches, dc_compare_doubles);
     double margin = 1.1 + 1 / sqrt((double)reached);
     model->reach[0] = reaches[reached / 50] / margin;
     model->reach[1] = reaches[reached - 1 - reached / 50] * margin;
@@ -167,7 +163,7 @@ bool dc_trainer_keep_gated_places(DcTrainer *trainer, GError **error)
         bool full = (int)windows->len == options.windows;
         cuts[i] = full ? g_array_index(windows, DcWindow, windows->len - 1).score : options.floor;
     }
-    qsort(cuts, count, sizeof *cuts, compare_doubles);
+    qsort(cuts, count, sizeof *cuts, dc_compare_doubles);
     return dc_trainer_each_object(trainer, keep_gated, &cuts[count / 2], error);
 }
 
@@ -256,7 +252,7 @@ static void drop_hardest(Positives *all, int count)
     for (int i = 0; i < count; i++)
         if (all[i].count)
             scores[placed++] = all[i].examples[0].score;
-    qsort(scores, placed, sizeof *scores, compare_doubles);
+    qsort(scores, placed, sizeof *scores, dc_compare_doubles);
     int dropped = (int)(MAX(placed - ALWAYS_KEPT, 0) * hardest_share);
     for (Positives *positives = all; dropped && positives < all + count; positives++)
         while (positives->count && positives->examples[0].score < scores[dropped])

@@ -1,5 +1,6 @@
 /* Spin images (Johnson and Hebert, 1999) and the extents of a view's points. */
 #include "dataset-tools/objects/recognize/measure.h"
+#include "lib/core/compare.h"
 #include "lib/core/random.h"
 #include "lib/geometry/linear.h"
 #include "lib/geometry/plane.h"
@@ -16,18 +17,13 @@ typedef struct {
     int count;
 } Cloud;
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Masks spill onto what lies behind, so points further from the median depth than the object is wide go. */
 static void drop_strays(Cloud *cloud, double width_over_depth)
 {
     double depths[MAX_POINTS];
     for (int i = 0; i < cloud->count; i++)
         depths[i] = cloud->points[i].z;
-    qsort(depths, cloud->count, sizeof *depths, compare_doubles);
+    qsort(depths, cloud->count, sizeof *depths, dc_compare_doubles);
     double median = depths[cloud->count / 2];
     int kept = 0;
     for (int i = 0; i < cloud->count; i++)
@@ -62,7 +58,7 @@ static void span_along(const Cloud *cloud, DcVec3 axis, double *low, double *hig
     double along[MAX_POINTS];
     for (int i = 0; i < cloud->count; i++)
         along[i] = dc_vec3_dot(cloud->points[i], axis);
-    qsort(along, cloud->count, sizeof *along, compare_doubles);
+    qsort(along, cloud->count, sizeof *along, dc_compare_doubles);
     *low = along[cloud->count / 50];
     *high = along[cloud->count - 1 - cloud->count / 50];
 }

@@ -1,5 +1,6 @@
 /* COCO's JSON. Its three lists may come in any order, so annotations first point at slots, one for each
  * id seen, and are pointed at images and classes when the file ends. */
+#include "lib/core/compare.h"
 #include "lib/dataset/formats/attributes.h"
 #include "lib/dataset/formats/coco_slots.h"
 
@@ -128,14 +129,9 @@ static void add_classes(Reading *reading)
     }
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static size_t count_repeats(GArray *ids)
 {
-    g_array_sort(ids, compare_doubles);
+    g_array_sort(ids, dc_compare_doubles);
     size_t repeats = 0;
     for (guint i = 1; i < ids->len; i++)
         repeats += g_array_index(ids, double, i) == g_array_index(ids, double, i - 1) &&
