@@ -1,6 +1,7 @@
 #include "dataset-tools/release/sums.h"
 
 #include "dataset-tools/release/package.h"
+#include "lib/core/compare.h"
 #include "lib/core/lines.h"
 #include "lib/core/parallel.h"
 #include "lib/core/progress.h"
@@ -100,11 +101,6 @@ GHashTable *dc_sums_load(const char *folder, GError **error)
     return text ? dc_sums_parse(path, text, length, error) : NULL;
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 GPtrArray *dc_sums_paths(GHashTable *sums)
 {
     GPtrArray *paths = g_ptr_array_sized_new(g_hash_table_size(sums));
@@ -112,7 +108,7 @@ GPtrArray *dc_sums_paths(GHashTable *sums)
     g_hash_table_iter_init(&entries, sums);
     for (void *path; g_hash_table_iter_next(&entries, &path, NULL);)
         g_ptr_array_add(paths, path);
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, dc_compare_texts);
     return paths;
 }
 

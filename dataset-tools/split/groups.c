@@ -1,17 +1,6 @@
 #include "dataset-tools/split/groups.h"
 
-static int find_root(int *parents, int image)
-{
-    while (parents[image] != image)
-        image = parents[image] = parents[parents[image]];
-    return image;
-}
-
-static void join(int *parents, int a, int b)
-{
-    int root = find_root(parents, b);
-    parents[find_root(parents, a)] = root;
-}
+#include "lib/core/sets.h"
 
 static int *join_pairs(int count, const GArray *pairs)
 {
@@ -19,7 +8,7 @@ static int *join_pairs(int count, const GArray *pairs)
     for (int image = 0; image < count; image++)
         parents[image] = image;
     for (guint i = 0; pairs && i < pairs->len; i++)
-        join(parents, g_array_index(pairs, DcImagePair, i).first,
+        dc_sets_join(parents, g_array_index(pairs, DcImagePair, i).first,
              g_array_index(pairs, DcImagePair, i).second);
     return parents;
 }
@@ -50,14 +39,14 @@ DcGroups *dc_groups_new(const DcDataset *dataset, const GArray *pairs)
     DcGroups *groups = g_new(DcGroups, 1);
     *groups = (DcGroups){.of_image = g_new(int, count)};
     for (int image = 0; image < count; image++) {
-        join(parents, image, first_with(scenes, dataset->images[image].scene, image));
-        join(parents, image, first_with(households, dataset->images[image].household, image));
+        dc_sets_join(parents, image, first_with(scenes, dataset->images[image].scene, image));
+        dc_sets_join(parents, image, first_with(households, dataset->images[image].household, image));
         by_id[image] = image;
         groups->of_image[image] = -1;
     }
     g_qsort_with_data(by_id, count, sizeof *by_id, compare_ids, (void *)dataset);
     for (int i = 0; i < count; i++) {
-        int *number = &groups->of_image[find_root(parents, by_id[i])];
+        int *number = &groups->of_image[dc_set_root(parents, by_id[i])];
         if (*number < 0)
             *number = groups->count++;
         groups->of_image[by_id[i]] = *number;
@@ -101,7 +90,7 @@ GPtrArray *dc_split_find_leaks(const DcDataset *dataset, const DcSplit *split, c
                 int image = g_array_index(split->parts[part], int, i);
                 const DcDatasetImage *row = &dataset->images[image];
                 const char *names[] = {row->id, row->scene, row->household,
-                                       dataset->images[find_root(views, image)].id};
+                                       dataset->images[dc_set_root(views, image)].id};
                 if (!names[kind])
                     continue;
                 if ((int)first_part[image] < 0)

@@ -4,6 +4,7 @@
 #include "dataset-tools/split/groups.h"
 #include "dataset-tools/split/previous.h"
 #include "dataset-tools/split/summary.h"
+#include "lib/core/name.h"
 #include "lib/core/parallel.h"
 
 bool dc_split_is_numbered(const char *name)
@@ -39,8 +40,8 @@ static bool add_merge(const DcDataset *dataset, const char *merge, GArray *pairs
     for (char **name = names; *name; name++) {
         g_strstrip(*name);
         int image = 0;
-        while (image < dataset->image_count && g_strcmp0(dataset->images[image].scene, *name) != 0 &&
-               g_strcmp0(dataset->images[image].household, *name) != 0)
+        while (image < dataset->image_count && !dc_name_equal(dataset->images[image].scene, *name) &&
+               !dc_name_equal(dataset->images[image].household, *name))
             image++;
         if (image == dataset->image_count)
             return dc_fail(error, DC_ERROR_NOT_FOUND, "--merge: no scene or household is named \"%s\"",

@@ -1,6 +1,8 @@
 /* Reading files and handling paths. */
 #include "lib/core/file.h"
 
+#include "lib/core/compare.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -77,11 +79,6 @@ char *dc_file_read_text(const char *path, size_t max_bytes, size_t *length, GErr
     return g_steal_pointer(&text);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 GPtrArray *dc_folder_list(const char *path, GError **error)
 {
     DIR *folder = opendir(path);
@@ -94,7 +91,7 @@ GPtrArray *dc_folder_list(const char *path, GError **error)
         if (entry->d_name[0] != '.')
             g_ptr_array_add(names, g_strdup(entry->d_name));
     closedir(folder);
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, dc_compare_texts);
     return names;
 }
 

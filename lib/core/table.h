@@ -11,7 +11,8 @@ enum { DC_TABLE_MAX_ROW_BYTES = 16 << 20, DC_TABLE_MAX_COLUMNS = 4096 };
 
 typedef struct DcTable DcTable;
 
-/* The header is the first row that has all the `required` names, a NULL-ended list of one or more. */
+/* The header is the first row that has all the `required` names, a NULL-ended list of one or more.
+ * Here and in dc_table_column, a name may list its spellings, best first: "score|confidence". */
 DcTable *dc_table_open(const char *path, const char *const *required, GError **error);
 /* The same for text in memory, which must outlive the table; `name` stands in messages. */
 DcTable *dc_table_open_text(const char *name, const char *text, size_t length, const char *const *required,

@@ -1,4 +1,5 @@
 /* Finding one's way in other tools' folders. */
+#include "lib/core/compare.h"
 #include "lib/core/file.h"
 #include "lib/dataset/formats/readers.h"
 #include "lib/dataset/media.h"
@@ -65,17 +66,12 @@ static bool walk_into(const char *top, const char *prefix, int depth, GPtrArray 
     return ok;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 GPtrArray *dc_walk(const char *folder, int depth, GError **error)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
     if (!walk_into(folder, "", depth, found, error))
         return NULL;
-    g_ptr_array_sort(found, compare_names);
+    g_ptr_array_sort(found, dc_compare_texts);
     return g_steal_pointer(&found);
 }
 
