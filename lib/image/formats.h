@@ -14,6 +14,10 @@ typedef struct {
 bool dc_png_decode(GBytes *file, DcDecodeAs as, DcDecoded *decoded, GError **error);
 bool dc_jpeg_decode(GBytes *file, DcDecodeAs as, DcDecoded *decoded, GError **error);
 
+/* The pixels of a PNG whose header libpng has read: 16-bit grey, or 8-bit grey or colour, without interlacing
+ * or transparency. NULL if anything in the file is unusual. */
+void *dc_png_read_plain(GBytes *file, const DcImageInfo *info);
+
 /* The same compressed pixels without any other segment. */
 GBytes *dc_jpeg_transcode(GBytes *file, GError **error);
 

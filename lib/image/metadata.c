@@ -1,5 +1,6 @@
 /* Removing everything but the pixels. A file that has nothing else keeps its bytes. */
 #include "lib/image/formats.h"
+#include "lib/image/png_chunk.h"
 
 /* Whether a JPEG is one baseline scan with only its tables and a JFIF header without thumbnail. */
 static bool is_bare_jpeg(const uint8_t *bytes, size_t size)
@@ -23,24 +24,20 @@ static bool is_bare_jpeg(const uint8_t *bytes, size_t size)
 }
 
 /* The chunks that make the picture, of a file that has been decoded whole; NULL if they alone would not. */
-static GBytes *bare_png(const uint8_t *bytes, size_t size)
+static GBytes *bare_png(GBytes *file)
 {
-    enum { SIGNATURE = 8, COLOR_TYPE_AT = 25, GREY = 0, RGB = 2, FRAMING = 12 };
+    enum { COLOR_TYPE_AT = 25, GREY = 0, RGB = 2 };
+    size_t size = 0;
+    const uint8_t *bytes = g_bytes_get_data(file, &size);
     if (bytes[COLOR_TYPE_AT] != GREY && bytes[COLOR_TYPE_AT] != RGB)
         return NULL;
-    g_autoptr(GByteArray) bare = g_byte_array_append(g_byte_array_sized_new((guint)size), bytes, SIGNATURE);
-    for (size_t at = SIGNATURE; at + FRAMING <= size;) {
-        uint32_t length = 0;
-        memcpy(&length, bytes + at, sizeof length);
-        size_t whole = FRAMING + (size_t)GUINT32_FROM_BE(length);
-        const uint8_t *type = bytes + at + 4;
-        if (at + whole > size || memcmp(type, "tRNS", 4) == 0)
-            break;
-        if (*type == 'I')
-            g_byte_array_append(bare, bytes + at, (guint)whole);
-        if (memcmp(type, "IEND", 4) == 0)
+    g_autoptr(GByteArray) bare =
+        g_byte_array_append(g_byte_array_sized_new((guint)size), bytes, DC_PNG_SIGNATURE_BYTES);
+    for (DcPngChunk chunk = {0}; dc_png_next_chunk(file, &chunk) && !dc_png_chunk_is(&chunk, "tRNS");) {
+        if (*chunk.type == 'I')
+            g_byte_array_append(bare, bytes + chunk.start, (guint)(chunk.end - chunk.start));
+        if (dc_png_chunk_is(&chunk, "IEND"))
             return g_byte_array_free_to_bytes(g_steal_pointer(&bare));
-        at += whole;
     }
     return NULL;
 }
@@ -63,7 +60,7 @@ GBytes *dc_image_strip_metadata(GBytes *file, GError **error)
         return NULL;
     if (is_jpeg)
         return is_upright ? g_bytes_ref(file) : dc_image_encode_jpeg(image, DC_JPEG_QUALITY);
-    GBytes *bare = is_upright && (is_depth || info.bits == 8) ? bare_png(bytes, size) : NULL;
+    GBytes *bare = is_upright && (is_depth || info.bits == 8) ? bare_png(file) : NULL;
     return bare    ? bare
            : depth ? dc_depth_encode_png(depth, DC_PNG_SMALL)
                    : dc_image_encode_png(image, DC_PNG_SMALL);

@@ -4,6 +4,7 @@
 #include <png.h>
 
 typedef struct {
+    GBytes *file;
     const uint8_t *next;
     size_t left;
     GError **error;
@@ -64,12 +65,22 @@ static bool read_header(png_structp png, png_infop header, DcImageInfo *info, GE
     return dc_image_check_size(info->width, info->height, error);
 }
 
+static bool needs_no_conversion(png_structp png, png_infop header, DcDecodeAs as)
+{
+    return png_get_color_type(png, header) == (as == DC_DECODE_RGB ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY) &&
+           png_get_bit_depth(png, header) == (as == DC_DECODE_DEPTH ? 16 : 8) &&
+           png_get_interlace_type(png, header) == PNG_INTERLACE_NONE && !png_get_valid(png, header, PNG_INFO_tRNS);
+}
+
 static bool read_png(png_structp png, png_infop header, DcDecodeAs as, DcDecoded *decoded, GError **error)
 {
     const DcImageInfo *info = &decoded->info;
     if (!read_header(png, header, &decoded->info, error))
         return false;
     if (as == DC_DECODE_HEADER)
+        return true;
+    const Source *source = png_get_io_ptr(png);
+    if (needs_no_conversion(png, header, as) && (decoded->pixels = dc_png_read_plain(source->file, info)))
         return true;
     if (as != DC_DECODE_DEPTH)
         convert_to_8_bits(png, as);
@@ -104,7 +115,7 @@ static bool catch_errors(png_structp png, png_infop header, DcDecodeAs as, DcDec
 
 bool dc_png_decode(GBytes *file, DcDecodeAs as, DcDecoded *decoded, GError **error)
 {
-    Source source = {g_bytes_get_data(file, NULL), g_bytes_get_size(file), error};
+    Source source = {file, g_bytes_get_data(file, NULL), g_bytes_get_size(file), error};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &source, on_error, ignore_warning);
     png_infop header = png_create_info_struct(png);
     png_set_read_fn(png, &source, read_bytes);

@@ -1,9 +1,8 @@
 /* libdeflate compresses twice as fast as the zlib inside libpng, which recording video needs. */
 #include "lib/image/codec.h"
+#include "lib/image/png_chunk.h"
 
 #include <libdeflate.h>
-
-enum { FILTER_NONE = 0, FILTER_UP = 2 };
 
 static void append_number(GByteArray *png, uint32_t number)
 {
@@ -53,11 +52,11 @@ GBytes *dc_image_encode_png(const DcImage *image, DcPngEffort effort)
 {
     size_t samples = (size_t)image->width * image->channels;
     g_autofree uint8_t *rows = g_malloc_n(image->height, samples + 1);
-    rows[0] = FILTER_NONE;
+    rows[0] = DC_FILTER_NONE;
     memcpy(rows + 1, image->pixels, samples);
     for (size_t y = 1; y < (size_t)image->height; y++) {
         uint8_t *out = rows + y * (samples + 1);
-        *out = FILTER_UP;
+        *out = DC_FILTER_UP;
         subtract(out + 1, image->pixels + y * samples, image->pixels + (y - 1) * samples, samples);
     }
     DcImageInfo info = {
@@ -73,7 +72,7 @@ GBytes *dc_depth_encode_png(const DcDepth *depth, DcPngEffort effort)
     uint8_t *out = rows;
     const uint16_t *mm = depth->mm;
     for (int y = 0; y < depth->height; y++) {
-        *out++ = FILTER_NONE;
+        *out++ = DC_FILTER_NONE;
         for (int x = depth->width; x > 0; x--, out += 2, mm++)
             memcpy(out, &(uint16_t){GUINT16_TO_BE(*mm)}, 2);
     }
@@ -97,13 +96,10 @@ GBytes *dc_png_with_comment(GBytes *png, const char *comment)
 
 char *dc_png_comment(GBytes *png)
 {
-    size_t size = 0, text_start = HEADER_BYTES + 4 + sizeof comment_start;
-    const char *bytes = g_bytes_get_data(png, &size);
-    if (size < text_start || memcmp(bytes + HEADER_BYTES + 4, comment_start, sizeof comment_start) != 0)
+    DcPngChunk chunk = {.end = HEADER_BYTES};
+    size_t keyword_bytes = sizeof comment_start - 4;
+    if (!dc_png_next_chunk(png, &chunk) || chunk.size < keyword_bytes ||
+        memcmp(chunk.type, comment_start, sizeof comment_start) != 0)
         return NULL;
-    uint32_t length = 0;
-    memcpy(&length, bytes + HEADER_BYTES, sizeof length);
-    size_t text_end = HEADER_BYTES + 8 + (size_t)GUINT32_FROM_BE(length);
-    return text_end >= text_start && text_end <= size ? g_strndup(bytes + text_start, text_end - text_start)
-                                                      : NULL;
+    return g_strndup((const char *)chunk.data + keyword_bytes, chunk.size - keyword_bytes);
 }

@@ -1,4 +1,5 @@
-#include "lib/image/codec.h"
+#include "lib/image/formats.h"
+#include "tests/support/png.h"
 #include "tests/support/support.h"
 
 #include <libdeflate.h>
@@ -17,13 +18,6 @@ static GBytes *insert(GBytes *file, size_t at, const void *bytes, size_t count)
     return g_string_free_to_bytes(g_string_insert_len(joined, (gssize)at, bytes, (gssize)count));
 }
 
-/* Sets the checksum of the PNG chunk that starts at `chunk`. */
-static void seal(uint8_t *chunk)
-{
-    memcpy(chunk + 8 + chunk[3], &(uint32_t){GUINT32_TO_BE(libdeflate_crc32(0, chunk + 4, chunk[3] + 4U))},
-           4);
-}
-
 static void test_png_round_trips(void)
 {
     for (int i = 0; i < 40; i++) {
@@ -37,13 +31,65 @@ static void test_png_round_trips(void)
     }
 }
 
+/* Random bytes under random filters, of which there are five. Small values make the ties of Paeth's. */
+static GBytes *random_png(uint8_t width, uint8_t height, int step, int filters)
+{
+    size_t row_bytes = (size_t)width * step + 1, size = height * row_bytes;
+    g_autofree uint8_t *rows = g_malloc(size), *packed = g_malloc(size + 100);
+    int values = g_test_rand_bit() ? 256 : 3;
+    for (size_t i = 0; i < size; i++)
+        rows[i] = (uint8_t)(i % row_bytes ? g_test_rand_int_range(-1, values - 1) : g_test_rand_int_range(0, filters));
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
+    size = libdeflate_zlib_compress(compressor, rows, size, packed, size + 100);
+    libdeflate_free_compressor(compressor);
+
+    GString *png = g_string_new_len("\x89PNG\r\n\x1a\n\0\0\0\15IHDR", 16);
+    char header[17] = {[3] = (char)width, [7] = (char)height, step == 2 ? 16 : 8, step == 3 ? 2 : 0};
+    g_string_append_len(png, header, sizeof header);
+    for (size_t at = 0; at < size; at += 100) {
+        char length = (char)MIN(size - at, 100);
+        g_string_append_len(png, (char[]){0, 0, 0, length, 'I', 'D', 'A', 'T'}, 8);
+        g_string_append(g_string_append_len(png, (char *)packed + at, length), "....");
+    }
+    g_autoptr(GBytes) unsealed = g_string_free_to_bytes(g_string_append_len(png, "\0\0\0\0IEND....", 12));
+    return dc_test_png_sealed(unsealed);
+}
+
+static void test_plain_reader_equals_libpng(void)
+{
+    for (int i = 0; i < 300; i++) {
+        int width = g_test_rand_int_range(1, 40), height = g_test_rand_int_range(1, 20), step = 1 + i % 3;
+        g_autoptr(GBytes) png = random_png(width, height, step, 5), unusual = dc_test_png_unusual(png);
+        DcDecodeAs as = step == 1 ? DC_DECODE_GREY : step == 2 ? DC_DECODE_DEPTH : DC_DECODE_RGB;
+        DcDecoded decoded = {0};
+        g_assert_true(dc_png_decode(unusual, as, &decoded, NULL));
+        g_assert_null(dc_png_read_plain(unusual, &decoded.info));
+        g_autofree void *want = decoded.pixels, *got = dc_png_read_plain(png, &decoded.info);
+        g_assert_cmpmem(got, width * height * step, want, width * height * step);
+    }
+}
+
+static void test_damaged_depth_is_named(void)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) unknown_filters = random_png(8, 50, 2, 256), png = random_png(8, 8, 2, 5);
+    g_assert_null(dc_depth_decode(unknown_filters, &error));
+    dc_assert_error_says(&error, "is a damaged PNG (bad adaptive filter value)");
+    for (size_t at = 4; at < g_bytes_get_size(png); at++) {
+        GByteArray *copy = g_bytes_unref_to_array(g_bytes_ref(png));
+        copy->data[at] ^= 1 << at % 8;
+        g_autoptr(GBytes) damaged = g_byte_array_free_to_bytes(copy);
+        g_assert_null(dc_depth_decode(damaged, &error));
+        dc_assert_error_says(&error, "is a damaged PNG");
+    }
+}
+
 static void test_gamma_leaves_depth_alone(void)
 {
     uint16_t mm[] = {1000, 0, 65535, 258};
     g_autoptr(GBytes) png = dc_depth_encode_png(&(DcDepth){2, 2, mm}, DC_PNG_SMALL);
     uint8_t gamma[16] = {0, 0, 0, 4, 'g', 'A', 'M', 'A', 0, 0, 0xb1, 0x8f};
-    seal(gamma);
-    g_autoptr(GBytes) with_gamma = insert(png, 33, gamma, sizeof gamma);
+    g_autoptr(GBytes) unsealed = insert(png, 33, gamma, sizeof gamma), with_gamma = dc_test_png_sealed(unsealed);
     g_autoptr(DcDepth) depth = dc_depth_decode(with_gamma, NULL);
     g_assert_cmpmem(depth->mm, sizeof mm, mm, sizeof mm);
 }
@@ -74,8 +120,7 @@ static void test_wrong_depth_and_huge_sizes(void)
 
     uint8_t *bytes = g_memdup2(g_bytes_get_data(png, NULL), g_bytes_get_size(png));
     bytes[17] = bytes[21] = 1;
-    seal(bytes + 8);
-    g_autoptr(GBytes) huge = g_bytes_new_take(bytes, g_bytes_get_size(png));
+    g_autoptr(GBytes) unsealed = g_bytes_new_take(bytes, g_bytes_get_size(png)), huge = dc_test_png_sealed(unsealed);
     g_assert_null(dc_image_decode(huge, 3, &error));
     dc_assert_error_says(&error, "is 65540x65540, past the limit");
 }
@@ -131,6 +176,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/image/png-round-trips", test_png_round_trips);
+    g_test_add_func("/image/plain-reader-equals-libpng", test_plain_reader_equals_libpng);
+    g_test_add_func("/image/damaged-depth", test_damaged_depth_is_named);
     g_test_add_func("/image/gamma-leaves-depth-alone", test_gamma_leaves_depth_alone);
     g_test_add_func("/image/truncation", test_every_truncation_is_an_error);
     g_test_add_func("/image/wrong-depth-and-huge-sizes", test_wrong_depth_and_huge_sizes);
