@@ -2,20 +2,6 @@
 
 #include <math.h>
 
-#define FORMAT "depthcrowd-recognizer"
-#define MAX_BYTES ((size_t)4 << 30)
-enum { MATRICES = 6, MAX_SIDE = 1 << 24 };
-
-G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
-
-static DcMatrix **matrix_of(const DcRecognizer *model, size_t index)
-{
-    DcMatrix *const *all[MATRICES] = {&model->encoder.spin_basis, &model->encoder.sift_basis,
-                                      &model->encoder.textons,    &model->encoder.standard,
-                                      &model->classifier.anchors, &model->classifier.parameters};
-    return (DcMatrix **)all[index];
-}
-
 static GArray *all_rows(const DcMeasured *sample)
 {
     GArray *rows = g_array_new(false, false, sizeof(int));
@@ -48,110 +34,6 @@ DcRecognizer *dc_recognizer_train(const DcMeasured *sample, bool instances, DcCl
     dc_tune_weights(&training, cues, kind != DC_LINEAR_SVM, weights);
     model->classifier = dc_classifier_train(kind, &training, weights);
     return model;
-}
-
-void dc_recognizer_free(DcRecognizer *model)
-{
-    if (!model)
-        return;
-    json_decref(model->labels);
-    dc_encoder_clear(&model->encoder);
-    dc_classifier_clear(&model->classifier);
-    g_free(model);
-}
-
-json_t *dc_recognizer_describe(const DcRecognizer *model)
-{
-    json_t *weights = json_object(), *shapes = json_array();
-    for (DcBlock block = 0; block < DC_BLOCK_COUNT; block++)
-        json_object_set_new(weights, dc_block_names[block], json_real(model->classifier.weights[block]));
-    for (size_t i = 0; i < MATRICES; i++)
-        json_array_append_new(
-            shapes, json_pack("[ii]", (*matrix_of(model, i))->rows, (*matrix_of(model, i))->columns));
-    return json_pack("{ss si ss sO so so}", "format", FORMAT, "version", 1, "classifier",
-                     dc_classifier_names[model->classifier.kind], "labels", model->labels, "weights", weights,
-                     "matrices", shapes);
-}
-
-bool dc_recognizer_save(const DcRecognizer *model, const char *path, GError **error)
-{
-    g_autoptr(DcOutput) output = dc_output_open(path, DC_WRITE_DEFAULT, error);
-    if (!output)
-        return false;
-    FILE *stream = dc_output_stream(output);
-    g_autoptr(json_t) header = dc_recognizer_describe(model);
-    json_dumpf(header, stream, JSON_COMPACT);
-    putc('\n', stream);
-    for (size_t i = 0; i < MATRICES; i++) {
-        const DcMatrix *matrix = *matrix_of(model, i);
-        for (int row = 0; row < matrix->rows; row++)
-            fwrite(dc_row(matrix, row), sizeof(float), matrix->columns, stream);
-    }
-    return dc_output_commit(output, error);
-}
-
-static bool read_header(DcRecognizer *model, const json_t *header)
-{
-    DcClassifier *classifier = &model->classifier;
-    model->labels = json_incref(json_object_get(header, "labels"));
-    classifier->class_count = (int)json_array_size(model->labels);
-    bool valid = classifier->class_count >= 2;
-    for (int i = 0; i < classifier->class_count; i++)
-        valid = valid && json_is_string(json_array_get(model->labels, i));
-    for (DcBlock block = 0; block < DC_BLOCK_COUNT; block++) {
-        double weight =
-            json_number_value(json_object_get(json_object_get(header, "weights"), dc_block_names[block]));
-        valid = valid && weight >= 0 && weight < 1e6;
-        classifier->weights[block] = valid ? (float)weight : 0;
-    }
-    const char *kind = json_string_value(json_object_get(header, "classifier"));
-    while (classifier->kind < DC_CLASSIFIER_COUNT &&
-           g_strcmp0(kind, dc_classifier_names[classifier->kind]) != 0)
-        classifier->kind++;
-    return valid && classifier->kind < DC_CLASSIFIER_COUNT;
-}
-
-static bool read_matrices(DcRecognizer *model, const json_t *shapes, const char *data, size_t size)
-{
-    const int expected[][2] = {{DC_SPIN_COMPONENTS, DC_MATCH_LENGTH},
-                               {DC_SIFT_COMPONENTS, DC_MATCH_LENGTH},
-                               {DC_TEXTURE_FILTERS, DC_TEXTONS},
-                               {2, dc_block_start(DC_BLOCK_COUNT)}};
-    for (size_t i = 0; i < MATRICES; i++) {
-        int rows, columns;
-        if (json_unpack(json_array_get(shapes, i), "[ii]", &rows, &columns) != 0 || rows < 0 || columns < 1 ||
-            MAX(rows, columns) > MAX_SIDE || (size_t)rows * columns > size / sizeof(float) ||
-            (i < G_N_ELEMENTS(expected) && (rows != expected[i][0] || columns != expected[i][1])))
-            return false;
-        DcMatrix *matrix = *matrix_of(model, i) = dc_matrix_new(rows, columns);
-        size_t row_bytes = columns * sizeof(float);
-        for (int row = 0; row < rows; row++, data += row_bytes, size -= row_bytes)
-            memcpy(dc_row(matrix, row), data, row_bytes);
-    }
-    return size == 0;
-}
-
-DcRecognizer *dc_recognizer_load(const char *path, GError **error)
-{
-    g_autoptr(GBytes) file = dc_file_read(path, MAX_BYTES, error);
-    if (!file)
-        return NULL;
-    size_t size;
-    const char *data = g_bytes_get_data(file, &size), *end = size ? memchr(data, '\n', size) : NULL;
-    g_autoptr(json_t) header = end ? dc_json_parse(path, data, end - data, NULL) : NULL;
-    if (!header) {
-        dc_fail(error, DC_ERROR_FORMAT, "%s is not a model from `depthcrowd recognize --save`", path);
-        return NULL;
-    }
-    if (!dc_json_check_format(header, path, FORMAT, 1, error))
-        return NULL;
-    g_autoptr(DcRecognizer) model = g_new0(DcRecognizer, 1);
-    if (read_header(model, header) &&
-        read_matrices(model, json_object_get(header, "matrices"), end + 1, size - (end + 1 - data)) &&
-        dc_classifier_is_sound(&model->classifier))
-        return g_steal_pointer(&model);
-    dc_fail(error, DC_ERROR_FORMAT, "%s is damaged or cut short; copy or train it again", path);
-    return NULL;
 }
 
 void dc_recognizer_label(const DcRecognizer *model, const DcMeasured *sample, json_t *answers)

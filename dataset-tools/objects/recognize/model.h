@@ -19,6 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcRecognizer, dc_recognizer_free)
 /* The file's first line. */
 json_t *dc_recognizer_describe(const DcRecognizer *model);
 bool dc_recognizer_save(const DcRecognizer *model, const char *path, GError **error);
+DcRecognizer *dc_recognizer_parse(const char *path, const char *data, size_t size, GError **error);
 DcRecognizer *dc_recognizer_load(const char *path, GError **error);
 
 /* Appends to `answers` an entry for each view, as "views" in schemas/recognition.schema.json. */

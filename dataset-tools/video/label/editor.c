@@ -6,7 +6,7 @@ enum { MAX_UNDO = 100 };
 
 DcLabelEditor *dc_label_editor_open(const DcVideoScene *scene, const DcSpace *space, GError **error)
 {
-    DcLabels *labels = dc_labels_lock(scene, error) ? dc_labels_load(scene, error) : NULL;
+    DcLabels *labels = dc_labels_load(scene, error);
     if (!labels)
         return NULL;
     DcLabelEditor *editor = g_new(DcLabelEditor, 1);

@@ -11,6 +11,7 @@ typedef struct {
     gint64 revision;
 } DcLabelEditor;
 
+/* The caller holds dc_labels_lock. */
 DcLabelEditor *dc_label_editor_open(const DcVideoScene *scene, const DcSpace *space, GError **error);
 void dc_label_editor_free(DcLabelEditor *editor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcLabelEditor, dc_label_editor_free)

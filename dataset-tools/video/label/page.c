@@ -138,6 +138,8 @@ static const DcRoute routes[] = {
 
 bool dc_serve_label_page(const DcVideoScene *scene, int port, bool opens_browser, GError **error)
 {
+    if (!dc_labels_lock(scene, error))
+        return false;
     DcVec3 up = dc_video_scene_up(scene);
     g_autoptr(DcSpace) space = dc_space_new(scene->surfels, up);
     g_autoptr(DcLabelEditor) editor = dc_label_editor_open(scene, space, error);
