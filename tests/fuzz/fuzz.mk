@@ -2,6 +2,7 @@
 # Of the dataset tools they take only what parses, to keep this third build short.
 FUZZED := $(call objects,tests/support) $(BUILD)/obj/tests/sim.assets.o \
 	$(call objects_of,$(addprefix dataset-tools/detect/,model.c features.c)) \
+	$(call objects_of,$(addprefix dataset-tools/votes/,votes.c files.c spelling.c)) \
 	$(call archives,annotator-server consensus lib)
 
 $(BUILD)/test/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(FUZZED)
