@@ -24,7 +24,7 @@ typedef int16_t Shorts __attribute__((vector_size(DC_VECTOR_BYTES), aligned(1), 
 #define LANEWISE(type, avx2, each) return (type)(avx2)
 #else
 #define LANEWISE(type, avx2, each) \
-    type result; \
+    type result = {0}; \
     for (int i = 0; i < LANES; i++) \
         result[i] = (each); \
     return result
