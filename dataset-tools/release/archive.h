@@ -1,8 +1,6 @@
 /* A release as one file, with everything under one top folder. */
 #pragma once
-#include "lib/core/file.h"
-
-bool dc_is_archive_name(const char *path);
+#include "lib/core/archive.h"
 
 /* Writes the listed files of `folder`, tables first, with no times or owners: the same files give the
  * same bytes. */

@@ -3,8 +3,8 @@
 #pragma once
 #include "lib/core/hash.h"
 #include "lib/core/json.h"
+#include "lib/dataset/manifest.h"
 
-#define DC_MANIFEST_FILE "manifest.json"
 #define DC_SUMS_FILE "SHA256SUMS"
 
 /* What a maintainer says of a release. All but the version may be NULL. */

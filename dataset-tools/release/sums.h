@@ -2,7 +2,7 @@
 #pragma once
 #include "lib/core/hash.h"
 
-enum { DC_MAX_SUMS_BYTES = 2000 << 20, DC_MAX_MANIFEST_BYTES = 64 << 20 };
+enum { DC_MAX_SUMS_BYTES = 2000 << 20 };
 
 GHashTable *dc_sums_new(void);
 /* Of every file under the folder, hidden ones too, on all cores. What is not a plain file gets "". */

@@ -1,28 +1,11 @@
 #include "lib/dataset/detections.h"
 
+#include "lib/core/table.h"
 #include "lib/dataset/formats/coco.h"
 #include "lib/dataset/formats/readers.h"
-#include "lib/dataset/rows.h"
+#include "lib/dataset/unpack.h"
 
 #include <string.h>
-
-enum { CLASS = 1, X_MIN, SCORE = 6, COLUMN_COUNT };
-static const char *const columns[] = {"image", "class", "x_min", "y_min", "x_max", "y_max", "score", NULL};
-
-static bool read_row(DcRows *rows, void *detections, GError **error)
-{
-    const DcNames *withdrawn = &rows->dataset->withdrawn;
-    if (withdrawn->count && dc_names_find(withdrawn, dc_rows_text(rows, 0)) >= 0)
-        return true;
-    DcDetection found;
-    if ((found.image = dc_rows_image(rows, error)) < 0 ||
-        (found.class_index = dc_rows_class(rows, CLASS, error)) < 0 ||
-        !dc_rows_box(rows, X_MIN, NULL, &found.box, error) ||
-        !dc_table_number(rows->table, rows->column[SCORE], &found.score, error))
-        return false;
-    g_array_append_val((GArray *)detections, found);
-    return true;
-}
 
 static bool take_box(DcDataset *dataset, const DcDataset *found, const DcDatasetBox *box, GArray *detections,
                      GError **error)
@@ -69,7 +52,7 @@ static bool take_box(DcDataset *dataset, const DcDataset *found, const DcDataset
 static bool read_scored_labels(DcDataset *dataset, const char *path, const DcOpenOptions *options,
                                GArray *detections, GError **error)
 {
-    DcOpenOptions lenient = options ? *options : (DcOpenOptions){0};
+    DcOpenOptions lenient = *options;
     lenient.keep_faults = lenient.skip_votes = lenient.ignore_rotation = true;
     g_autoptr(DcDataset) found = dc_dataset_open(path, &lenient, error);
     for (size_t i = 0; found && i < found->box_count; i++)
@@ -97,19 +80,30 @@ static bool check_are_pixels(const DcDataset *dataset, const GArray *detections,
                    path);
 }
 
+static bool read_any(DcDataset *dataset, const char *path, const DcOpenOptions *options, GArray *detections,
+                     GError **error)
+{
+    DcFileKind kind = dc_file_kind(path);
+    if (kind == DC_FILE_COCO_RESULTS)
+        return dc_coco_read_results(dataset, path, detections, error);
+    if (kind != DC_FILE_OTHER || g_file_test(path, G_FILE_TEST_IS_DIR))
+        return read_scored_labels(dataset, path, options, detections, error);
+    return dc_detections_read_table(dataset, path, options, detections, error);
+}
+
 GArray *dc_detections_read(DcDataset *dataset, const char *path, const DcOpenOptions *options, GError **error)
 {
+    static const DcOpenOptions defaults;
+    g_autoptr(DcUnpacked) unpacked = NULL;
+    if (dc_is_packed(path) && !(unpacked = dc_unpack(path, error)))
+        return NULL;
     g_autoptr(GArray) detections = g_array_new(false, false, sizeof(DcDetection));
-    DcFileKind kind = dc_file_kind(path);
-    DcRows rows = {.dataset = dataset};
-    bool ok;
-    if (kind == DC_FILE_COCO_RESULTS)
-        ok = dc_coco_read_results(dataset, path, detections, error);
-    else if (kind != DC_FILE_OTHER || g_file_test(path, G_FILE_TEST_IS_DIR))
-        ok = read_scored_labels(dataset, path, options, detections, error);
-    else
-        ok = dc_rows_read(&rows, path, &(DcRowsFormat){columns, COLUMN_COUNT, read_row}, detections, error);
-    return ok && check_are_pixels(dataset, detections, path, error) ? g_steal_pointer(&detections) : NULL;
+    if (read_any(dataset, unpacked ? unpacked->path : path, options ? options : &defaults, detections, error) &&
+        check_are_pixels(dataset, detections, path, error))
+        return g_steal_pointer(&detections);
+    if (unpacked)
+        dc_unpacked_reword_error(unpacked, error);
+    return NULL;
 }
 
 bool dc_detections_write(const DcDataset *dataset, const DcDetection *detections, size_t count,
@@ -119,7 +113,7 @@ bool dc_detections_write(const DcDataset *dataset, const DcDetection *detections
     if (!output)
         return false;
     DcTableWriter writer = {.stream = dc_output_stream(output)};
-    dc_table_put_row(&writer, columns);
+    dc_table_put_row(&writer, (const char *[]){"image", "class", "x_min", "y_min", "x_max", "y_max", "score", NULL});
     for (size_t i = 0; i < count; i++) {
         const DcDetection *found = &detections[i];
         dc_table_put_text(&writer, dataset->images[found->image].id);

@@ -1,4 +1,6 @@
+#include "lib/core/json.h"
 #include "lib/dataset/folder.h"
+#include "lib/dataset/manifest.h"
 #include "lib/dataset/rows.h"
 
 #include <string.h>
@@ -17,13 +19,11 @@ enum {
     BOX_INSTANCE,
     BOX_AREA
 };
-static const char *const box_columns[] = {"image",    "class",     "x_min",     "y_min", "x_max",
-                                          "y_max",    "difficult", "truncated", "crowd", "score",
-                                          "instance", "area",      NULL};
+static const char *const box_columns[] = {
+    DC_IMAGE_COLUMN, DC_CLASS_COLUMN, DC_CORNER_COLUMNS, "difficult", "truncated", "crowd", "score", "instance", "area", NULL};
 
 enum { VOTE_WORKER = 1, VOTE_CLASS, VOTE_X_MIN, VOTE_CLASS_SET = 7 };
-static const char *const vote_columns[] = {"image", "worker", "class",     "x_min", "y_min",
-                                           "x_max", "y_max",  "class_set", NULL};
+static const char *const vote_columns[] = {DC_IMAGE_COLUMN, "worker", DC_CLASS_COLUMN, DC_CORNER_COLUMNS, "class_set", NULL};
 
 static bool read_side(DcRows *rows, int known, int *side, GError **error)
 {
@@ -235,6 +235,15 @@ bool dc_dataset_read_labelled(DcDataset *dataset, const char *path, GError **err
     return dc_rows_read(&rows, path, &(DcRowsFormat){columns, 2, read_labelled_row}, NULL, error);
 }
 
+/* A release is a dataset folder, and a later format may have changed what its tables mean. */
+static bool check_release_format(const char *folder, GError **error)
+{
+    g_autofree char *path = find_table(folder, DC_MANIFEST_FILE);
+    g_autoptr(json_t) manifest = path ? dc_json_load(path, DC_MAX_MANIFEST_BYTES, NULL) : NULL;
+    return g_strcmp0(json_string_value(json_object_get(manifest, "format")), DC_RELEASE_FORMAT) != 0 ||
+           dc_json_check_format(manifest, path, DC_RELEASE_FORMAT, DC_RELEASE_FORMAT_VERSION, error);
+}
+
 bool dc_folder_read(DcDataset *dataset, const char *path, const DcOpenOptions *options, GError **error)
 {
     g_autofree char *images = find_table(path, "images.csv");
@@ -247,7 +256,7 @@ bool dc_folder_read(DcDataset *dataset, const char *path, const DcOpenOptions *o
     g_autofree char *votes = options->skip_votes ? NULL : find_table(path, "votes.csv");
     g_autofree char *splits = g_build_filename(path, "splits", NULL);
     dataset->root = dc_dataset_intern(dataset, path);
-    return (!classes || read_classes(dataset, classes, error)) &&
+    return check_release_format(path, error) && (!classes || read_classes(dataset, classes, error)) &&
            (!withdrawn || dc_dataset_read_withdrawn(dataset, withdrawn, error)) &&
            dc_dataset_read_images(dataset, images, error) &&
            (!boxes || dc_dataset_read_boxes(dataset, boxes, false, options, error)) &&

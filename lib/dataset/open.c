@@ -4,6 +4,8 @@
 #include "lib/dataset/folder.h"
 #include "lib/dataset/formats/readers.h"
 #include "lib/dataset/mturk.h"
+#include "lib/dataset/rows.h"
+#include "lib/dataset/unpack.h"
 
 #include <string.h>
 
@@ -39,7 +41,7 @@ static bool has_column(const char *path, const char *name, const char *other)
 
 static Format table_format(const char *path, GError **error)
 {
-    if (has_column(path, "image", "worker"))
+    if (has_column(path, DC_IMAGE_COLUMN, "worker"))
         return (Format){"csv", read_lone_votes};
     if (has_column(path, "WorkerId", NULL) || has_column(path, "HITId", NULL))
         return (Format){"mturk", dc_mturk_read};
@@ -61,8 +63,9 @@ static Format table_format(const char *path, GError **error)
 static Format file_format(const char *path, GError **error)
 {
     DcFileKind kind = dc_file_kind(path);
-    if (kind == DC_FILE_ZIP || dc_has_extension(path, ".tar") || dc_has_extension(path, ".gz"))
-        dc_fail(error, DC_ERROR_FORMAT, "%s is an archive or a workbook; unpack it, or save it as CSV", path);
+    if (kind == DC_FILE_ZIP || dc_has_extension(path, ".gz"))
+        dc_fail(error, DC_ERROR_FORMAT, "%s is a workbook or a compressed file; save it as CSV, or unpack it",
+                path);
     else if (kind == DC_FILE_COCO_RESULTS)
         dc_fail(error, DC_ERROR_FORMAT,
                 "%s holds no dataset; a list of COCO results goes after the dataset, as in "
@@ -168,7 +171,7 @@ static char *find_wrapped(const char *path)
     return is_real_folder ? g_steal_pointer(&inner) : NULL;
 }
 
-DcDataset *dc_dataset_open(const char *path, const DcOpenOptions *options, GError **error)
+static DcDataset *open_plain(const char *path, const DcOpenOptions *options, GError **error)
 {
     g_autoptr(FILE) probe = fopen(path, "re");
     if (!probe) {
@@ -190,7 +193,35 @@ DcDataset *dc_dataset_open(const char *path, const DcOpenOptions *options, GErro
                              : g_str_equal(name, "images.csv") ? g_path_get_dirname(path)
                                                                : NULL;
     if (other)
-        return dc_dataset_open(other, options, error);
+        return open_plain(other, options, error);
     Format format = is_folder ? folder_format(path, options, error) : file_format(path, error);
     return format.read ? dc_dataset_read_with(format.read, format.name, path, options, error) : NULL;
+}
+
+DcDataset *dc_dataset_open(const char *path, const DcOpenOptions *options, GError **error)
+{
+    if (!dc_is_packed(path))
+        return open_plain(path, options, error);
+    g_autoptr(DcUnpacked) unpacked = dc_unpack(path, error);
+    if (!unpacked)
+        return NULL;
+    DcOpenOptions quietly = options ? *options : (DcOpenOptions){0};
+    quietly.quiet = true;
+    DcDataset *dataset = open_plain(unpacked->path, &quietly, error);
+    if (!dataset) {
+        dc_unpacked_reword_error(unpacked, error);
+        return NULL;
+    }
+    for (int i = 0; i < dataset->remark_count; i++) {
+        g_autofree char *what = dc_unpacked_reword(unpacked, dataset->remarks[i].what);
+        dataset->remarks[i].what = dc_dataset_intern(dataset, what);
+    }
+    if (!options || !options->quiet)
+        dc_dataset_print_remarks(dataset);
+    dataset->source = dc_dataset_intern(dataset, path);
+    /* Labels are often exported without their pictures. */
+    if (!dataset->root)
+        dc_locate_pictures(dataset, 0, path);
+    dc_dataset_hold(dataset, g_steal_pointer(&unpacked), (GDestroyNotify)dc_unpacked_free);
+    return dataset;
 }

@@ -138,6 +138,27 @@ char *dc_stem(const char *path)
     return g_strndup(name, dc_stem_length(name));
 }
 
+/* NULL unless the name starts with Label Studio's eight random digits and hyphen. */
+static const char *after_upload_prefix(const char *name)
+{
+    enum { DIGITS = 8 };
+    bool has = strspn(name, "0123456789abcdef") == DIGITS && name[DIGITS] == '-' && name[DIGITS + 1];
+    return has ? name + DIGITS + 1 : NULL;
+}
+
+const char *dc_upload_name(const char *address)
+{
+    return strstr(address, "upload/") ? after_upload_prefix(strrchr(address, '/') + 1) : NULL;
+}
+
+/* The image that Label Studio stored under this name. */
+static int match_upload(const DcDataset *dataset, const char *stem)
+{
+    int image = after_upload_prefix(stem) ? dc_dataset_find_image(dataset, after_upload_prefix(stem)) : -1;
+    const char *stored = image < 0 ? NULL : dataset->images[image].file_name;
+    return stored && strstr(stored, stem) ? image : -1;
+}
+
 int dc_dataset_match_image(const DcDataset *dataset, const char *text)
 {
     int image = dc_dataset_find_image(dataset, text);
@@ -149,7 +170,7 @@ int dc_dataset_match_image(const DcDataset *dataset, const char *text)
     const char *guesses[] = {whole, stem, unescaped};
     for (size_t i = 0; image < 0 && i < G_N_ELEMENTS(guesses) && guesses[i]; i++)
         image = dc_dataset_find_image(dataset, guesses[i]);
-    return image;
+    return image < 0 ? match_upload(dataset, stem) : image;
 }
 
 char *dc_next_line(char **text)

@@ -35,6 +35,9 @@ size_t dc_stem_length(const char *path);
 /* The last component of a path or URL of any system, without that extension. Free with g_free. */
 char *dc_stem(const char *path);
 
+/* Label Studio stores an upload of NAME as .../upload/PROJECT/1a2b3c4d-NAME. That NAME, or NULL. */
+const char *dc_upload_name(const char *address);
+
 /* Finds an image by its id, or by the name or path of one of its files; -1 if there is none. */
 int dc_dataset_match_image(const DcDataset *dataset, const char *text);
 /* The same for each of a list typed by hand, where letter case may differ too. Free with g_free. */

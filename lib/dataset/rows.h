@@ -5,6 +5,11 @@
 
 enum { DC_MAX_KNOWN_COLUMNS = 16 };
 
+/* As other tools head the columns of boxes. */
+#define DC_IMAGE_COLUMN "image|image_id|image_name|file_name|file|image_path|path|img"
+#define DC_CLASS_COLUMN "class|class_name|label|label_name|category|category_name|category_id|class_id|cls"
+#define DC_CORNER_COLUMNS "x_min|x1|xtl|left", "y_min|y1|ytl|top", "x_max|x2|xbr|right", "y_max|y2|ybr|bottom"
+
 typedef struct {
     DcDataset *dataset;
     DcTable *table;

@@ -106,6 +106,9 @@ static int image_to_answer(Reading *reading, const char *name, const char *subse
     if (image < 0 || earlier_file == reading->file) {
         bool qualify = subset && dc_dataset_match_image(dataset, name) >= 0;
         image = dc_dataset_add_picture(dataset, qualify ? key : name);
+        /* A project's pictures lie in images/SUBSET/. */
+        if (subset)
+            dataset->images[image].file_name = dc_dataset_intern(dataset, key);
         dc_add_to_default_split(dataset, dc_part_named(subset), image);
         g_hash_table_insert(reading->images, g_steal_pointer(&key), GINT_TO_POINTER(image + 1));
     } else if (earlier_file) {
@@ -195,7 +198,7 @@ bool dc_cvat_read(DcDataset *dataset, const char *path, const DcOpenOptions *opt
     for (guint i = 0; i < files->len; i++) {
         const char *file = files->pdata[i], *inner = file + strlen(path);
         g_autofree char *shown =
-            *inner ? g_filename_display_name(inner + (*inner == '/')) : g_filename_display_name(file);
+            *inner ? g_filename_display_name(inner + (*inner == '/')) : g_filename_display_basename(file);
         shown[dc_stem_length(shown)] = '\0';
         g_autoptr(GHashTable) task_workers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         Reading reading = {dataset,        answer_counts, images, answered, .task_workers = task_workers,

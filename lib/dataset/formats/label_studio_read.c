@@ -8,7 +8,10 @@
 typedef struct {
     DcDataset *dataset;
     GArray *answer_counts;
-    GHashTable *images; /* index plus 1, by the picture's address */
+    GHashTable *images; /* index plus 1, by the picture's address and by an upload's own name */
+    GHashTable *answered; /* the file of each "image worker" */
+    const char *file;
+    GHashTable *uploads; /* in that file: the address of each name, or "" for several; NULL until needed */
 } Reading;
 
 /* The picture's address without its query, which can hold a signed key. Local files are in the query. */
@@ -20,8 +23,8 @@ static char *picture_address(const char *url)
     else if (!strstr(url, "://"))
         return g_strdup(url);
     g_autofree char *path = g_strndup(url, strcspn(url, local ? "&" : "?"));
-    char *unescaped = g_uri_unescape_string(path, NULL);
-    return unescaped ? unescaped : g_steal_pointer(&path);
+    g_autofree char *unescaped = g_uri_unescape_string(path, NULL);
+    return unescaped && g_utf8_validate(unescaped, -1, NULL) ? g_steal_pointer(&unescaped) : g_steal_pointer(&path);
 }
 
 static const char *find_picture(const DcNode *data)
@@ -37,19 +40,73 @@ static const char *find_picture(const DcNode *data)
     return url && !g_str_has_prefix(url, "data:") ? url : NULL;
 }
 
+static char *task_address(const DcNode *task)
+{
+    const DcNode *data = dc_node_get(task, "data");
+    const char *url = find_picture(data ? data : task);
+    return url ? picture_address(url) : NULL;
+}
+
+static bool note_upload(const char *section, const DcNode *task, void *uploads, GError **error)
+{
+    g_autofree char *address = task_address(task);
+    const char *name = address ? dc_upload_name(address) : NULL;
+    const char *earlier = name ? g_hash_table_lookup(uploads, name) : NULL;
+    if (name)
+        g_hash_table_insert(uploads, g_strdup(name),
+                            g_strdup(earlier && !g_str_equal(earlier, address) ? "" : address));
+    return true;
+}
+
+/* The name that an upload had, unless the file has two uploads of that name: those may differ. */
+static const char *own_name(Reading *reading, const char *address)
+{
+    const char *name = dc_upload_name(address);
+    if (name && !reading->uploads) {
+        reading->uploads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        dc_json_read_records(reading->file, true, note_upload, reading->uploads, NULL);
+    }
+    return name && g_strcmp0(g_hash_table_lookup(reading->uploads, name), address) == 0 ? name : NULL;
+}
+
+static bool has_other_size(const DcNode *task, const DcDatasetImage *image)
+{
+    DcDatasetImage stated = *image;
+    for (const DcNode *node = task; node < task + task->size; node++)
+        dc_read_size(node, "original_width", "original_height", &stated, NULL);
+    return image->width && (stated.width != image->width || stated.height != image->height);
+}
+
+static int find_image(const Reading *reading, const char *key)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(reading->images, key)) - 1;
+}
+
 static int image_of(Reading *reading, const DcNode *task)
 {
     DcDataset *dataset = reading->dataset;
-    const DcNode *data = dc_node_get(task, "data"), *meta = dc_node_get(task, "meta");
-    const char *url = find_picture(data ? data : task), *id = dc_node_text(task, "id");
-    g_autofree char *address = url  ? picture_address(url)
-                               : id ? g_strconcat("task-", id, NULL)
-                                    : g_strdup_printf("task-%d", dataset->image_count + 1);
-    int image = GPOINTER_TO_INT(g_hash_table_lookup(reading->images, address)) - 1;
+    const DcNode *meta = dc_node_get(task, "meta");
+    const char *id = dc_node_text(task, "id");
+    g_autofree char *address = task_address(task);
+    if (!address)
+        address = id ? g_strconcat("task-", id, NULL) : g_strdup_printf("task-%d", dataset->image_count + 1);
+    int image = find_image(reading, address);
     if (image >= 0)
         return image;
-    image = dc_dataset_add_picture(dataset, address);
+    const char *name = own_name(reading, address);
+    int namesake = name ? find_image(reading, name) : -1;
+    if (namesake >= 0 && !has_other_size(task, &dataset->images[namesake])) {
+        dc_dataset_remark(dataset, 1, "uploads taken as the picture of that name in an earlier export");
+        g_hash_table_insert(reading->images, g_steal_pointer(&address), GINT_TO_POINTER(namesake + 1));
+        return namesake;
+    }
+    name = namesake < 0 ? name : NULL;
+    image = dc_dataset_add_picture(dataset, name ? name : address);
     DcDatasetImage *row = &dataset->images[image];
+    if (name) {
+        row->file_name = dc_dataset_intern(dataset, address);
+        g_hash_table_insert(reading->images, g_strdup(name), GINT_TO_POINTER(image + 1));
+    }
     row->in_fractions = true;
     dc_read_size(meta, "width", "height", row, NULL);
     const DcNode *attributes = dc_node_get(meta, "attributes");
@@ -120,7 +177,15 @@ static void add_answer(Reading *reading, int image, const DcNode *person, int pl
     const char *name = person && *person->text ? person->text : dc_node_text(person, "id");
     name = name ? name : dc_node_text(person, "email");
     g_autofree char *unnamed = name ? NULL : g_strdup_printf("annotation-%d", place);
-    dc_add_answer(reading->dataset, reading->answer_counts, image, name ? name : unnamed, first_box);
+    name = name ? name : unnamed;
+    /* People who each run their own Label Studio are all its user 1. */
+    char *key = g_strdup_printf("%d %s", image, name);
+    const char *earlier = g_hash_table_lookup(reading->answered, key);
+    g_hash_table_insert(reading->answered, key, (char *)(earlier ? earlier : reading->file));
+    g_autofree char *file = g_filename_display_name(reading->file + strlen(reading->dataset->source));
+    g_autofree char *other =
+        earlier && earlier != reading->file ? g_strdup_printf("%s (%s)", name, file + (*file == '/')) : NULL;
+    dc_add_answer(reading->dataset, reading->answer_counts, image, other ? other : name, first_box);
 }
 
 /* JSON-MIN has an entry for each annotation, with the rectangles under the name of their control. */
@@ -174,10 +239,14 @@ bool dc_label_studio_read(DcDataset *dataset, const char *path, const DcOpenOpti
         return false;
     g_autoptr(GArray) answer_counts = g_array_new(false, true, sizeof(int));
     g_autoptr(GHashTable) images = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reading reading = {dataset, answer_counts, images};
-    for (guint i = 0; i < files->len; i++)
-        if (!dc_json_read_records(files->pdata[i], true, read_task, &reading, error))
+    g_autoptr(GHashTable) answered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < files->len; i++) {
+        Reading reading = {dataset, answer_counts, images, answered, .file = files->pdata[i]};
+        bool ok = dc_json_read_records(reading.file, true, read_task, &reading, error);
+        g_clear_pointer(&reading.uploads, g_hash_table_unref);
+        if (!ok)
             return false;
+    }
     dc_locate_pictures(dataset, 0, path);
     dc_finish_answers(dataset, answer_counts, options);
     g_autofree char *splits = g_build_filename(path, "splits", NULL);

@@ -1,0 +1,115 @@
+#include "lib/core/archive.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+enum { BLOCK_BYTES = 64 << 10, LEAST_FILE_BYTES = 512 };
+
+bool dc_is_archive_name(const char *path)
+{
+    g_autofree char *name = g_ascii_strdown(path, -1);
+    return (g_str_has_suffix(name, ".zip") || g_str_has_suffix(name, ".tar") ||
+            g_str_has_suffix(name, ".tar.gz") || g_str_has_suffix(name, ".tgz")) &&
+           !g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
+bool dc_archive_fail(DcArchive *archive, const char *path, GError **error)
+{
+    const char *cause = archive_error_string(archive);
+    if (archive_errno(archive) == ENOSPC || archive_errno(archive) == EFBIG) {
+        errno = archive_errno(archive);
+        return dc_fail_errno(error, "%s: cannot write", path);
+    }
+    return dc_fail(error, DC_ERROR_FORMAT, "%s: %s", path, cause ? cause : "the archive is damaged");
+}
+
+DcArchiveReader *dc_archive_open(const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        dc_fail_errno(error, "%s: cannot open", path);
+        return NULL;
+    }
+    g_autoptr(DcArchiveReader) reader = g_new(DcArchiveReader, 1);
+    *reader = (DcArchiveReader){archive_read_new(), path,
+                                .bytes_left = MAX(status.st_size * DC_ARCHIVE_MAX_RATIO, DC_ARCHIVE_FREE_BYTES)};
+    archive_read_support_format_tar(reader->archive);
+    archive_read_support_format_zip(reader->archive);
+    archive_read_support_filter_gzip(reader->archive);
+    if (archive_read_open_filename(reader->archive, path, BLOCK_BYTES) == ARCHIVE_OK)
+        return g_steal_pointer(&reader);
+    dc_archive_fail(reader->archive, path, error);
+    return NULL;
+}
+
+void dc_archive_reader_free(DcArchiveReader *reader)
+{
+    archive_free(reader->archive);
+    g_free(reader->name);
+    g_free(reader);
+}
+
+static bool fail_limit(const DcArchiveReader *reader, GError **error)
+{
+    return dc_fail(error, DC_ERROR_LIMIT,
+                   "%s: unpacks to more than the limit of %d times its size; if you trust it, unpack it first",
+                   reader->path, DC_ARCHIVE_MAX_RATIO);
+}
+
+bool dc_archive_count(DcArchiveReader *reader, gint64 bytes, GError **error)
+{
+    return (reader->bytes_left -= bytes) >= 0 || fail_limit(reader, error);
+}
+
+int dc_archive_next(DcArchiveReader *reader, GError **error)
+{
+    for (int status; (status = archive_read_next_header(reader->archive, &reader->entry)) != ARCHIVE_EOF;) {
+        /* A warning is of a name in an unknown encoding, or of metadata. */
+        bool is_read = status == ARCHIVE_OK || status == ARCHIVE_WARN;
+        const char *name = is_read ? archive_entry_pathname(reader->entry) : NULL;
+        if (!name) {
+            dc_archive_fail(reader->archive, reader->path, error);
+            return -1;
+        }
+        if (!dc_archive_count(reader, LEAST_FILE_BYTES, error) ||
+            (archive_entry_size(reader->entry) > reader->bytes_left && !fail_limit(reader, error)))
+            return -1;
+        if (archive_entry_filetype(reader->entry) != AE_IFDIR) {
+            g_free(reader->name);
+            reader->name = g_strdup(name + (g_str_has_prefix(name, "./") ? 2 : 0));
+            return 1;
+        }
+    }
+    return 0;
+}
+
+bool dc_archive_is_plain_file(const DcArchiveReader *reader)
+{
+    return archive_entry_filetype(reader->entry) == AE_IFREG && !archive_entry_hardlink(reader->entry);
+}
+
+bool dc_archive_extract(DcArchiveReader *reader, const char *folder, const char *name, GError **error)
+{
+    g_autofree char *padded = g_strconcat("/", name, "/", NULL);
+    if (!dc_archive_is_plain_file(reader) || strstr(padded, "/../") || strstr(padded, "//"))
+        return dc_fail(error, DC_ERROR_FORMAT, "%s: entry %s is not a plain file inside the archive",
+                       reader->path, name);
+    struct statvfs space;
+    if (statvfs(folder, &space) == 0 &&
+        (guint64)archive_entry_size(reader->entry) / space.f_frsize >= space.f_bavail)
+        return dc_fail(error, DC_ERROR_NO_SPACE, "%s: no room to unpack %s in %s; set TMPDIR", reader->path,
+                       name, folder);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(DcOutput) output = dc_output_open(path, DC_WRITE_DEFAULT, error);
+    if (!output)
+        return false;
+    char block[BLOCK_BYTES];
+    la_ssize_t count;
+    while ((count = archive_read_data(reader->archive, block, sizeof block)) > 0) {
+        if (!dc_archive_count(reader, count, error))
+            return false;
+        fwrite(block, 1, count, dc_output_stream(output));
+    }
+    return count == 0 ? dc_output_commit(output, error) : dc_archive_fail(reader->archive, reader->path, error);
+}
