@@ -27,13 +27,14 @@ void dc_model_free(DcModel *model)
     g_free(model);
 }
 
-/* Of the document without its own checksum, so that indenting a file anew does not damage it. */
-static void checksum(json_t *json, char hex[DC_SHA256_HEX_SIZE])
+void dc_model_sign(json_t *json)
 {
+    char hex[DC_SHA256_HEX_SIZE];
     json_object_del(json, "sha256");
     char *text = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION(15));
     dc_sha256(text, strlen(text), hex);
     free(text);
+    json_object_set_new(json, "sha256", json_string(hex));
 }
 
 static json_t *encode(const void *values, size_t bytes)
@@ -74,9 +75,7 @@ bool dc_model_save(const DcModel *model, const char *path, GError **error)
         model->first_level, "size", size, "apparent_size", "mean", model->apparent_size.mean, "deviation",
         model->apparent_size.deviation, "confident", model->confident[0], model->confident[1], "means",
         encode(model->means, (size_t)DC_GROUP * groups), "components", components);
-    char hex[DC_SHA256_HEX_SIZE];
-    checksum(json, hex);
-    json_object_set_new(json, "sha256", json_string(hex));
+    dc_model_sign(json);
     return dc_json_save(path, json, DC_WRITE_DEFAULT, error);
 }
 
@@ -182,9 +181,8 @@ DcModel *dc_model_parse(const char *name, const char *text, size_t length, GErro
     if (!dc_json_check_format(json, name, format, VERSION, error))
         return NULL;
     g_autofree char *stated = g_strdup(json_string_value(json_object_get(json, "sha256")));
-    char hex[DC_SHA256_HEX_SIZE];
-    checksum(json, hex);
-    bool intact = g_strcmp0(stated, hex) == 0;
+    dc_model_sign(json);
+    bool intact = g_strcmp0(stated, json_string_value(json_object_get(json, "sha256"))) == 0;
     g_autoptr(DcModel) model = g_new0(DcModel, 1);
     if (intact && read_model(json, model))
         return g_steal_pointer(&model);

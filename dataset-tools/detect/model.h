@@ -85,7 +85,11 @@ static inline DcAnchor dc_part_anchor(const DcComponent *component, int part, bo
     return anchor;
 }
 
+struct json_t;
+
 /* Model files: see schemas/detector.schema.json. `name` stands in messages. */
 bool dc_model_save(const DcModel *model, const char *path, GError **error);
 DcModel *dc_model_load(const char *path, GError **error);
 DcModel *dc_model_parse(const char *name, const char *text, size_t length, GError **error);
+/* Sets a model document's checksum, which is of its content, so that indenting a file anew does no damage. */
+void dc_model_sign(struct json_t *json);
