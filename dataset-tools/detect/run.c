@@ -21,6 +21,12 @@ DcDetectJob dc_detect_job(const DcModel *model, int class_index)
     return (DcDetectJob){model, class_index, dc_size_mode_default(model), model->within_reach, {0}};
 }
 
+int dc_detection_compare_scores(const void *a, const void *b)
+{
+    const DcDetection *first = a, *second = b;
+    return (first->score < second->score) - (first->score > second->score);
+}
+
 void dc_detections_add(GArray *detections, const DcCandidates *candidates, DcSizeMode size, int frame,
                        int class_index, DcPruneCounts *counts)
 {

@@ -44,12 +44,6 @@ static bool test_image(size_t index, int worker G_GNUC_UNUSED, void *data, GErro
     return pyramid;
 }
 
-static int compare_scores(const void *a, const void *b)
-{
-    const DcDetection *first = a, *second = b;
-    return (first->score < second->score) - (first->score > second->score);
-}
-
 static void put_ranking(json_t *json, const GArray *detections, const DcEvaluation *evaluation)
 {
     json_t *hits = json_array(), *misses = json_array();
@@ -75,7 +69,7 @@ static void put_scores(json_t *json, const DcDataset *dataset, int class_index, 
         for (guint i = 0; i < testing->images->len; i++)
             dc_detections_add(detections, testing->candidates[i], mode,
                               g_array_index(testing->images, int, i), class_index, &counts);
-        g_array_sort(detections, compare_scores);
+        g_array_sort(detections, dc_detection_compare_scores);
         g_autoptr(DcEvaluation) evaluation =
             dc_evaluate(dataset, (DcDetection *)detections->data, detections->len,
                         &(DcEvalOptions){.images = testing->images});

@@ -1,12 +1,12 @@
 /* The report. A figure of the papers is drawn when the grid has its variants; those that make sense for any
  * grid fall back on the best ones. */
-#include "dataset-tools/detect/draw.h"
+#include "dataset-tools/detect/template_picture.h"
 #include "dataset-tools/experiment/summary.h"
 #include "dataset-tools/report/plot.h"
 
 #include <math.h>
 
-enum { MOST_CURVES = 4 };
+enum { MOST_CURVES = 4, MOST_COLORS = 8 };
 
 typedef struct {
     DcReport *report;
@@ -95,26 +95,40 @@ static DcBar bar_of(const char *label, DcSpread spread, int color)
     return (DcBar){label, spread.mean, spread.deviation, color};
 }
 
-/* Colour tells the kinds of feature set apart: colour alone, with depth HOG, with other depth, and with both.
- */
+/* A panel of `count` bars for all classes together, and one for each. */
+static void add_class_panels(const Page *page, const DcBar *bars, int count)
+{
+    g_autofree const char **titles = g_new0(const char *, page->classes + 2);
+    for (int place = DC_ALL_CLASSES; place < page->classes; place++)
+        titles[place + 1] = class_title(page, place);
+    dc_report_bar_panels(page->report, titles, bars, count, 3);
+}
+
+/* A few variants are coloured in order, as their curves are. Among many, colour tells the kinds of feature
+ * set apart: colour alone, with depth HOG, with other depth, and with both. */
+static int color_of(const Page *page, const GArray *variants, int i)
+{
+    DcFeatures features = dc_plan_variant(page->plan, VARIANT(variants, i)).features;
+    if (variants->len <= MOST_COLORS)
+        return i;
+    return dc_features_have(features, DC_FEATURE_DEPTH_HOG) +
+           2 * dc_features_need_depth(features & ~DC_FEATURE_BIT(DC_FEATURE_DEPTH_HOG));
+}
+
 static void add_comparison(const Page *page, const char *heading, const GArray *variants)
 {
-    if (variants->len < 2)
+    int count = (int)variants->len;
+    if (count < 2)
         return;
     dc_report_section(page->report, heading);
-    dc_report_begin_group(page->report, DC_GROUP_PLOTS);
-    g_autofree DcBar *bars = g_new(DcBar, variants->len);
-    for (int place = DC_ALL_CLASSES; place < page->classes; place++) {
-        for (guint i = 0; i < variants->len; i++) {
-            DcFeatures features = dc_plan_variant(page->plan, VARIANT(variants, i)).features;
-            int color = dc_features_have(features, DC_FEATURE_DEPTH_HOG) +
-                        2 * dc_features_need_depth(features & ~DC_FEATURE_BIT(DC_FEATURE_DEPTH_HOG));
-            bars[i] = bar_of(page->names->pdata[VARIANT(variants, i)],
-                             dc_results_ap(page->results, VARIANT(variants, i), place, DC_SIZE_OFF), color);
-        }
-        dc_report_bars(page->report, class_title(page, place), bars, (int)variants->len, 3);
-    }
-    dc_report_end_group(page->report);
+    g_autofree DcBar *bars = g_new(DcBar, (size_t)count * (page->classes + 1));
+    for (int place = DC_ALL_CLASSES; place < page->classes; place++)
+        for (int i = 0; i < count; i++)
+            bars[(place + 1) * count + i] =
+                bar_of(page->names->pdata[VARIANT(variants, i)],
+                       dc_results_ap(page->results, VARIANT(variants, i), place, DC_SIZE_OFF),
+                       color_of(page, variants, i));
+    add_class_panels(page, bars, count);
 }
 
 static void add_size(const Page *page, int variant)
@@ -125,27 +139,24 @@ static void add_size(const Page *page, int variant)
     dc_report_section(page->report, "What size adds (Janoch, figure 11)");
     dc_report_paragraph(page->report, "AP of %s. Pruning by size in pixels is the control.",
                         (const char *)page->names->pdata[variant]);
-    dc_report_begin_group(page->report, DC_GROUP_PLOTS);
-    g_autofree DcBar *bars = g_new(DcBar, page->classes + DC_SIZE_MODES);
-    for (int place = DC_ALL_CLASSES; place < page->classes; place++) {
+    int rows = page->classes + 1;
+    g_autofree DcBar *bars = g_new(DcBar, (size_t)rows * DC_SIZE_MODES);
+    for (int place = DC_ALL_CLASSES; place < page->classes; place++)
         for (DcSizeMode mode = 0; mode < DC_SIZE_MODES; mode++)
-            bars[mode] = bar_of(labels[mode], dc_results_ap(page->results, variant, place, mode), (int)mode);
-        dc_report_bars(page->report, class_title(page, place), bars, DC_SIZE_MODES, 3);
-    }
-    dc_report_end_group(page->report);
+            bars[(place + 1) * DC_SIZE_MODES + mode] =
+                bar_of(labels[mode], dc_results_ap(page->results, variant, place, mode), (int)mode);
+    add_class_panels(page, bars, DC_SIZE_MODES);
 
     dc_report_section(page->report, "Share of candidates pruned (Janoch, figure 12)");
-    dc_report_begin_group(page->report, DC_GROUP_PLOTS);
     for (int control = 0; control < 2; control++) {
         DcSizeMode mode = control ? DC_SIZE_APPARENT : DC_SIZE_PRUNE;
         for (int place = DC_ALL_CLASSES; place < page->classes; place++)
-            bars[place + 1] =
+            bars[control * rows + place + 1] =
                 bar_of(class_title(page, place), dc_results_rejected(page->results, variant, place, mode),
-                       place == DC_ALL_CLASSES);
-        dc_report_bars(page->report, control ? "By size in pixels" : "By size in metres", bars,
-                       page->classes + 1, 2);
+                       (int)mode);
     }
-    dc_report_end_group(page->report);
+    dc_report_bar_panels(page->report, (const char *[]){"By size in metres", "By size in pixels", NULL}, bars,
+                         rows, 2);
 }
 
 static int compare_falling(const void *a, const void *b)
@@ -217,7 +228,7 @@ static void add_templates(const Page *page, int variant)
         for (size_t i = 0; model && i < G_N_ELEMENTS(shown); i++) {
             if (!dc_features_have(model->features, shown[i]))
                 continue;
-            g_autoptr(DcImage) picture = dc_draw_template(model, model->component_count / 2, shown[i]);
+            g_autoptr(DcImage) picture = dc_template_picture(model, model->component_count / 2, shown[i]);
             g_autofree char *caption =
                 g_strdup_printf("%s\n%s", model->class_name, dc_feature_info(shown[i])->name);
             dc_report_picture(page->report, picture, caption);

@@ -125,11 +125,17 @@ void dc_report_plot(DcReport *report, DcAxes axes, const DcSeries *series, int s
     g_string_append(report->html, "</div></figure>\n");
 }
 
-void dc_report_bars(DcReport *report, const char *title, const DcBar *bars, int count, int decimals)
+static double longest_of(const DcBar *bars, int count)
 {
     double longest = 1e-12;
     for (int i = 0; i < count; i++)
         longest = fmax(longest, bars[i].value + fmax(bars[i].deviation, 0));
+    return longest;
+}
+
+static void draw_bars(DcReport *report, const char *title, const DcBar *bars, int count, int decimals,
+                      double longest)
+{
     dc_report_markup(report, "<figure class=\"plot\"><figcaption>%s</figcaption><div class=\"bars\">\n",
                      title);
     for (const DcBar *bar = bars; bar < bars + count; bar++) {
@@ -149,4 +155,19 @@ void dc_report_bars(DcReport *report, const char *title, const DcBar *bars, int 
             g_string_append_printf(report->html, "</div><span>%.*f</span>\n", decimals, bar->value);
     }
     g_string_append(report->html, "</div></figure>\n");
+}
+
+void dc_report_bars(DcReport *report, const char *title, const DcBar *bars, int count, int decimals)
+{
+    draw_bars(report, title, bars, count, decimals, longest_of(bars, count));
+}
+
+void dc_report_bar_panels(DcReport *report, const char *const *titles, const DcBar *bars, int count,
+                          int decimals)
+{
+    double longest = longest_of(bars, count * (int)g_strv_length((char **)titles));
+    dc_report_begin_group(report, DC_GROUP_PLOTS);
+    for (; *titles; titles++, bars += count)
+        draw_bars(report, *titles, bars, count, decimals, longest);
+    dc_report_end_group(report);
 }

@@ -31,3 +31,6 @@ typedef struct {
 
 /* Horizontal bars, each with its value to `decimals` places. */
 void dc_report_bars(DcReport *report, const char *title, const DcBar *bars, int count, int decimals);
+/* A group of such panels on one scale. `bars` holds `count` for each of the NULL-ended `titles`. */
+void dc_report_bar_panels(DcReport *report, const char *const *titles, const DcBar *bars, int count,
+                          int decimals);
