@@ -1,3 +1,4 @@
+#include "dataset-tools/cli/reading.h"
 #include "dataset-tools/detect/dataset_frames.h"
 #include "dataset-tools/detect/draw.h"
 #include "lib/core/command.h"
@@ -64,8 +65,7 @@ static void keep_confident(GArray *detections, const DcDetectJob *jobs, guint jo
     guint kept = 0;
     for (guint i = 0; i < detections->len; i++)
         for (guint job = 0; job < job_count; job++)
-            if (jobs[job].class_index == all[i].class_index &&
-                all[i].score >= dc_detect_job_confident(&jobs[job]))
+            if (dc_detect_job_trusts(&jobs[job], &all[i]))
                 all[kept++] = all[i];
     g_array_set_size(detections, kept);
 }
@@ -80,8 +80,7 @@ static void print_summary(const GArray *detections, guint images, const DcDetect
         for (guint i = 0; i < detections->len; i++) {
             const DcDetection *found = &g_array_index(detections, DcDetection, i);
             count += found->class_index == job->class_index;
-            confident +=
-                found->class_index == job->class_index && found->score >= dc_detect_job_confident(job);
+            confident += dc_detect_job_trusts(job, found);
         }
         double rejected = (double)job->counts.rejected / (double)MAX(job->counts.candidates, 1);
         json_object_set_new(json_object_get(json, "classes"), job->model->class_name,
@@ -98,6 +97,8 @@ static void print_summary(const GArray *detections, guint images, const DcDetect
             printf(" (drawn in %s)", color);
         if (job->size == DC_SIZE_PRUNE || job->size == DC_SIZE_APPARENT)
             printf("; size rejected %.0f%% of the candidates", 100 * rejected);
+        if (job->size == DC_SIZE_RESCORE && job->model->alpha == 1)
+            printf("; size did not help in training, so it changes no rank");
         putchar('\n');
     }
     if (as_json)
@@ -153,7 +154,7 @@ static bool run(const DcCall *call, GError **error)
         if (!add_models(models, call->operands[i], error))
             return false;
     g_autoptr(DcDataset) dataset =
-        dc_dataset_open(call->operands[0], &(DcOpenOptions){.skip_votes = true}, error);
+        dc_reading_open(call->operands[0], (DcOpenOptions){.skip_votes = true}, error);
     g_autoptr(GArray) images =
         dataset ? dc_dataset_select(dataset, options.split, DC_PART_TEST, error) : NULL;
     return images && dc_dataset_check_output(options.output, call->operands[0], true, error) &&
@@ -171,10 +172,11 @@ static const GOptionEntry entries[] = {
     {"scales", 0, 0, G_OPTION_ARG_STRING, &options.scales,
      "all, or plausible to skip windows of an absurd size (default: as the model was trained)", "WHICH"},
     {"confident", 0, 0, G_OPTION_ARG_NONE, &options.confident, "Keep only the confident boxes", NULL},
-    {"draw", 0, 0, G_OPTION_ARG_FILENAME, &options.draw, "Also draw the confident boxes on the images",
-     "DIR"},
+    {"draw", 0, 0, G_OPTION_ARG_FILENAME, &options.draw,
+     "Also draw the confident boxes on the images, and list the best in DIR/index.html", "DIR"},
     {"exact", 0, 0, G_OPTION_ARG_NONE, &options.exact, "Round nothing and place parts everywhere; far slower",
      NULL},
+    DC_READING_OPTIONS,
     {0},
 };
 

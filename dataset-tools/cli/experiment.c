@@ -1,7 +1,7 @@
+#include "dataset-tools/cli/reading.h"
 #include "dataset-tools/experiment/runner.h"
 #include "dataset-tools/experiment/summary.h"
 #include "lib/core/command.h"
-#include "lib/dataset/open.h"
 
 static struct {
     char *output, *presets, *models, *classes, *splits, **feature_sets, **sbatch;
@@ -28,10 +28,36 @@ static bool merge(const DcPlan *plan, bool as_json, GError **error)
                                         results->missing, results->count);
 }
 
+/* The reading options that were given, as words that mean the same in any folder. */
+static GStrv reading_words(void)
+{
+    static const GOptionEntry reading[] = {DC_READING_OPTIONS};
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (const GOptionEntry *entry = reading; entry < reading + G_N_ELEMENTS(reading); entry++) {
+        const void *value = entry->arg_data;
+        g_autofree char *word = NULL;
+        if (entry->arg == G_OPTION_ARG_NONE) {
+            word = *(const gboolean *)value ? g_strdup_printf("--%s", entry->long_name) : NULL;
+        } else if (entry->arg == G_OPTION_ARG_DOUBLE) {
+            double number = *(const double *)value;
+            word = number != 0 ? g_strdup_printf("--%s=%.17g", entry->long_name, number) : NULL;
+        } else if (*(char *const *)value) {
+            const char *text = *(char *const *)value;
+            bool is_file = entry->arg == G_OPTION_ARG_FILENAME && g_file_test(text, G_FILE_TEST_EXISTS);
+            g_autofree char *path = is_file ? g_canonicalize_filename(text, NULL) : NULL;
+            word = g_strdup_printf("--%s=%s", entry->long_name, path ? path : text);
+        }
+        if (word)
+            g_strv_builder_add(words, word);
+    }
+    return g_strv_builder_end(words);
+}
+
 static bool submit(const DcResults *results, size_t budget, bool as_json, GError **error)
 {
     DcSubmission submission;
-    if (!dc_experiment_submit(results, budget, options.sbatch, &submission, error))
+    g_auto(GStrv) reading = reading_words();
+    if (!dc_experiment_submit(results, budget, reading, options.sbatch, &submission, error))
         return false;
     g_autoptr(json_t) json =
         json_pack("{si sI sI}", "tasks", submission.tasks, "array_job", (json_int_t)submission.array_job,
@@ -62,7 +88,7 @@ static bool run(const DcCall *call, GError **error)
     if (!check_options(planned, error))
         return false;
     g_autoptr(DcDataset) dataset =
-        dc_dataset_open(call->operands[0], &(DcOpenOptions){.skip_votes = true}, error);
+        dc_reading_open(call->operands[0], (DcOpenOptions){.skip_votes = true}, error);
     if (!dataset)
         return false;
     DcPlanRequest request = {options.presets, options.models,       options.classes,
@@ -109,6 +135,7 @@ static const GOptionEntry entries[] = {
     {"task", 0, 0, G_OPTION_ARG_INT, &options.task, "Run one task of DIR's grid, as a Slurm job does", "N"},
     {"merge", 0, 0, G_OPTION_ARG_NONE, &options.merge, "Only write the report from the cells that are done",
      NULL},
+    DC_READING_OPTIONS,
     {0},
 };
 

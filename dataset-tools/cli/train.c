@@ -1,10 +1,10 @@
+#include "dataset-tools/cli/reading.h"
 #include "dataset-tools/detect/dataset_frames.h"
 #include "dataset-tools/objects/collage.h"
 #include "lib/core/command.h"
 #include "lib/core/json.h"
 #include "lib/dataset/folder.h"
 #include "lib/dataset/media.h"
-#include "lib/dataset/open.h"
 
 enum { FEW_EXAMPLES = 20 };
 
@@ -86,24 +86,18 @@ static char *path_of(const DcModel *model, bool in_folder)
     return in_folder ? g_strdup_printf("%s/%s.json", options.output, name) : g_strdup(options.output);
 }
 
-static bool save_models(const GPtrArray *models, bool in_folder, bool as_json, GError **error)
+/* Each model is saved as soon as it is learned, so that a long run that is stopped keeps them. */
+static bool save_model(const DcModel *model, bool in_folder, bool as_text, json_t *saved, GError **error)
 {
-    g_autoptr(json_t) json = json_pack("{s[]}", "models");
-    bool quiet = strcmp(options.output, "-") == 0 && !in_folder;
-    for (guint i = 0; i < models->len; i++) {
-        const DcModel *model = models->pdata[i];
-        g_autofree char *path = path_of(model, in_folder);
-        if (!dc_model_save(model, path, error))
-            return false;
-        if (model->examples < FEW_EXAMPLES)
-            dc_note("%s has only %d example%s, so expect little of its model", model->class_name,
-                    model->examples, model->examples == 1 ? "" : "s");
-        json_array_append_new(json_object_get(json, "models"), describe(model, path));
-        if (!as_json && !quiet)
-            print_model(model, path);
-    }
-    if (as_json && !quiet)
-        dc_json_print(json);
+    g_autofree char *path = path_of(model, in_folder);
+    if (!dc_model_save(model, path, error))
+        return false;
+    if (model->examples < FEW_EXAMPLES)
+        dc_note("%s has only %d example%s, so expect little of its model", model->class_name, model->examples,
+                model->examples == 1 ? "" : "s");
+    json_array_append_new(saved, describe(model, path));
+    if (as_text)
+        print_model(model, path);
     return true;
 }
 
@@ -121,7 +115,7 @@ static bool check_writable(bool in_folder, GError **error)
 static DcDataset *open_examples(const char *path, DcCollages *collages, GError **error)
 {
     if (!options.backgrounds && !dc_is_object_set(path))
-        return dc_dataset_open(path, &(DcOpenOptions){.skip_votes = true}, error);
+        return dc_reading_open(path, (DcOpenOptions){.skip_votes = true}, error);
     if (!options.backgrounds) {
         dc_fail(error, DC_ERROR_USAGE,
                 "%s holds turntable views; give --backgrounds, pictures without the objects", path);
@@ -153,24 +147,26 @@ static bool run(const DcCall *call, GError **error)
     size_t budget = dc_frame_cache_budget(options.memory);
     g_autoptr(DcFrameCache) cache =
         dc_frame_cache_new(dc_dataset_frames(dataset, true), how.features, budget);
-    g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)dc_model_free);
+    g_autoptr(json_t) json = json_pack("{s[]}", "models");
+    json_t *saved = json_object_get(json, "models");
+    bool quiet = strcmp(options.output, "-") == 0 && !in_folder;
     for (guint i = 0; i < classes->len; i++) {
         g_autoptr(GError) cause = NULL;
-        DcModel *model =
+        g_autoptr(DcModel) model =
             dc_train_on_dataset(dataset, cache, images, g_array_index(classes, int, i), &how, &cause);
-        if (model) {
-            g_ptr_array_add(models, model);
-        } else if (cause->domain == DC_TOO_FEW_ERROR && classes->len > 1) {
+        if (!model && cause->domain == DC_TOO_FEW_ERROR && classes->len > 1) {
             dc_note("skipped: %s", cause->message);
-        } else {
+        } else if (!model || !save_model(model, in_folder, !call->json && !quiet, saved, &cause)) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return false;
         }
     }
-    if (!models->len)
+    if (!json_array_size(saved))
         return dc_fail(error, DC_ERROR_NOT_FOUND, "%s: none of those classes can be learned",
                        dataset->source);
-    return save_models(models, in_folder, call->json, error);
+    if (call->json && !quiet)
+        dc_json_print(json);
+    return true;
 }
 
 static const GOptionEntry entries[] = {
@@ -195,6 +191,7 @@ static const GOptionEntry entries[] = {
     {"seed", 0, 0, G_OPTION_ARG_INT, &options.seed, "For the order of the images (default: 1)", "N"},
     {"memory", 0, 0, G_OPTION_ARG_DOUBLE, &options.memory,
      "For keeping features between rounds (default: half of the machine's)", "GB"},
+    DC_READING_OPTIONS,
     {0},
 };
 

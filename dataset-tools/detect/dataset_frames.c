@@ -1,5 +1,6 @@
 #include "dataset-tools/detect/dataset_frames.h"
 
+#include "lib/core/name.h"
 #include "lib/dataset/media.h"
 
 static bool load_color(const void *data, int index, DcFrame *frame, GError **error)
@@ -51,7 +52,7 @@ static int choose_class(const DcDataset *dataset, const char *name, GError **err
     int found = dc_dataset_find_class(dataset, name);
     g_autoptr(GString) known = g_string_new(NULL);
     for (int i = 0; found < 0 && i < dataset->class_count; i++) {
-        if (g_ascii_strcasecmp(name, dataset->classes[i].name) == 0)
+        if (dc_name_equal(name, dataset->classes[i].name))
             found = i;
         if (i <= 40)
             g_string_append_printf(known, "%s%s", i ? ", " : "", i < 40 ? dataset->classes[i].name : "...");

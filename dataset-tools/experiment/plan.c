@@ -71,6 +71,8 @@ static bool add_split(DcPlan *plan, const char *name, GError **error)
 {
     g_autoptr(DcByImage) by_image = dc_dataset_boxes_by_image(plan->dataset);
     g_autoptr(GString) text = g_string_new(DC_VERSION);
+    if (plan->dataset->depth_scale != 1)
+        g_string_append_printf(text, " depth scale %.17g", plan->dataset->depth_scale);
     const DcPart parts[] = {DC_PART_TRAIN, DC_PART_TEST};
     for (size_t part = 0; part < G_N_ELEMENTS(parts); part++) {
         g_autoptr(GArray) images = dc_dataset_select(plan->dataset, name, parts[part], error);
@@ -197,9 +199,12 @@ bool dc_plan_save(const DcPlan *plan, GError **error)
 {
     g_autofree char *path = g_build_filename(plan->folder, file_name, NULL);
     g_autoptr(GPtrArray) present = dc_folder_list(plan->folder, NULL);
+    g_autoptr(json_t) earlier = dc_json_load(path, MAX_FILE_BYTES, NULL);
     if (present && present->len && !g_file_test(path, G_FILE_TEST_EXISTS))
         return dc_fail(error, DC_ERROR_CONFLICT,
                        "%s: holds something other than an experiment; choose a new folder", plan->folder);
+    if (earlier && !dc_json_check_format(earlier, path, format, VERSION, error))
+        return false;
     json_t *variants = json_array(), *classes = json_array(), *splits = json_array();
     for (int i = 0; i < (int)plan->variants->len; i++) {
         g_autofree char *features = dc_features_text(dc_plan_variant(plan, i).features, ",");

@@ -16,6 +16,6 @@ typedef struct {
 } DcSubmission;
 
 /* Submits a job array of the unfinished tasks, and a job that merges the results when it has ended. Each task
- * keeps at most `budget` bytes of pyramids. `sbatch_options` is NULL or NULL-ended. */
-bool dc_experiment_submit(const DcResults *results, size_t budget, char **sbatch_options,
+ * keeps at most `budget` bytes of pyramids. The options are NULL-ended; sbatch's may be NULL. */
+bool dc_experiment_submit(const DcResults *results, size_t budget, char **own_options, char **sbatch_options,
                           DcSubmission *submission, GError **error);

@@ -6,15 +6,21 @@
 enum { WORKING_MEGABYTES = 2000 };
 
 /* The start of a shell command that reaches this experiment from any folder. */
-static char *own_command(const DcPlan *plan, GError **error)
+static char *own_command(const DcPlan *plan, char **options, GError **error)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
     if (!program)
         return NULL;
     g_autofree char *dataset = g_canonicalize_filename(plan->dataset->source, NULL);
     g_autofree char *quoted_program = g_shell_quote(program), *quoted_dataset = g_shell_quote(dataset);
-    return g_strdup_printf("exec %s experiment %s -o . --threads \"${SLURM_CPUS_PER_TASK:-1}\"",
-                           quoted_program, quoted_dataset);
+    GString *command = g_string_new(NULL);
+    g_string_printf(command, "exec %s experiment %s -o . --threads \"${SLURM_CPUS_PER_TASK:-1}\"",
+                    quoted_program, quoted_dataset);
+    for (; *options; options++) {
+        g_autofree char *quoted = g_shell_quote(*options);
+        g_string_append_printf(command, " %s", quoted);
+    }
+    return g_string_free(command, FALSE);
 }
 
 /* The user's options come last, so that they win. */
@@ -41,7 +47,7 @@ static bool sbatch(const DcPlan *plan, const char *const *ours, char **theirs, c
                    g_strchomp(complaint));
 }
 
-bool dc_experiment_submit(const DcResults *results, size_t budget, char **sbatch_options,
+bool dc_experiment_submit(const DcResults *results, size_t budget, char **own_options, char **sbatch_options,
                           DcSubmission *submission, GError **error)
 {
     const DcPlan *plan = results->plan;
@@ -58,7 +64,7 @@ bool dc_experiment_submit(const DcResults *results, size_t budget, char **sbatch
         largest = MAX(largest, MIN(bytes, budget));
     }
     g_autofree char *logs = g_build_filename(plan->folder, "logs", NULL);
-    g_autofree char *command = dc_folder_make(logs, error) ? own_command(plan, error) : NULL;
+    g_autofree char *command = dc_folder_make(logs, error) ? own_command(plan, own_options, error) : NULL;
     if (!command)
         return false;
 

@@ -50,7 +50,10 @@ test("the default is a part model with geometry, which finds chairs by the fast 
   assert.equal(fast.size, "rescore");
   assert.ok(apOf(fast) > 0.6, `AP ${apOf(fast)}`);
   assert.ok(Math.abs(apOf(detect(rooms, chair, "--exact")) - apOf(fast)) < 0.05);
-  assert.equal(fs.readdirSync(pictures).length, 12);
+  assert.equal(fs.readdirSync(pictures).filter((name) => name.endsWith(".jpg")).length, 12);
+  const scores = readText(pictures, "index.html").match(/score -?\d\.\d\d</g);
+  assert.equal(scores.length, fast.confident);
+  assert.equal(scores[0], `score ${Math.max(...fast.rows.map((row) => row.score)).toFixed(2)}<`);
   assert.equal(detect(rooms, chair, "--confident").rows.length, fast.confident);
   assert.ok(fast.confident > 0 && fast.confident < fast.detections);
 });
@@ -125,7 +128,7 @@ ${first},lone,-8,20,30,60,0\n${first},speck,5,5,8,8,0\n${first},group,5,5,60,60,
   const models = out("models");
   const { status, stderr } = attempt("depthcrowd", learn("Lone, speck", models));
   assert.equal(status, 0);
-  assert.match(stderr, /skipped: .*speck[\s\S]*lone has only 1 example/);
+  assert.match(stderr, /lone has only 1 example[\s\S]*skipped: .*speck/);
   assert.deepEqual(fs.readdirSync(models), ["lone.json"]);
   const [best] = detect(odd, models).rows.filter((row) => row.image === first);
   assert.ok(

@@ -21,7 +21,9 @@ import {
 import { startSlurm } from "../support/slurm.mjs";
 
 const rooms = renderedRooms();
+const READING = ["--depth-scale", "1.25"];
 const GRID = [
+  ...READING,
   "--model",
   "rigid",
   "--features",
@@ -53,6 +55,7 @@ test("a cell's figures are those of train, detect and eval", () => {
   run("depthcrowd", [
     "train",
     rooms,
+    ...READING,
     "--class",
     "chair",
     "--split",
@@ -64,7 +67,7 @@ test("a cell's figures are those of train, detect and eval", () => {
     "-o",
     model,
   ]);
-  run("depthcrowd", ["detect", rooms, model, "--split", "b", "--size", "prune", "-o", found]);
+  run("depthcrowd", ["detect", rooms, model, ...READING, "--split", "b", "--size", "prune", "-o", found]);
   assert.ok(b.ap_prune > 0);
   assertNear(
     runJson("depthcrowd", ["eval", rooms, found, "--split", "b"]).classes.chair.ap,
@@ -75,6 +78,13 @@ test("a cell's figures are those of train, detect and eval", () => {
     readText(local, "report.html"),
     /figure 11[\s\S]*figure 12[\s\S]*Learned templates[\s\S]*data:image/,
   );
+  const panels = readText(local, "report.html").match(/By class[\s\S]*?<h2>/)[0];
+  const bars = [...panels.matchAll(/width:([\d.]+)%.*?<span>([\d.]+)/g)].map((bar) =>
+    bar.slice(1).map(Number),
+  );
+  const [width, value] = bars.reduce((a, b) => (a[0] > b[0] ? a : b));
+  assert.equal(bars.length, 6);
+  for (const bar of bars) assertNear((bar[0] * value) / width, bar[1], 0.002);
 });
 
 test("it goes on after a kill, and does again only what is damaged or out of date", async (t) => {
@@ -91,10 +101,12 @@ test("it goes on after a kill, and does again only what is damaged or out of dat
 
   const changed = path.join(scratch(), "changed");
   fs.cpSync(rooms, changed, { recursive: true });
-  run("depthcrowd", ["experiment", changed, "-o", folder, "--merge"]);
+  const merge = ["experiment", changed, "-o", folder, "--merge"];
+  run("depthcrowd", [...merge, ...READING]);
+  refused("depthcrowd", merge, /8 of 8 cells are not done/);
   const boxes = path.join(changed, "boxes.csv");
   fs.writeFileSync(boxes, readText(boxes).replace(/\n.*,chair,.*/, ""));
-  refused("depthcrowd", ["experiment", changed, "-o", folder, "--merge"], /8 of 8 cells are not done/);
+  refused("depthcrowd", [...merge, ...READING], /8 of 8 cells are not done/);
 });
 
 test("the papers' preset draws each of their figures", () => {
@@ -125,12 +137,50 @@ test("the papers' preset draws each of their figures", () => {
   );
 });
 
+test("a hostile class name stays text in pages, tables and file names", () => {
+  const name = `=../<b>"x",'é'&`;
+  const hostile = path.join(scratch(), "hostile");
+  fs.cpSync(rooms, hostile, { recursive: true });
+  for (const table of ["boxes.csv", "labelled.csv", "classes.csv"].map((file) => path.join(hostile, file)))
+    if (fs.existsSync(table))
+      fs.writeFileSync(
+        table,
+        readText(table).replace(/(?<=^|,)chair(?=,|$)/gm, `"${name.replaceAll('"', '""')}"`),
+      );
+  const folder = scratch();
+  const grid = ["--model", "rigid", "--features", "hog", "--class", name, "--split", "a"];
+  run("depthcrowd", ["experiment", hostile, ...grid, "-o", path.join(folder, "grid")]);
+  const models = path.join(folder, "grid/models/a/rigid-hog");
+  assert.deepEqual(
+    fs.readdirSync(models).map((file) => readJson(models, file).class),
+    [name],
+  );
+  run("depthcrowd", [
+    "detect",
+    hostile,
+    models,
+    "--draw",
+    path.join(folder, "drawn"),
+    "-o",
+    path.join(folder, "found.csv"),
+  ]);
+  for (const page of ["grid/report.html", "drawn/index.html"]) {
+    assert.match(readText(folder, page), /=\.\.\/&lt;b&gt;/);
+    assert.doesNotMatch(readText(folder, page), /<b>/);
+  }
+  for (const table of ["grid/results.csv", "found.csv"])
+    assert.doesNotMatch(readText(folder, table), /(^|,)"?=/m);
+  assert.ok(runJson("depthcrowd", ["eval", hostile, path.join(folder, "found.csv")]).classes[name].ap > 0);
+});
+
 test("wrong calls are refused before any work", () => {
   refused("depthcrowd", ["experiment", rooms, "--preset", "janoch", "-o", scratch()], /choose from/, {
     status: 2,
   });
   refused("depthcrowd", experiment(scratch(), "--split", "c"), /split/);
   refused("depthcrowd", experiment(scratch({ "notes.txt": "mine" })), /something other than an experiment/);
+  const newer = JSON.stringify({ format: "depthcrowd-experiment", version: 2 });
+  refused("depthcrowd", experiment(scratch({ "experiment.json": newer })), /newer/);
   refused("depthcrowd", experiment(scratch(), "--slurm"), /cannot run sbatch/, {
     env: { ...process.env, PATH: scratch() },
   });

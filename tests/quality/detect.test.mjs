@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import test from "node:test";
 import { scenesWith } from "../support/detect.mjs";
-import { needsData, run, runJson, scratch } from "../support/harness.mjs";
+import { data, needsData, run, runJson, scratch } from "../support/harness.mjs";
 
 function averagePrecision(dataset, name, ...options) {
   const [model, found] = ["model.json", "found.csv"].map((file) => path.join(scratch(), file));
@@ -19,4 +19,12 @@ test("from fifty frames, colour finds some chairs and depth far more", needsData
   t.diagnostic(`colour ${color}, default ${depth}`);
   assert.ok(color > 0.11, `colour ${color}`);
   assert.ok(depth > 0.3, `default ${depth}`);
+});
+
+test("colour alone still learns from all 906 chairs, most of them partly hidden", needsData, (t) => {
+  const grid = ["--features", "hog", "--model", "rigid", "--class", "chair", "--split", "official"];
+  const { variants } = runJson("depthcrowd", ["experiment", data("scenes"), ...grid, "-o", scratch()]);
+  const { ap } = variants[0].mean.off;
+  t.diagnostic(`AP ${ap}`);
+  assert.ok(ap > 0.09, `AP ${ap}`);
 });
