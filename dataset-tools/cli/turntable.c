@@ -50,15 +50,17 @@ static void report(const json_t *record, bool quiet)
     const char *reference = json_string_value(json_object_get(record, "reference"));
     double frames = (double)json_array_size(json_object_get(record, "frames")),
            video = number_of(record, "video");
+    double assumed = frames - number_of(record, "measured") - number_of(record, "followed");
     if (number_of(record, "views") < frames)
         dc_note("warning: %s: frames with nothing on the plate: %.0f", instance,
                 frames - number_of(record, "views"));
     if (number_of(record, "measured") == 0)
         dc_note("warning: %s: no red marker was seen near the plate's rim, so the views have no pose",
                 instance);
-    else if (number_of(record, "measured") < frames)
-        dc_note("note: %s: frames without a marker in sight, whose angles assume a steady turn: %.0f",
-                instance, frames - number_of(record, "measured"));
+    else if (assumed > 0)
+        dc_note("note: %s: frames whose angles assume a steady turn, as neither a marker nor the object "
+                "tells it: %.0f",
+                instance, assumed);
     if (quiet)
         return;
     printf("%s, video %.0f: %.0f views over %.0f degrees, from %.0f degrees above a %.0f mm plate", instance,

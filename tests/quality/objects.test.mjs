@@ -47,11 +47,12 @@ for (const kind of ["dark", "clear"])
     assert.ok(both > 0.85 && both > Math.max(depth, color) + 0.1);
   });
 
-test("a steady turn holds to a degree with a red object that hides the only marker", (t) => {
-  const turn = renderTurn("--object", "red", "--markers", 1, "--turn", -360, "--frames", 30, "--width", 400);
+test("an unsteady turn holds to a degree with a red object that hides the only marker", (t) => {
+  const unsteady = ["--turn", -360, "--wobble", 3, "--frames", 30, "--width", 400];
+  const turn = renderTurn("--object", "red", "--markers", 1, ...unsteady);
   const cut = cutTurn(turn, "box_1", scratch());
   t.diagnostic(`worst ${worstAngle(turn, cut)} degrees; a marker in ${cut.record.measured} of 30 frames`);
-  assert.ok(cut.record.measured < 30 && worstAngle(turn, cut) < 1);
+  assert.ok(cut.record.followed >= 10 && worstAngle(turn, cut) < 1);
 });
 
 test("another cup, from another height, takes its category's zero", (t) => {

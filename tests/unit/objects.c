@@ -1,6 +1,8 @@
 #include "dataset-tools/objects/recognize/protocol.h"
-#include "dataset-tools/objects/turntable/angles.h"
+#include "dataset-tools/objects/turntable/gaps.h"
 #include "lib/core/random.h"
+#include "lib/dataset/formats/readers.h"
+#include "lib/image/codec.h"
 #include "tests/support/support.h"
 
 static DcMatrix *random_matrix(int rows, int columns, uint64_t seed)
@@ -172,6 +174,57 @@ static void test_angles(void)
     }
 }
 
+/* Wherever a lone marker starts, also just before it hides, it is known again on a plate that wavers. */
+static void test_lone_marker(void)
+{
+    enum { FRAMES = 40 };
+    for (int start = 0; start < FRAMES; start++) {
+        DcPlateFrame frames[FRAMES] = {0};
+        double truth[FRAMES];
+        for (int i = 0; i < FRAMES; i++) {
+            truth[i] = 2 * M_PI * (start + i) / FRAMES + 0.07 * sin(4 * M_PI * i / FRAMES);
+            frames[i].time = i;
+            frames[i].count = sin(truth[i]) < 0.5;
+            frames[i].sightings[0] =
+                (DcSighting){0.12 * cos(truth[i]), 0.12 * sin(truth[i]) + 0.003, 4e-4, -1};
+        }
+        dc_angles_solve(frames, FRAMES, &(DcPlate){.right = {1, 0, 0}, .away = {0, 1, 0}, .up = {0, 0, 1}});
+        int first = 0;
+        while (!frames[first].measured)
+            first++;
+        for (int i = first; i < FRAMES; i++)
+            if (frames[i].count)
+                g_assert_cmpfloat_with_epsilon(frames[i].angle - frames[first].angle, truth[i] - truth[first],
+                                               0.1 * M_PI / 180);
+    }
+}
+
+/* A real, dark and shiny apple shows only the lamp, which does not turn. Markers are made up round a gap. */
+static void test_misleading_object(void)
+{
+    enum { FRAMES = 36, EVERY = 3 };
+    const double step = -1.94 * EVERY * M_PI / 180;
+    g_autofree char *views = dc_test_data("turntable/revolution");
+    if (!views)
+        return;
+    g_autofree char *color_path = dc_test_data("turntable/full/apple/apple_1/apple_1_1_1.png");
+    g_autofree char *depth_path = dc_test_data("turntable/full/apple/apple_1/apple_1_1_1_depth.png");
+    g_autoptr(DcImage) color = dc_image_load(color_path, 3, NULL);
+    g_autoptr(DcDepth) depth = dc_depth_load(depth_path, NULL);
+    g_autoptr(DcObjectSet) set = dc_object_set_open(views, NULL);
+    DcPlate plate;
+    g_assert_true(dc_plate_find(color, depth, DC_UW_CAMERA, 0, &plate));
+    DcPlateFrame frames[FRAMES];
+    const char *stems[FRAMES];
+    for (int i = 0; i < FRAMES; i++) {
+        stems[i] = set->views[EVERY * i].stem;
+        frames[i] = (DcPlateFrame){.time = i, .angle = step * i, .measured = i < 12 || i >= 24};
+    }
+    g_assert_true(dc_angles_fill_gaps(frames, FRAMES, &plate, stems, NULL));
+    for (int i = 0; i < FRAMES; i++)
+        g_assert_cmpfloat_with_epsilon(frames[i].angle, step * i, M_PI / 180);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -181,5 +234,7 @@ int main(int argc, char **argv)
     g_test_add_func("/objects/protocols", test_protocols);
     g_test_add_func("/objects/background", test_background);
     g_test_add_func("/objects/angles", test_angles);
+    g_test_add_func("/objects/lone-marker", test_lone_marker);
+    g_test_add_func("/objects/misleading-object", test_misleading_object);
     return g_test_run();
 }

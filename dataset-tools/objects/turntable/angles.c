@@ -72,14 +72,21 @@ static double best_angle(const Track *track, const DcPlateFrame *frame, double p
     return best;
 }
 
+static bool is_known(const DcPlateFrame *frame)
+{
+    return frame->measured || frame->followed;
+}
+
 /* Carries on from the measured frames nearest to `time`, starting at `from` and looking in the direction
- * `way`. Returns how many there were. */
+ * `way`, at least as far as it must carry on. Returns how many there were. */
 static int extrapolate(const DcPlateFrame *frames, int count, int from, int way, double time, double *angle)
 {
     const DcPlateFrame *near = NULL, *far = NULL;
     int found = 0;
-    for (int i = from; i >= 0 && i < count && found < SPEED_FRAMES; i += way) {
-        if (!frames[i].measured)
+    for (int i = from; i >= 0 && i < count; i += way) {
+        if (found >= SPEED_FRAMES && fabs(near->time - far->time) >= fabs(time - near->time))
+            break;
+        if (!is_known(&frames[i]))
             continue;
         far = &frames[i];
         near = found++ ? near : far;
@@ -89,13 +96,14 @@ static int extrapolate(const DcPlateFrame *frames, int count, int from, int way,
     return found;
 }
 
-static void follow(Track *track, int index)
+/* Coming from earlier frames if `way` is 1, or from later ones. */
+static void follow(Track *track, int index, int way)
 {
     DcPlateFrame *frame = &track->frames[index];
     if (!frame->count)
         return;
     double predicted, distance;
-    bool has_speed = extrapolate(track->frames, track->count, index - 1, -1, frame->time, &predicted) > 1;
+    bool has_speed = extrapolate(track->frames, track->count, index - way, -way, frame->time, &predicted) > 1;
     frame->angle = best_angle(track, frame, predicted, has_speed ? 0.35 : 0.15);
     for (DcSighting *sighting = frame->sightings; sighting < frame->sightings + frame->count; sighting++) {
         sighting->marker = nearest_marker(track, sighting, frame->angle, &distance);
@@ -142,7 +150,8 @@ static void fit_angles(Track *track)
 static void fit_markers(Track *track)
 {
     double turns[MAX_MARKERS] = {0}, growths[MAX_MARKERS] = {0}, totals[MAX_MARKERS] = {0};
-    double normal[4] = {10, 0, 0, 10}, shift[2] = {-10 * track->x, -10 * track->y};
+    const double hold = 0.2; /* a whole sighting weighs 10 and is good to 0.5 mm; the centre, to 3.5 mm */
+    double normal[4] = {hold, 0, 0, hold}, shift[2] = {-hold * track->x, -hold * track->y};
     for (const DcPlateFrame *frame = track->frames; frame < track->frames + track->count; frame++) {
         for (const DcSighting *sighting = frame->sightings; sighting < frame->sightings + frame->count;
              sighting++) {
@@ -174,10 +183,10 @@ static void fit_markers(Track *track)
 double dc_angle_at(const DcPlateFrame *frames, int count, double time)
 {
     int after = 0;
-    while (after < count && (frames[after].time < time || !frames[after].measured))
+    while (after < count && (frames[after].time < time || !is_known(&frames[after])))
         after++;
     int before = after - 1;
-    while (before >= 0 && !frames[before].measured)
+    while (before >= 0 && !is_known(&frames[before]))
         before--;
     if (before >= 0 && after < count)
         return frames[before].angle + (frames[after].angle - frames[before].angle) *
@@ -188,11 +197,28 @@ double dc_angle_at(const DcPlateFrame *frames, int count, double time)
                                                                                                       : NAN;
 }
 
+/* Its first frame. Starting there, the speed is known before a gap must be crossed. */
+static int longest_sighted_run(const DcPlateFrame *frames, int count)
+{
+    int start = 0, longest = 0;
+    for (int i = 0, length = 0; i < count; i++) {
+        length = frames[i].count ? length + 1 : 0;
+        if (length > longest) {
+            longest = length;
+            start = i + 1 - length;
+        }
+    }
+    return start;
+}
+
 int dc_angles_solve(DcPlateFrame *frames, int count, DcPlate *plate)
 {
     Track track = {.frames = frames, .count = count};
-    for (int i = 0; i < count; i++)
-        follow(&track, i);
+    int start = longest_sighted_run(frames, count);
+    for (int i = start; i < count; i++)
+        follow(&track, i, 1);
+    for (int i = start - 1; i >= 0; i--)
+        follow(&track, i, -1);
     for (int round = 0; round < ROUNDS; round++) {
         fit_angles(&track);
         fit_markers(&track);

@@ -15,7 +15,8 @@ typedef struct {
     DcSighting sightings[DC_MAX_SIGHTINGS];
     int count;
     double angle;  /* radians, anticlockwise seen from above, counting whole turns */
-    bool measured; /* else no marker was in sight, and the angle follows from the frames round it */
+    bool measured; /* from a marker */
+    bool followed; /* from the object; with neither, the turn is taken to be steady */
 } DcPlateFrame;
 
 /* Red that belongs to the object, or that it partly hides, is passed over. `flags` has been through

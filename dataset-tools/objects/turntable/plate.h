@@ -29,6 +29,12 @@ static inline DcVec3 dc_plate_point(const DcPlate *plate, DcVec3 local)
                        dc_mat3_apply(dc_mat3_from_columns(plate->right, plate->away, plate->up), local));
 }
 
+/* A point of the plate's own frame after a turn. */
+static inline DcVec3 dc_plate_turned(DcVec3 local, double cosine, double sine)
+{
+    return (DcVec3){cosine * local.x - sine * local.y, sine * local.x + cosine * local.y, local.z};
+}
+
 /* The depth at which a pixel's ray meets the plate's plane; very far if it does not. */
 static inline double dc_plate_depth_at(const DcPlate *plate, double u, double v)
 {

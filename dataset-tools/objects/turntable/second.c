@@ -94,8 +94,7 @@ typedef struct {
 static void include(const Transfer *transfer, double u, double v, double depth, DcBox *box)
 {
     DcVec3 local = dc_plate_local(transfer->plate, dc_back_project(transfer->plate->camera, u, v, depth));
-    DcVec3 turned = {transfer->cosine * local.x - transfer->sine * local.y,
-                     transfer->sine * local.x + transfer->cosine * local.y, local.z};
+    DcVec3 turned = dc_plate_turned(local, transfer->cosine, transfer->sine);
     DcMat3 rotation;
     memcpy(&rotation, transfer->second->pose.rotation, sizeof rotation);
     const double *shift = transfer->second->pose.translation;

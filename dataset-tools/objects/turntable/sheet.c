@@ -72,9 +72,11 @@ bool dc_sheet_save(const DcTurn *turn, const char *title, const char *path, GErr
             continue;
         int frame = dc_sheet_frame(turn, tile);
         double angle = turn->frames[frame].angle;
-        g_autofree char *caption =
-            g_strdup_printf(isnan(angle) ? "frame %d" : "frame %d, %.1f°%s", turn->sequence->numbers[frame],
-                            dc_pose_degrees(angle), turn->frames[frame].measured ? "" : " (no marker)");
+        g_autofree char *caption = g_strdup_printf(isnan(angle) ? "frame %d" : "frame %d, %.1f°%s",
+                                                   turn->sequence->numbers[frame], dc_pose_degrees(angle),
+                                                   turn->frames[frame].measured   ? ""
+                                                   : turn->frames[frame].followed ? " (by the object)"
+                                                                                  : " (assumed)");
         dc_report_picture(report, turn->tiles[tile], caption);
     }
     dc_report_end_group(report);

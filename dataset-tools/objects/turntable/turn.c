@@ -1,5 +1,6 @@
 #include "dataset-tools/objects/turntable/turn.h"
 
+#include "dataset-tools/objects/turntable/gaps.h"
 #include "lib/core/parallel.h"
 #include "lib/dataset/media.h"
 #include "lib/dataset/reading.h"
@@ -142,12 +143,12 @@ static bool list_frames(const DcTurn *turn, json_t *record, GError **error)
     json_t *list = json_array();
     json_object_set_new(record, "frames", list);
     for (int i = 0; i < turn->count; i++)
-        json_array_append_new(list,
-                              json_pack("{si sf sb so sb ss*}", "frame", turn->sequence->numbers[i], "time",
-                                        turn->frames[i].time, "found", turn->found[i], "angle",
-                                        dc_json_number(dc_pose_degrees(turn->frames[i].angle)), "measured",
-                                        turn->frames[i].measured, "second",
-                                        pictures[i] < 0 ? NULL : second->pictures->images[pictures[i]].id));
+        json_array_append_new(
+            list, json_pack("{si sf sb so sb sb ss*}", "frame", turn->sequence->numbers[i], "time",
+                            turn->frames[i].time, "found", turn->found[i], "angle",
+                            dc_json_number(dc_pose_degrees(turn->frames[i].angle)), "measured",
+                            turn->frames[i].measured, "followed", turn->frames[i].followed, "second",
+                            pictures[i] < 0 ? NULL : second->pictures->images[pictures[i]].id));
     return !second || dc_parallel_for(turn->count, carry_mask, &(Pairs){turn, pictures}, error);
 }
 
@@ -155,13 +156,17 @@ static json_t *describe(const DcTurn *turn, const char *instance, int views, int
 {
     const DcPlate *plate = &turn->stage->plate;
     double turned = (turn->frames[turn->count - 1].angle - turn->frames[0].angle) * 180 / M_PI;
-    return json_pack("{ss si ss si si si so s{sf sf sf sf sf sf} s{s[fff] s[fff] sf} sn}", "format",
+    int followed = 0;
+    for (int i = 0; i < turn->count; i++)
+        followed += turn->frames[i].followed;
+    return json_pack("{ss si ss si si si si so s{sf sf sf sf sf sf} s{s[fff] s[fff] sf} sn}", "format",
                      DC_TURN_FORMAT, "version", 1, "instance", instance, "video", video_number(turn), "views",
-                     views, "measured", measured, "turned", dc_json_number(turned), "camera", "fx",
-                     plate->camera.fx, "fy", plate->camera.fy, "cx", plate->camera.cx, "cy", plate->camera.cy,
-                     "height", dc_plate_camera_height(plate), "elevation", dc_plate_camera_elevation(plate),
-                     "plate", "centre", plate->centre.x, plate->centre.y, plate->centre.z, "up", plate->up.x,
-                     plate->up.y, plate->up.z, "diameter", 2 * plate->radius, "reference");
+                     views, "measured", measured, "followed", followed, "turned", dc_json_number(turned),
+                     "camera", "fx", plate->camera.fx, "fy", plate->camera.fy, "cx", plate->camera.cx, "cy",
+                     plate->camera.cy, "height", dc_plate_camera_height(plate), "elevation",
+                     dc_plate_camera_elevation(plate), "plate", "centre", plate->centre.x, plate->centre.y,
+                     plate->centre.z, "up", plate->up.x, plate->up.y, plate->up.z, "diameter",
+                     2 * plate->radius, "reference");
 }
 
 static bool check_new(const char *folder, const char *name, GError **error)
@@ -197,6 +202,15 @@ static bool move_in(const char *from, const char *folder, GError **error)
     return true;
 }
 
+static bool fill_gaps(DcTurn *turn, GError **error)
+{
+    g_autoptr(GPtrArray) stems = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; i < turn->count; i++)
+        g_ptr_array_add(stems, turn->found[i] ? dc_turn_stem(turn, i) : NULL);
+    return dc_angles_fill_gaps(turn->frames, turn->count, &turn->stage->plate, (const char **)stems->pdata,
+                               error);
+}
+
 static json_t *finish(DcTurn *turn, const char *instance, const char *category_folder, GError **error)
 {
     int views = 0;
@@ -209,6 +223,8 @@ static json_t *finish(DcTurn *turn, const char *instance, const char *category_f
         return NULL;
     }
     int measured = dc_angles_solve(turn->frames, turn->count, &turn->stage->plate);
+    if (!fill_gaps(turn, error))
+        return NULL;
     g_autoptr(json_t) record = describe(turn, instance, views, measured);
     g_autofree char *title = g_strdup_printf("%s, video %d", instance, video_number(turn));
     g_autofree char *sheet = g_strconcat(turn->prefix, "_sheet.html", NULL),
