@@ -12,17 +12,20 @@ typedef struct {
 extern DcReadingFlags dc_reading_flags;
 
 // clang-format off
-#define DC_READING_OPTIONS \
+#define DC_LABEL_READING_OPTIONS \
     {"text-boxes", 0, 0, G_OPTION_ARG_STRING, &dc_reading_flags.text_boxes, \
-     "Per-image text files hold two corners (xyxy), or a corner and a size (xywh)", "xyxy|xywh"}, \
+     "Text files of boxes hold two corners (xyxy), or a corner and a size (xywh)", "xyxy|xywh"}, \
     {"class-names", 0, 0, G_OPTION_ARG_FILENAME, &dc_reading_flags.class_names, \
      "Names for the class indices in text files, one a line", "FILE"}, \
     {"image-sizes", 0, 0, G_OPTION_ARG_FILENAME, &dc_reading_flags.image_sizes, \
      "For images of unknown size: such as 640x480, or a table of file,width,height", "SIZE|FILE"}, \
-    {"depth-scale", 0, 0, G_OPTION_ARG_DOUBLE, &dc_reading_flags.depth_scale, \
-     "Stored depth units in a millimetre (1; TUM 5; B3DO 6.5535)", "N"}, \
     {"keep-rejected", 0, 0, G_OPTION_ARG_NONE, &dc_reading_flags.keep_rejected, \
      "Read rejected Mechanical Turk work too", NULL}
+
+#define DC_READING_OPTIONS \
+    DC_LABEL_READING_OPTIONS, \
+    {"depth-scale", 0, 0, G_OPTION_ARG_DOUBLE, &dc_reading_flags.depth_scale, \
+     "Stored depth units in a millimetre (1; TUM 5; B3DO 6.5535)", "N"}
 // clang-format on
 
 /* Adds what those options said to `options`. */

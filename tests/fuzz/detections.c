@@ -1,9 +1,11 @@
+#include "lib/core/parallel.h"
 #include "lib/dataset/detections.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/bundle.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    dc_threads_set(1);
     g_autofree char *path = dc_bundle_unpack(data, size);
     g_autoptr(DcDataset) dataset = dc_dataset_new();
     dc_dataset_add_image(dataset, "1");

@@ -3,6 +3,7 @@
 FUZZED := $(call objects,tests/support) $(BUILD)/obj/tests/sim.assets.o \
 	$(call objects_of,$(addprefix dataset-tools/detect/,model.c features.c)) \
 	$(call objects_of,$(addprefix dataset-tools/votes/,votes.c files.c spelling.c)) \
+	$(call objects_of,$(addprefix dataset-tools/release/,archive.c identity.c manifest.c package.c sums.c)) \
 	$(call archives,annotator-server consensus lib)
 
 $(BUILD)/test/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(FUZZED)

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_FRAMES = 10000000 };
+enum { MAX_FRAMES = 1000000 };
 
 typedef struct {
     DcDataset *dataset;
