@@ -57,9 +57,8 @@ static void calibrate(DcSource *source, const DcCalibration *own)
     char unit[DC_UNIT_NAME_SIZE];
     dc_unit_name(own, unit);
     DcCalibration calibration = *own;
-    g_autoptr(GError) error = NULL;
-    if (source->spool && !dc_unit_recall(source->spool, unit, &calibration, &error))
-        dc_note("Using the camera's own calibration, because %s", error->message);
+    if (source->spool)
+        dc_unit_recall(source->spool, unit, &calibration);
     dc_calibration_merge(&calibration, &source->override);
     dc_lens_resize(&calibration.color, DC_KINECT_WIDTH, DC_KINECT_HEIGHT);
     dc_lens_resize(&calibration.depth, DC_KINECT_WIDTH, DC_KINECT_HEIGHT);

@@ -22,38 +22,60 @@ static char *unit_path(const char *spool, const char *unit)
     return g_strdup_printf("%s/calibrations/%s.json", spool, unit ? unit : "next");
 }
 
-static bool merge_file(const char *path, DcCalibration *calibration, GError **error)
+/* Nominal if nothing is kept. */
+static bool load(const char *spool, const char *unit, DcCalibration *kept, GError **error)
 {
-    DcCalibration kept;
+    g_autofree char *path = unit_path(spool, unit);
+    *kept = dc_calibration_nominal();
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
-    if (!dc_calibration_load(path, &kept, error))
+    g_autoptr(json_t) json = dc_json_load(path, DC_CALIBRATION_MAX_BYTES, error);
+    if (!json || !dc_calibration_from_json(json, path, kept, error))
         return false;
-    dc_calibration_merge(calibration, &kept);
+    const char *serial = json_string_value(json_object_get(json, "serial"));
+    g_strlcpy(kept->serial, serial ? serial : "", sizeof kept->serial);
     return true;
 }
 
 bool dc_unit_store(const char *spool, const char *unit, const DcCalibration *calibration, GError **error)
 {
-    g_autofree char *path = unit_path(spool, unit);
-    DcCalibration kept = dc_calibration_nominal();
-    if (!merge_file(path, &kept, error))
+    /* A factory registration says which unit it is from. */
+    char named[DC_UNIT_NAME_SIZE];
+    dc_unit_name(calibration, named);
+    if (unit && !g_str_equal(unit, UNKNOWN) && !g_str_equal(named, UNKNOWN) && !g_str_equal(named, unit))
+        return dc_fail(error, DC_ERROR_CONFLICT, "this factory registration is from another Kinect");
+    DcCalibration kept;
+    if (!load(spool, unit, &kept, error))
         return false;
+    if (dc_calibration_is_of_other_unit(&kept, calibration))
+        kept = dc_calibration_nominal();
     dc_calibration_merge(&kept, calibration);
-    return dc_calibration_check_kinect(&kept, error) &&
-           dc_calibration_save(&kept, path, DC_WRITE_DURABLE, error);
+    g_autofree char *path = unit_path(spool, unit);
+    g_autoptr(json_t) json = dc_calibration_to_json(&kept);
+    if (*kept.serial)
+        json_object_set_new(json, "serial", json_string(kept.serial));
+    return dc_calibration_check_kinect(&kept, error) && dc_json_save(path, json, DC_WRITE_DURABLE, error);
 }
 
-bool dc_unit_recall(const char *spool, const char *unit, DcCalibration *calibration, GError **error)
+static bool adopt_next(const char *spool, const char *unit, GError **error)
 {
-    g_autofree char *path = unit_path(spool, unit);
-    g_autofree char *next_path = unit_path(spool, NULL);
+    g_autofree char *path = unit_path(spool, NULL);
     DcCalibration next;
-    if (g_file_test(next_path, G_FILE_TEST_EXISTS) &&
-        !(dc_calibration_load(next_path, &next, error) && dc_unit_store(spool, unit, &next, error) &&
-          dc_path_remove(next_path, error)))
-        return false;
-    return merge_file(path, calibration, error);
+    return !g_file_test(path, G_FILE_TEST_EXISTS) ||
+           (load(spool, NULL, &next, error) && dc_unit_store(spool, unit, &next, error) &&
+            dc_path_remove(path, error));
+}
+
+void dc_unit_recall(const char *spool, const char *unit, DcCalibration *calibration)
+{
+    g_autoptr(GError) unused = NULL, unread = NULL;
+    DcCalibration kept;
+    if (!adopt_next(spool, unit, &unused))
+        dc_note("The imported calibration is not used for this camera: %s", unused->message);
+    if (load(spool, unit, &kept, &unread))
+        dc_calibration_merge(calibration, &kept);
+    else
+        dc_note("Using the camera's own calibration, because %s", unread->message);
 }
 
 bool dc_unit_forget(const char *spool, const char *unit, GError **error)

@@ -61,6 +61,13 @@ void dc_calibration_merge(DcCalibration *calibration, const DcCalibration *bette
         calibration->pose = better->pose;
     if (uses_factory(better))
         calibration->factory = better->factory;
+    if (*better->serial)
+        g_strlcpy(calibration->serial, better->serial, sizeof calibration->serial);
+}
+
+bool dc_calibration_is_of_other_unit(const DcCalibration *calibration, const DcCalibration *other)
+{
+    return *calibration->serial && *other->serial && !g_str_equal(calibration->serial, other->serial);
 }
 
 char *dc_calibration_describe(const DcCalibration *calibration)

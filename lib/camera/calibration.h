@@ -24,6 +24,7 @@ typedef struct {
     /* Used in place of `disparity`, and of `pose` with both lenses, where their origin is the factory;
      * their numbers then only approximate it. */
     DcFactory factory;
+    char serial[17]; /* of the unit, where an imported file names it; not part of our own file */
 } DcCalibration;
 
 enum { DC_CALIBRATION_MAX_BYTES = 1 << 20 };
@@ -35,6 +36,9 @@ DcCalibration dc_calibration_from_factory(const DcFactory *factory);
 
 /* Takes from `better` the parts that are not nominal. */
 void dc_calibration_merge(DcCalibration *calibration, const DcCalibration *better);
+
+/* Whether both name a serial number, and not the same. */
+bool dc_calibration_is_of_other_unit(const DcCalibration *calibration, const DcCalibration *other);
 
 /* The origin of the alignment of depth to colour: what an image's `calibration` column says. */
 static inline DcOrigin dc_calibration_origin(const DcCalibration *calibration)

@@ -40,12 +40,18 @@ static void require(Reader *reader, const char *key, double *numbers, size_t cou
         dc_fail(&reader->error, DC_ERROR_FORMAT, "%s is missing; the file may be cut short", key);
 }
 
+/* Empty if the key is absent. */
+static const char *read_word(const Reader *reader, const char *key)
+{
+    const GPtrArray *words = g_hash_table_lookup(reader->entries, key);
+    return words && words->len ? words->pdata[0] : "";
+}
+
 static void read_distortion(Reader *reader, const char *keys, DcLens *lens)
 {
     double terms[MAX_NUMBERS] = {0};
     size_t count = read_numbers(reader, keys, terms, 4, MAX_NUMBERS);
-    const GPtrArray *model = g_hash_table_lookup(reader->entries, "distortion_model");
-    bool is_other = model && model->len && strcmp(model->pdata[0], "equidistant") == 0;
+    bool is_other = g_str_equal(read_word(reader, "distortion_model"), "equidistant");
     for (size_t i = 5; i < count; i++)
         is_other |= terms[i] != 0;
     if (is_other && !reader->error)
@@ -128,10 +134,8 @@ static DcLensRole role_named_in(const char *name)
 
 static DcLensRole find_role(Reader *reader, const char *name)
 {
-    const GPtrArray *camera_name = g_hash_table_lookup(reader->entries, "camera_name");
     g_autofree char *base = g_path_get_basename(name);
-    DcLensRole role =
-        camera_name && camera_name->len ? role_named_in(camera_name->pdata[0]) : DC_LENS_BY_NAME;
+    DcLensRole role = role_named_in(read_word(reader, "camera_name"));
     if (role == DC_LENS_BY_NAME)
         role = role_named_in(base);
     /* Open3D's recorders align depth to colour. */
@@ -159,6 +163,10 @@ static void read_one_lens(Reader *reader, const char *name, DcLensRole role, DcC
     DcLens lens = make_lens(k, size);
     read_distortion(reader, "distortion_coefficients distcoeffs dist_coeffs dist_coeff d", &lens);
     read_numbers(reader, "reprojectionerror avg_reprojection_error", &lens.rms_px, 1, 1);
+    /* ROS's drivers call a camera rgb_SERIAL or depth_SERIAL. Later Kinects report only zeros. */
+    const char *camera_name = read_word(reader, "camera_name");
+    if (g_regex_match_simple("^(rgb|depth|ir)_(?!0+$)[0-9A-Z]{10,16}$", camera_name, G_REGEX_RAW, 0))
+        g_strlcpy(found->serial, strchr(camera_name, '_') + 1, sizeof found->serial);
     if ((role == DC_LENS_BY_NAME ? find_role(reader, name) : role) == DC_LENS_DEPTH) {
         found->depth = lens;
     } else {
@@ -213,6 +221,11 @@ bool dc_calibration_import_text(const char *name, const char *text, size_t lengt
     DcCalibration found = dc_calibration_nominal();
     if (!read_any(name, text, length, role, &found, error))
         return false;
+    if (dc_calibration_is_of_other_unit(calibration, &found))
+        return dc_fail(error, DC_ERROR_CONFLICT,
+                       "%s: is for the camera with serial number %s, and an earlier file for %s; give the "
+                       "files of one camera",
+                       name, found.serial, calibration->serial);
     dc_calibration_merge(calibration, &found);
     return true;
 }
