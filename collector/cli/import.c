@@ -42,8 +42,12 @@ static bool run(const DcCall *call, GError **error)
         return false;
     if (without_intrinsics > 0)
         dc_note("The camera's focal length is unknown, so sizes cannot be measured in these pictures; if you "
-                "have "
-                "it, delete them and import with --intrinsics.");
+                "have it, delete them and import with --intrinsics.");
+    if (imported > 0)
+        dc_note(
+            "Things in these pictures are typically %.1f m away. If they were not, --depth-scale is wrong: "
+            "delete the shots and import again.",
+            json_number_value(json_object_get(result, "typical_mm")) / 1000);
     if (call->json)
         dc_json_print(result);
     else
@@ -69,7 +73,7 @@ static const DcCommand command = {
         (const GOptionEntry[]){
             {"scene", 0, 0, G_OPTION_ARG_STRING, &scene, "The room's name, which is never published", "NAME"},
             {"depth-scale", 0, 0, G_OPTION_ARG_DOUBLE, &depth_scale,
-             "Stored units per millimetre: 1 for RealSense and phones, 5 for TUM, 6.5535 for B3DO", "UNITS"},
+             "Stored units per millimetre: 1 for RealSense and phones, 5 for TUM", "UNITS"},
             {"every", 0, 0, G_OPTION_ARG_INT, &every, "Take one pair in N, as from a video", "N"},
             {"intrinsics", 0, 0, G_OPTION_ARG_STRING, &intrinsics, "Of the colour pictures as stored",
              "FX,FY,CX,CY"},

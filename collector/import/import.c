@@ -8,6 +8,7 @@
 #include "lib/core/progress.h"
 #include "lib/dataset/media.h"
 #include "lib/dataset/open.h"
+#include "lib/dataset/reading.h"
 #include "lib/image/codec.h"
 
 #include <math.h>
@@ -20,10 +21,12 @@ typedef struct {
     DcRegistration *registration; /* for depth that is not registered */
     GHashTable *originals;        /* hashes of colour files that are in the spool already */
     json_t **added;               /* by pair */
+    double *typical_mm;           /* by pair */
     DcProgress *progress;
 } Import;
 
-static bool scale_to_mm(DcDepth *depth, double scale, GError **error)
+/* `typical_mm` is the geometric mean of the readings. */
+static bool scale_to_mm(DcDepth *depth, double scale, double *typical_mm, GError **error)
 {
     size_t count = (size_t)depth->width * depth->height, readings = 0;
     double log_sum = 0;
@@ -39,13 +42,13 @@ static bool scale_to_mm(DcDepth *depth, double scale, GError **error)
         }
         depth->mm[i] = mm < UINT16_MAX - 1 ? (uint16_t)lrint(mm) : 0;
     }
-    double typical_mm = readings ? exp(log_sum / (double)readings) : 1000;
-    return (typical_mm >= 100 && typical_mm <= 20000) ||
+    *typical_mm = readings ? exp(log_sum / (double)readings) : 1000;
+    return (*typical_mm >= 100 && *typical_mm <= 20000) ||
            dc_fail(
                error, DC_ERROR_FORMAT,
                "with --depth-scale %g things would be about %.3g m away; the scale is in stored units per "
                "millimetre, such as 1 for RealSense and phones or 5 for TUM",
-               scale, typical_mm / 1000);
+               scale, *typical_mm / 1000);
 }
 
 static bool has_shape(const DcDepth *depth, int width, int height)
@@ -182,32 +185,42 @@ static bool import_pair(size_t index, int worker G_GNUC_UNUSED, void *data, GErr
     g_autoptr(DcDepth) depth = dc_depth_load(depth_path, error);
     if (!depth)
         return false;
-    if (scale_to_mm(depth, import->depth_scale, error))
+    if (scale_to_mm(depth, import->depth_scale, &import->typical_mm[index], error))
         import->added[index] = add_pair(import, image, file, depth, hash, error);
     if (!import->added[index])
         g_prefix_error(error, "%s with %s: ", color_path, depth_path);
     return import->added[index] != NULL;
 }
 
-static bool has_file(const char *folder, const char *name)
+/* B3DO's unit is an estimate, and other readers take it to be 10, so a scale may differ from it a little. */
+static bool settle_b3do_scale(const DcDataset *dataset, double *depth_scale, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+    if (*depth_scale == 0)
+        *depth_scale = dataset->depth_scale;
+    return fabs(log2(*depth_scale / dataset->depth_scale)) < 1 ||
+           dc_fail(error, DC_ERROR_USAGE,
+                   "these files are named as B3DO's, which store about %g units per millimetre and not %g; "
+                   "leave out --depth-scale, or rename them if you have converted them",
+                   dataset->depth_scale, *depth_scale);
 }
 
 /* Dataset folders and TUM's lists state their depth unit; other folders do not. */
 static DcDataset *open_pairs(const char *const *paths, double *depth_scale, GError **error)
 {
-    bool states_unit = !paths[1] && (has_file(paths[0], "images.csv") || has_file(paths[0], "rgb.txt"));
-    bool is_video = !paths[1] && has_file(paths[0], "intrinsics.txt") && has_file(paths[0], "color");
+    bool states_unit =
+        !paths[1] && (dc_folder_has(paths[0], "images.csv") || dc_folder_has(paths[0], "rgb.txt"));
+    bool is_video =
+        !paths[1] && dc_folder_has(paths[0], "intrinsics.txt") && dc_folder_has(paths[0], "color");
     g_autoptr(DcDataset) dataset =
         states_unit || is_video
             ? dc_dataset_open_folder(paths[0], &(DcOpenOptions){.quiet = true, .skip_votes = true}, error)
             : dc_pairs_find(paths, error);
+    if (dataset && !states_unit && dataset->depth_scale != 1)
+        return settle_b3do_scale(dataset, depth_scale, error) ? g_steal_pointer(&dataset) : NULL;
     if (dataset && *depth_scale == 0 && !states_unit) {
         dc_fail(error, DC_ERROR_USAGE,
                 "these files do not say what their depth values mean; give --depth-scale in stored units per "
-                "millimetre: 1 for RealSense and phones, 5 for TUM, 6.5535 for B3DO");
+                "millimetre: 1 for RealSense and phones, 5 for TUM");
         return NULL;
     }
     if (dataset && *depth_scale == 0)
@@ -219,20 +232,24 @@ static json_t *run_import(Import *import, GError **error)
 {
     size_t count = (import->dataset->image_count + import->options->every - 1) / import->options->every;
     g_autofree json_t **added = import->added = g_new0(json_t *, count);
+    g_autofree double *typical_mm = import->typical_mm = g_new0(double, count);
     g_autoptr(DcProgress) progress = dc_progress_new("Importing", count);
     import->progress = progress;
     bool ok = dc_parallel_for(count, import_pair, import, error);
     int imported = 0, without_intrinsics = 0;
+    double sum_mm = 0;
     for (size_t i = 0; i < count; i++) {
         g_autoptr(json_t) record = added[i];
         imported += record != NULL;
+        sum_mm += typical_mm[i];
         without_intrinsics += record && !json_object_get(record, "fx");
         if (record && !ok)
             dc_spool_remove(import->spool, DC_TRAY_REVIEW, json_string_value(json_object_get(record, "id")),
                             NULL);
     }
-    return ok ? json_pack("{si si si}", "imported", imported, "already_there", (int)count - imported,
-                          "without_intrinsics", without_intrinsics)
+    return ok ? json_pack("{si si si so}", "imported", imported, "already_there", (int)count - imported,
+                          "without_intrinsics", without_intrinsics, "typical_mm",
+                          imported ? json_integer(lrint(sum_mm / imported)) : json_null())
               : NULL;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     bool is_unregistered;             /* depth is as the depth camera saw it; needs `calibration` */
 } DcImportOptions;
 
-/* Returns {"imported", "already_there", "without_intrinsics"}. After a failure nothing is added. */
+/* Returns {"imported", "already_there", "without_intrinsics", "typical_mm"}. After a failure nothing is
+ * added. */
 json_t *dc_import(const DcSpool *spool, const char *const *paths, const DcImportOptions *options,
                   GError **error);

@@ -1,5 +1,6 @@
 #include "collector/import/pairs.h"
 
+#include "lib/dataset/formats/readers.h"
 #include "lib/image/codec.h"
 
 #include <math.h>
@@ -18,6 +19,7 @@ typedef struct {
 typedef struct {
     GArray *colors, *depths; /* of Picture */
     char *false_depth;       /* why a file that is called depth cannot be used */
+    GStringChunk *texts;     /* owns every string here */
     GRegex *role_words, *timestamp;
 } Search;
 
@@ -46,9 +48,10 @@ static void add_picture(const Search *search, GArray *pictures, const char *path
     g_autofree char *stem = g_filename_display_basename(path);
     *strrchr(stem, '.') = '\0';
     g_autofree char *bare = g_regex_replace_literal(search->role_words, stem, -1, 0, "", 0, NULL);
+    g_autofree char *key = g_strconcat(group, "/", bare, NULL);
     Picture picture = {
-        .path = g_strdup(path),
-        .key = g_strconcat(group, "/", bare, NULL),
+        .path = g_string_chunk_insert(search->texts, path),
+        .key = g_string_chunk_insert(search->texts, key),
         .time = time_in(search, stem),
         .rank =
             mentions(label, "smooth|filled|raw|corrected") - mentions(label, "(?<!un)(registered|aligned)"),
@@ -78,7 +81,7 @@ static bool look_at_file(Search *search, const char *path, const char *group, GE
     }
     if (is_called_depth && !search->false_depth &&
         mentions(name, "\\.(png|jpe?g|exr|raw|bin|npy|tiff?|csv)$"))
-        search->false_depth = g_strdup(path);
+        search->false_depth = g_string_chunk_insert(search->texts, path);
     return true;
 }
 
@@ -117,29 +120,51 @@ static int compare_pictures(const void *a, const void *b)
 static bool choose_best(GArray *pictures, GError **error)
 {
     g_array_sort(pictures, compare_pictures);
-    for (guint i = pictures->len; i-- > 1;) {
-        const Picture *picture = &g_array_index(pictures, Picture, i), *before = picture - 1;
-        if (compare_keys(before, picture) != 0)
-            continue;
-        if (before->rank == picture->rank && (i < 2 || compare_keys(before - 1, before) != 0))
+    Picture *all = (Picture *)pictures->data;
+    guint kept = 1;
+    for (guint i = 1; i < pictures->len; i++) {
+        const Picture *best = &all[kept - 1];
+        if (compare_keys(best, &all[i]) != 0)
+            all[kept++] = all[i];
+        else if (best->rank == all[i].rank)
             return dc_fail(
                 error, DC_ERROR_FORMAT,
                 "%s and %s seem to be the same view; name just the colour folder and the depth folder",
-                before->path, picture->path);
-        g_array_remove_index(pictures, i);
+                best->path, all[i].path);
     }
+    g_array_set_size(pictures, kept);
     return true;
 }
 
-static const Picture *find_color(const GArray *colors, const Picture *depth)
+static int compare_times(const void *a, const void *b)
 {
-    const Picture *first = (const Picture *)colors->data, *nearest = NULL;
-    const Picture *same = bsearch(depth, first, colors->len, sizeof *first, compare_keys);
-    if (same || isnan(depth->time))
-        return same;
+    double first = ((const Picture *)a)->time, second = ((const Picture *)b)->time;
+    return (first > second) - (first < second);
+}
+
+/* The pictures that have a timestamp, in its order. */
+static GTree *order_by_time(const GArray *pictures)
+{
+    GTree *tree = g_tree_new(compare_times);
+    for (guint i = 0; i < pictures->len; i++) {
+        Picture *picture = &g_array_index(pictures, Picture, i);
+        if (isfinite(picture->time))
+            g_tree_replace(tree, picture, picture);
+    }
+    return tree;
+}
+
+static const Picture *find_color(const GArray *colors, GTree *by_time, const Picture *depth)
+{
+    const Picture *nearest = bsearch(depth, colors->data, colors->len, sizeof *depth, compare_keys);
+    if (nearest || isnan(depth->time))
+        return nearest;
+    GTreeNode *after = g_tree_lower_bound(by_time, depth);
+    GTreeNode *neighbours[] = {after ? g_tree_node_previous(after) : g_tree_node_last(by_time), after};
     double gap = MAX_PAIR_SECONDS;
-    for (const Picture *color = first; color < first + colors->len; color++) {
-        if (fabs(color->time - depth->time) <= gap) {
+    for (int i = 0; i < 2; i++) {
+        const Picture *color = neighbours[i] ? g_tree_node_value(neighbours[i]) : NULL;
+        if (color && fabs(color->time - depth->time) <= gap) {
             gap = fabs(color->time - depth->time);
             nearest = color;
         }
@@ -162,13 +187,16 @@ static bool pair_up(const Search *search, DcDataset *dataset, GError **error)
     if (!choose_best(search->colors, error) || !choose_best(search->depths, error))
         return false;
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    g_autoptr(GTree) by_time = order_by_time(search->colors);
     for (guint i = 0; i < search->depths->len; i++) {
         const Picture *depth = &g_array_index(search->depths, Picture, i),
-                      *color = find_color(search->colors, depth);
+                      *color = find_color(search->colors, by_time, depth);
         if (!color || !g_hash_table_add(used, (void *)color)) {
             dc_dataset_remark(dataset, 1, "depth files were left out for having no colour picture");
             continue;
         }
+        if (mentions(depth->path, "(^|/)img_\\d{4}_abs(_smooth)?\\.png$"))
+            dataset->depth_scale = DC_B3DO_UNITS_PER_MM;
         int index = dc_dataset_add_image(dataset, depth->key);
         dataset->images[index].files[DC_MEDIA_COLOR] = dc_dataset_intern(dataset, color->path);
         dataset->images[index].files[DC_MEDIA_DEPTH] = dc_dataset_intern(dataset, depth->path);
@@ -184,30 +212,21 @@ static bool pair_up(const Search *search, DcDataset *dataset, GError **error)
     return true;
 }
 
-static void clear_picture(void *data)
-{
-    Picture *picture = data;
-    g_free(picture->path);
-    g_free(picture->key);
-}
-
 DcDataset *dc_pairs_find(const char *const *paths, GError **error)
 {
     g_autoptr(GArray) colors = g_array_new(FALSE, FALSE, sizeof(Picture));
     g_autoptr(GArray) depths = g_array_new(FALSE, FALSE, sizeof(Picture));
-    g_array_set_clear_func(colors, clear_picture);
-    g_array_set_clear_func(depths, clear_picture);
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(1 << 16);
     g_autoptr(GRegex) role_words = g_regex_new(
         "(?<![a-z])(colou?r|rgb|depth|image|img|frame|abs|smooth|filled|raw|registered|aligned|[cd])"
         "(?![a-z])|(?<!\\d)[-_. ]|[-_. ](?!\\d)|(?<!\\d)0+(?=\\d)",
         G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GRegex) timestamp = g_regex_new("\\d+\\.\\d{3,}|\\d{13,}", 0, 0, NULL);
-    Search search = {.colors = colors, .depths = depths, .role_words = role_words, .timestamp = timestamp};
+    Search search = {
+        .colors = colors, .depths = depths, .texts = texts, .role_words = role_words, .timestamp = timestamp};
     g_autoptr(DcDataset) dataset = dc_dataset_new();
     bool ok = true;
     for (; ok && *paths; paths++)
         ok = look_at(&search, *paths, "", 0, error);
-    ok = ok && pair_up(&search, dataset, error);
-    g_free(search.false_depth);
-    return ok ? g_steal_pointer(&dataset) : NULL;
+    return ok && pair_up(&search, dataset, error) ? g_steal_pointer(&dataset) : NULL;
 }

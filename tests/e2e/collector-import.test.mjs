@@ -106,6 +106,7 @@ test("import refuses what it would have to guess, and adds nothing", () => {
   const good = { "color/0.png": color(1), "depth/0.png": depth(1000) };
   const cases = [
     [good, [], /give --depth-scale/, 2],
+    [LAYOUTS.B3DO[1], undefined, /B3DO's, which store about 6.5535 units per millimetre and not 1/, 2],
     [good, ["--depth-scale", 1000], /about 0.001 m away/],
     [
       { ...good, "color/1.png": color(2), "depth/1.png": depth(1000).subarray(0, 60) },
@@ -124,6 +125,16 @@ test("import refuses what it would have to guess, and adds nothing", () => {
   for (const [files, options = ["--depth-scale", 1], message, status] of cases)
     refused(COLLECT, importing(spool, scratch(files), ...options), message, { status });
   assert.deepEqual(listShots(spool), []);
+});
+
+test("import knows B3DO's depth unit, and says how far things are", needsData, () => {
+  const spool = scratch();
+  const { imported, typical_mm } = runJson(COLLECT, importing(spool, data("b3do-sample/VOCB3DO")));
+  assert.equal(imported, 2);
+  assert.ok(typical_mm > 1000 && typical_mm < 3000, `${typical_mm} mm`);
+  const stored = readPng(data("b3do-sample/VOCB3DO/RegisteredDepthData/img_0000_abs_smooth.png"));
+  const centres = listShots(spool).map((shot) => readPng(shotPath(spool, shot, "depth.png")).at(320, 240));
+  assert.ok(centres.includes(Math.round(stored.at(320, 240) / 6.5535)));
 });
 
 test("import turns a photo, its depth and its intrinsics upright, and removes EXIF", needsData, () => {
