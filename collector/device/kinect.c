@@ -44,20 +44,23 @@ static void on_video(freenect_device *device, void *pixels, uint32_t timestamp)
     dc_pairing_add_color(freenect_get_user(device), color, timestamp);
 }
 
+static bool open_parts(DcKinect *kinect, int index, freenect_device_flags parts)
+{
+    freenect_select_subdevices(kinect->context, parts);
+    if (freenect_open_device(kinect->context, &kinect->device, index) >= 0)
+        return true;
+    /* If the camera fails to give its registration, the library fails but leaves it claimed. */
+    g_clear_pointer(&kinect->device, freenect_close_device);
+    return false;
+}
+
 /* Later models reach their motor only through firmware, and without it some versions of the library refuse
  * the whole device. */
 static bool open_device(DcKinect *kinect, int index)
 {
-    freenect_select_subdevices(kinect->context, FREENECT_DEVICE_MOTOR | FREENECT_DEVICE_CAMERA);
-    if (freenect_open_device(kinect->context, &kinect->device, index) >= 0) {
-        kinect->has_motor = !dc_replay_path();
-        return true;
-    }
-    freenect_select_subdevices(kinect->context, FREENECT_DEVICE_CAMERA);
-    if (freenect_open_device(kinect->context, &kinect->device, index) >= 0)
-        return true;
-    kinect->device = NULL;
-    return false;
+    bool is_whole = open_parts(kinect, index, FREENECT_DEVICE_MOTOR | FREENECT_DEVICE_CAMERA);
+    kinect->has_motor = is_whole && !dc_replay_path();
+    return is_whole || open_parts(kinect, index, FREENECT_DEVICE_CAMERA);
 }
 
 bool dc_kinect_start(DcKinect *kinect, DcPairing *pairing)
@@ -140,6 +143,9 @@ double dc_kinect_tilt(DcKinect *kinect)
     freenect_raw_tilt_state *state = freenect_get_tilt_state(kinect->device);
     if (!state->accelerometer_x && !state->accelerometer_y && !state->accelerometer_z)
         return NAN;
+    /* A moving motor reports no angle. */
+    if (state->tilt_angle == INT8_MIN)
+        return 0;
     return CLAMP(freenect_get_tilt_degs(state), -DC_KINECT_MAX_TILT, DC_KINECT_MAX_TILT);
 }
 

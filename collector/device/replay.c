@@ -16,7 +16,8 @@ const char *dc_replay_path(void)
 
 static bool check_entry(const char *folder, const char *name, GError **error)
 {
-    if (!g_regex_match_simple("^[adr]-[0-9.]+-[0-9]+\\.[a-z]+$", name, G_REGEX_DOLLAR_ENDONLY, 0))
+    if (!g_regex_match_simple("^[adr]-[0-9.]+-[0-9]+\\.[a-z]+$", name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY,
+                              0))
         return dc_fail(error, DC_ERROR_FORMAT,
                        strchr(name, '\r')
                            ? "fakenect cannot read Windows line endings; save the file with Unix ones"
@@ -31,8 +32,11 @@ static bool check_entry(const char *folder, const char *name, GError **error)
     if (fstat(fileno(file), &status) != 0 || (is_image && !fgets(header, sizeof header, file)))
         status.st_size = 0;
     fclose(file);
-    gint64 expected = is_image ? DC_KINECT_WIDTH * DC_KINECT_HEIGHT * (name[0] == 'd' ? 2 : 3) : 12;
-    gint64 found = status.st_size - (gint64)strlen(header);
+    /* It makes do with accelerometer data of any size, as older recorders wrote it. */
+    if (!is_image)
+        return status.st_size > 0 || dc_fail(error, DC_ERROR_FORMAT, "%s is empty", name);
+    gint64 expected = (gint64)DC_KINECT_WIDTH * DC_KINECT_HEIGHT * (name[0] == 'd' ? 2 : 3);
+    gint64 found = strchr(header, '\n') ? status.st_size - (gint64)strlen(header) : 0;
     return found == expected ||
            dc_fail(error, DC_ERROR_FORMAT,
                    "%s has %" G_GINT64_FORMAT " bytes of data where fakenect needs %" G_GINT64_FORMAT

@@ -58,10 +58,9 @@ static const struct {
     const DcTrouble *trouble;
 } MESSAGES[] = {
     {"open camera: (-3\\b|LIBUSB_ERROR_ACCESS)", &permissions},
-    {"claim.*: (-6\\b|LIBUSB_ERROR_BUSY)", &busy},
-    {"claim.*: (-5\\b|LIBUSB_ERROR_NOT_FOUND)", &interface_missing},
+    {"claim camera interface: (-6\\b|LIBUSB_ERROR_BUSY)", &busy},
+    {"claim camera interface: (-5\\b|LIBUSB_ERROR_NOT_FOUND)", &interface_missing},
     {"submit isochronous", &bandwidth},
-    {"Invalid magic|Lost too many packets", &packet_loss},
 };
 
 static const DcTrouble *named_in(const char *log)
@@ -77,8 +76,9 @@ const DcTrouble *dc_trouble_find(DcTroubleStage stage, const char *log)
     if (stage == DC_STAGE_VANISHED)
         return &vanished;
     const DcTrouble *named = named_in(log);
+    /* It has answered commands, so its pictures are lost; the library reports no loss before two frames. */
     if (stage == DC_STAGE_SILENT)
-        return named ? named : &unknown;
+        return named == &bandwidth ? named : &packet_loss;
     DcUsb usb = dc_usb_scan();
     if (usb.is_denied || named == &permissions)
         return &permissions;

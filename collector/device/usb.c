@@ -13,6 +13,8 @@ enum {
     XBOX_AUDIO = 0x02ad,
     WINDOWS_CAMERA = 0x02bf,
     WINDOWS_AUDIO = 0x02be,
+    WINDOWS_AUDIO_RUNNING = 0x02bb, /* with firmware it takes this id or the next */
+    WINDOWS_AUDIO_RUNNING_2 = 0x02c3,
     WINDOWS_HUB = 0x02c2,
     VERSION_2_CAMERA = 0x02c4,
     VERSION_2_PREVIEW_CAMERA = 0x02d8,
@@ -61,6 +63,7 @@ DcUsb dc_usb_scan(void)
         has_motor |= product == XBOX_MOTOR;
         is_for_windows |= product == WINDOWS_CAMERA;
         usb.has_other_part |= product == XBOX_MOTOR || product == XBOX_AUDIO || product == WINDOWS_AUDIO ||
+                              product == WINDOWS_AUDIO_RUNNING || product == WINDOWS_AUDIO_RUNNING_2 ||
                               product == WINDOWS_HUB;
         usb.has_version_2 |=
             product == VERSION_2_CAMERA || product == VERSION_2_PREVIEW_CAMERA || product == VERSION_2_HUB;

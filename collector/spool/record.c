@@ -28,8 +28,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parts, clear_parts)
 
 char *dc_scene_name(const char *typed, GError **error)
 {
-    g_autofree char *name = g_strstrip(g_utf8_make_valid(typed ? typed : "", -1));
-    g_strdelimit(name, "\t\r\n", ' ');
+    g_autofree char *name = g_utf8_make_valid(typed ? typed : "", -1);
+    for (char *c = name; *c; c++)
+        if (g_ascii_iscntrl(*c))
+            *c = ' ';
+    g_strstrip(name);
     if (*name && g_utf8_strlen(name, -1) <= DC_SCENE_MAX_CHARACTERS)
         return g_steal_pointer(&name);
     dc_fail(error, DC_ERROR_USAGE, "name the room, such as \"kitchen\", in at most %d characters",

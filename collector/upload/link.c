@@ -13,12 +13,13 @@ bool dc_link_parse(const char *text, DcLink *link, GError **error)
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *server = g_regex_match(pattern, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
     g_autoptr(GUri) uri = server ? g_uri_parse(server, G_URI_FLAGS_NONE, NULL) : NULL;
-    if (!uri || !g_uri_get_host(uri) || g_uri_get_userinfo(uri) || g_uri_get_fragment(uri))
+    if (!uri || !g_uri_get_host(uri) || g_uri_get_userinfo(uri) || g_uri_get_query(uri) ||
+        g_uri_get_fragment(uri))
         return dc_fail(
             error, DC_ERROR_USAGE,
             "that is not a volunteer's invitation; copy the whole link from the message that you were "
             "sent, which looks like https://example.org/volunteer#token=...");
-    link->is_nearby = g_regex_match_simple(NEARBY, g_uri_get_host(uri), G_REGEX_CASELESS, 0);
+    link->is_nearby = g_regex_match_simple(NEARBY, g_uri_get_host(uri), G_REGEX_CASELESS | G_REGEX_RAW, 0);
     if (!link->is_nearby && !g_str_equal(g_uri_get_scheme(uri), "https"))
         return dc_fail(error, DC_ERROR_DENIED,
                        "this link is not encrypted, so others could see your pictures on their way; ask the "

@@ -146,6 +146,25 @@ test(
   },
 );
 
+test("the calibration files of two cameras are never mixed", needsData, () => {
+  const spool = scratch();
+  const use = (...paths) => ["use-calibration", ...paths, "--spool", spool];
+  const [colorA, depthB] = ["rgb_A00365805019051A.yaml", "depth_B00364725109104B.yaml"].map(files);
+  refused(COLLECT, use(colorA, depthB), /serial number B00364725109104B.* A00365805019051A/);
+  run(COLLECT, use(colorA));
+  run(COLLECT, use(depthB));
+  const kept = readJson(spool, "calibrations/next.json");
+  assertSchema("calibration", kept);
+  assert.deepEqual([kept.color.origin, kept.depth.origin], ["nominal", "imported"]);
+  const take = () => runJson(COLLECT, shoot(spool, 1), replay(lab)).shots[0];
+  assert.doesNotMatch(readText(shotPath(spool, take(), "calibration.json")), /B0036/);
+
+  const device = readJson(lab, "device.json");
+  device.reg_info.dx_start = 3000;
+  run(COLLECT, use(path.join(scratch({ "device.json": JSON.stringify(device) }), "device.json")));
+  assertRegistered(shotPath(spool, take(), "depth.png"));
+});
+
 test("doctor names the cause and the cure of each failure", () => {
   const camera = ["02ae"];
   const cases = [
@@ -158,7 +177,6 @@ test("doctor names the cause and the cure of each failure", () => {
     ["busy", [["02ae", { driver: "kinect" }]], /webcam driver.*modprobe -r gspca_kinect/s],
     ["busy", [["02ae", { driver: "usbfs" }]], /Another program/],
     ["no-interface", [camera], /did not offer its camera/],
-    ["bandwidth", [camera], /cannot carry/],
   ];
   for (const [state, usb, words] of cases) {
     const { status, stdout } = attempt(COLLECT, ["doctor", "--spool", scratch()], kinect({ state, usb }));
@@ -171,7 +189,7 @@ test("doctor names the cause and the cure of each failure", () => {
   run(COLLECT, ["doctor", "--install-rules"], { env });
   const rules = readText(env.DEPTHCROWD_SYSROOT, "etc/udev/rules.d/60-depthcrowd-kinect.rules");
   assert.equal(rules, readText(root, "setup/60-depthcrowd-kinect.rules"));
-  for (const product of ["02ae", "02ad", "02b0", "02bf", "02be", "02c2"])
+  for (const product of ["02ae", "02ad", "02b0", "02bf", "02be", "02bb", "02c3", "02c2"])
     assert.match(rules, new RegExp(`${product}.*uaccess`));
 });
 
@@ -180,12 +198,14 @@ test("doctor judges a camera that opens", async (t) => {
     "": [],
     firmware: ["firmware"],
     "firmware-0.5": ["firmware"],
+    stutter: ["firmware"],
     lossy: ["slow"],
+    bandwidth: ["bandwidth"],
     "packet-loss": ["packet_loss"],
   };
   const examine = async ([state, expected]) => {
     const doctor = start(t, COLLECT, ["doctor", "--json", "--spool", scratch()], kinect({ state }));
-    assert.equal(await doctor.exited, state === "packet-loss" ? 1 : 0, doctor.output);
+    assert.equal(await doctor.exited, ["bandwidth", "packet-loss"].includes(state) ? 1 : 0, doctor.output);
     // A busy machine loses frames too.
     const found = JSON.parse(doctor.output).troubles.map(({ id }) => id);
     assert.deepEqual(

@@ -9,8 +9,9 @@
  *     denied, busy, no-interface        opening fails with the library's message
  *     firmware                          as 0.7.5 with a model 1473: opening fails if the motor is selected
  *     firmware-0.5                      as 0.5.3 with that model: it opens, but reports no gravity
- *     bandwidth                         streams do not start
- *     packet-loss, lossy                every frame is lost, or every third depth frame */
+ *     stutter                           the first opening fails, and leaves the camera claimed
+ *     bandwidth                         streams start with a warning, and no frame comes
+ *     packet-loss, lossy                every frame is lost, without a word; or every third depth frame */
 #include "tests/freenect-double/unit.h"
 
 #include <stdio.h>
@@ -37,6 +38,7 @@ struct _freenect_context {
     freenect_log_cb log;
     freenect_device_flags selected;
     freenect_device *device;
+    int openings;
 };
 
 static char *control_path(const char *name)
@@ -97,7 +99,7 @@ int freenect_open_device(freenect_context *ctx, freenect_device **dev, int index
         return -1;
     if (is("denied"))
         return fail(ctx, "Could not open camera: -3\n");
-    if (is("busy"))
+    if (is("busy") || ctx->device)
         return fail(ctx, "Failed to claim camera interface: LIBUSB_ERROR_BUSY\n");
     if (is("no-interface"))
         return fail(ctx, "Failed to claim camera interface: LIBUSB_ERROR_NOT_FOUND\n");
@@ -112,6 +114,8 @@ int freenect_open_device(freenect_context *ctx, freenect_device **dev, int index
         .has_motor = wants_motor,
         .tilt = {.accelerometer_y = is("firmware-0.5") ? 0 : FREENECT_COUNTS_PER_G},
     };
+    if (is("stutter") && ctx->openings++ == 0)
+        return fail(ctx, "freenect_camera_init(): Failed to fetch registration pad info for device\n");
     return 0;
 }
 
@@ -168,7 +172,7 @@ int freenect_set_video_mode(freenect_device *dev, freenect_frame_mode mode)
 static int start(freenect_device *device, Stream *stream)
 {
     if (is("bandwidth"))
-        return fail(device->context, "Failed to submit isochronous transfer 0: -1\n");
+        fail(device->context, "Failed to submit isochronous transfer 0: -1\n");
     g_autofree char *recording = control_path("recording");
     stream->frames = unit_frames(recording, stream == &device->depth);
     device->started_at = g_get_monotonic_time();
@@ -217,7 +221,9 @@ int freenect_process_events_timeout(freenect_context *ctx, struct timeval *timeo
     gint64 number = stream->next++;
     if (ticks > now)
         g_usleep((gulong)((ticks - now) / TICKS_PER_MICROSECOND));
-    if (is("packet-loss") || (is("lossy") && stream == &device->depth && number % 3 == 2))
+    if (is("packet-loss") || is("bandwidth"))
+        return 0;
+    if (is("lossy") && stream == &device->depth && number % 3 == 2)
         fail(ctx, "[Stream 70] Lost too many packets, resyncing...\n");
     else if (now - ticks < stream->period)
         stream->deliver(device,
