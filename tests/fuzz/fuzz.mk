@@ -18,3 +18,6 @@ $(BUILD)/test/fuzz/recognizer: $(call objects_of,$(addprefix dataset-tools/objec
 
 .PHONY: fuzz-programs
 fuzz-programs: $(call programs_in,tests/fuzz)
+
+$(BUILD)/test/fuzz/collector: $(call objects,collector/import collector/spool collector/upload) \
+	$(call objects_of,$(addprefix collector/,capture/hints.c device/replay.c waiting.c))
