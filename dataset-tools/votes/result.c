@@ -4,21 +4,6 @@
 
 enum { LISTED_ROWS = 1000, SCORE_DECIMALS = 4 };
 
-static int compare_images(gconstpointer a, gconstpointer b, gpointer dataset)
-{
-    const DcDatasetImage *images = ((const DcDataset *)dataset)->images;
-    return strcmp(images[*(const int *)a].id, images[*(const int *)b].id);
-}
-
-static int *images_by_name(const DcDataset *dataset)
-{
-    int *order = g_new(int, dataset->image_count);
-    for (int i = 0; i < dataset->image_count; i++)
-        order[i] = i;
-    g_qsort_with_data(order, dataset->image_count, sizeof *order, compare_images, (gpointer)dataset);
-    return order;
-}
-
 static int compare_boxes(gconstpointer a, gconstpointer b, gpointer dataset)
 {
     const DcMergedBox *x = *(DcMergedBox *const *)a, *y = *(DcMergedBox *const *)b;
@@ -34,9 +19,9 @@ static int compare_boxes(gconstpointer a, gconstpointer b, gpointer dataset)
     return 0;
 }
 
-static void put_box(DcTableWriter *writer, const DcDataset *dataset, int image, const DcMergedBox *box)
+static void put_box(DcTableWriter *writer, const DcDataset *dataset, const char *image, const DcMergedBox *box)
 {
-    dc_table_put_text(writer, dataset->images[image].id);
+    dc_table_put_text(writer, image);
     dc_table_put_text(writer, dataset->classes[box->class_id].name);
     dc_table_put_number(writer, box->box.x_min, DC_EXACT);
     dc_table_put_number(writer, box->box.y_min, DC_EXACT);
@@ -53,18 +38,17 @@ bool dc_result_write_boxes(const DcVoteResult *result, const char *path, GError 
     dc_table_put_row(&writer, (const char *[]){"image", "class", "x_min", "y_min", "x_max", "y_max",
                                                result->model ? "score" : NULL, NULL});
     const DcVotes *votes = result->votes;
-    g_autofree int *order = images_by_name(votes->dataset);
     g_autoptr(GPtrArray) boxes = g_ptr_array_new();
-    for (const int *image = order; image < order + votes->dataset->image_count; image++) {
+    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count; image++) {
         g_ptr_array_set_size(boxes, 0);
-        for (size_t h = votes->first_hit[*image]; h < votes->first_hit[*image + 1]; h++) {
+        for (size_t h = image->first_hit; h < image->end_hit; h++) {
             for (size_t b = 0; b < result->merged[h]->kept; b++)
                 g_ptr_array_add(boxes, &result->merged[h]->boxes[b]);
         }
         g_ptr_array_sort_with_data(boxes, compare_boxes, votes->dataset);
         for (guint b = 0; b < boxes->len; b++) {
             const DcMergedBox *box = boxes->pdata[b];
-            put_box(&writer, votes->dataset, *image, box);
+            put_box(&writer, votes->dataset, image->id, box);
             if (result->model)
                 dc_table_put_number(&writer, box->confidence, SCORE_DECIMALS);
             dc_table_end_row(&writer);
@@ -81,7 +65,7 @@ static void put_names(DcTableWriter *writer, const json_t *names)
     dc_table_put_text(writer, text->str);
 }
 
-static void put_reasons(DcTableWriter *writer, const DcVoteResult *result, int image, size_t hit)
+static void put_reasons(DcTableWriter *writer, const DcVoteResult *result, const char *image, size_t hit)
 {
     const DcMerged *merged = result->merged[hit];
     g_autoptr(json_t) boxes =
@@ -107,10 +91,9 @@ bool dc_result_write_reasons(const DcVoteResult *result, const char *path, GErro
     dc_table_put_row(&writer, (const char *[]){"image", "class", "x_min", "y_min", "x_max", "y_max", "kept",
                                                "confidence", "supporters", "absent", "reason", NULL});
     const DcVotes *votes = result->votes;
-    g_autofree int *order = images_by_name(votes->dataset);
-    for (const int *image = order; image < order + votes->dataset->image_count; image++) {
-        for (size_t h = votes->first_hit[*image]; h < votes->first_hit[*image + 1]; h++)
-            put_reasons(&writer, result, *image, h);
+    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count; image++) {
+        for (size_t h = image->first_hit; h < image->end_hit; h++)
+            put_reasons(&writer, result, image->id, h);
     }
     return dc_output_commit(output, error);
 }
@@ -119,9 +102,9 @@ static json_t *agreement_json(const DcVoteResult *result)
 {
     const DcVotes *votes = result->votes;
     g_autoptr(DcAgreementTable) table = dc_agreement_table_new();
-    for (int image = 0; image < votes->dataset->image_count; image++) {
-        for (size_t h = votes->first_hit[image]; h < votes->first_hit[image + 1]; h++)
-            dc_agreement_table_add(table, image, &votes->hits[h], result->merged[h]);
+    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count; image++) {
+        for (size_t h = image->first_hit; h < image->end_hit; h++)
+            dc_agreement_table_add(table, image->index, &votes->hits[h], result->merged[h]);
     }
     json_t *json = dc_agreement_table_json(table, result->model, dc_votes_names(votes), LISTED_ROWS);
     const json_t *images = json_object_get(json, "images");
@@ -137,9 +120,9 @@ json_t *dc_result_summary(const DcVoteResult *result, bool with_agreement)
 {
     const DcVotes *votes = result->votes;
     json_int_t images = 0, unconfirmed = 0, answers = 0, kept = 0;
-    for (int image = 0; image < votes->dataset->image_count; image++) {
+    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count; image++) {
         int most_workers = 0;
-        for (size_t h = votes->first_hit[image]; h < votes->first_hit[image + 1]; h++) {
+        for (size_t h = image->first_hit; h < image->end_hit; h++) {
             most_workers = MAX(most_workers, result->merged[h]->workers);
             answers += result->merged[h]->workers;
             kept += (json_int_t)result->merged[h]->kept;

@@ -45,7 +45,8 @@ static char *judge(const char *name, const char *const *images, void *data)
         int image = dc_dataset_find_image(votes->dataset, *images);
         if (image < 0)
             continue;
-        for (size_t h = votes->first_hit[image]; h < votes->first_hit[image + 1]; h++) {
+        const DcVotedImage *voted = dc_votes_image(votes, image);
+        for (size_t h = voted->first_hit; h < voted->end_hit; h++) {
             compared |= review->result->merged[h]->workers >= MIN_WORKERS;
             dc_agreement_add(&work, judge_hit(review->result, h, worker));
         }

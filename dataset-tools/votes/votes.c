@@ -1,17 +1,12 @@
 #include "dataset-tools/votes/votes.h"
 
+#include "lib/core/sets.h"
 #include "lib/dataset/reading.h"
 
-static int find_root(int *parents, int set)
-{
-    while (parents[set] != set)
-        set = parents[set] = parents[parents[set]];
-    return set;
-}
-
 /* Class sets that share a class are one task, since all boxes of a class must meet. Returns the joined
- * set for each of the dataset's, counted from 1; 0 is that of votes which name none. */
-static int *join_sets(DcVotes *votes)
+ * set for each of the dataset's, counted from 1; 0 is that of votes which name none. The same pass
+ * counts each image's votes. */
+static int *join_sets(DcVotes *votes, size_t *counts)
 {
     const DcDataset *dataset = votes->dataset;
     int sets = dataset->class_sets.count + 1, *joined = g_new(int, sets);
@@ -20,38 +15,65 @@ static int *join_sets(DcVotes *votes)
     votes->set_of_class = g_new(int, dataset->class_count + 1);
     memset(votes->set_of_class, -1, dataset->class_count * sizeof(int));
     for (const DcVote *vote = dataset->votes; vote < dataset->votes + dataset->vote_count; vote++) {
+        counts[vote->image]++;
         if (vote->class_index < 0 || votes->set_of_class[vote->class_index] == vote->class_set + 1)
             continue;
-        int *known = &votes->set_of_class[vote->class_index], set = find_root(joined, vote->class_set + 1);
+        int *known = &votes->set_of_class[vote->class_index], set = dc_set_root(joined, vote->class_set + 1);
         if (*known >= 0)
-            joined[set] = find_root(joined, *known);
+            joined[set] = dc_set_root(joined, *known);
         else
             *known = set;
     }
     for (int set = 0; set < sets; set++)
-        joined[set] = find_root(joined, set);
+        joined[set] = dc_set_root(joined, set);
     for (int c = 0; c < dataset->class_count; c++)
         votes->set_of_class[c] = votes->set_of_class[c] < 0 ? -1 : joined[votes->set_of_class[c]];
     return joined;
 }
 
-/* Where each image's votes start, once they are in the order of the images. */
-static size_t *image_starts(const DcDataset *dataset)
+static int compare_ids(const void *a, const void *b)
 {
-    size_t *starts = g_new0(size_t, dataset->image_count + 1);
-    for (size_t v = 0; v < dataset->vote_count; v++)
-        starts[dataset->votes[v].image + 1]++;
-    for (int i = 0; i < dataset->image_count; i++)
-        starts[i + 1] += starts[i];
-    return starts;
+    return strcmp(((const DcVotedImage *)a)->id, ((const DcVotedImage *)b)->id);
+}
+
+static void sort_images(DcVotes *votes)
+{
+    const DcDataset *dataset = votes->dataset;
+    votes->images = g_new(DcVotedImage, dataset->image_count + 1);
+    for (int i = 0; i < dataset->image_count; i++) {
+        const DcDatasetImage *image = &dataset->images[i];
+        votes->images[i] = (DcVotedImage){image->id, i, .width = image->width, .height = image->height};
+    }
+    qsort(votes->images, dataset->image_count, sizeof *votes->images, compare_ids);
+    votes->place_of_image = g_new(int, dataset->image_count);
+    for (int place = 0; place < dataset->image_count; place++)
+        votes->place_of_image[votes->images[place].index] = place;
+}
+
+/* Turns each image's count into where its votes start, once they are in the order of the images. */
+static void find_starts(const DcVotes *votes, size_t *counts)
+{
+    size_t before = 0;
+    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count; image++) {
+        size_t count = counts[image->index];
+        counts[image->index] = before;
+        before += count;
+    }
 }
 
 /* Copies the votes in the order of their images, and `ends` moves from each image's start to its end. */
 static void deal(DcVotes *votes, const int *joined, size_t *ends, DcCrowdVote *dealt, int *sets)
 {
     const DcDataset *dataset = votes->dataset;
+    enum { LOOK_AHEAD = 16 };
     size_t without_area = 0;
     for (const DcVote *vote = dataset->votes; vote < dataset->votes + dataset->vote_count; vote++) {
+        if (dataset->votes + dataset->vote_count - vote > LOOK_AHEAD) {
+            size_t later = ends[vote[LOOK_AHEAD].image];
+            __builtin_prefetch(&dealt[later].box);
+            __builtin_prefetch(&dealt[later].worker);
+            __builtin_prefetch(&sets[later]);
+        }
         bool drawn = vote->class_index >= 0, flat = drawn && dc_box_area(vote->box) <= 0;
         size_t place = ends[vote->image]++;
         dealt[place] =
@@ -90,8 +112,10 @@ static size_t take_set(DcCrowdVote *votes, int *sets, size_t count)
 static void arrange(DcVotes *votes)
 {
     const DcDataset *dataset = votes->dataset;
-    g_autofree int *joined = join_sets(votes);
-    g_autofree size_t *ends = image_starts(dataset);
+    g_autofree size_t *ends = g_new0(size_t, dataset->image_count);
+    g_autofree int *joined = join_sets(votes, ends);
+    sort_images(votes);
+    find_starts(votes, ends);
     DcCrowdVote *dealt =
         dc_workspace_reserve(&votes->memory, dataset->vote_count * (sizeof *dealt + sizeof(int)));
     int *sets = (int *)(dealt + dataset->vote_count);
@@ -99,17 +123,18 @@ static void arrange(DcVotes *votes)
 
     GArray *hits = g_array_sized_new(false, false, sizeof(DcCrowdHit), dataset->image_count);
     GArray *set_of_hit = g_array_sized_new(false, false, sizeof(int), dataset->image_count);
-    votes->first_hit = g_new0(size_t, dataset->image_count + 1);
     size_t next = 0;
-    for (int i = 0; i < dataset->image_count; i++) {
-        while (next < ends[i]) {
-            DcCrowdHit hit = {dealt + next, take_set(dealt + next, sets + next, ends[i] - next),
-                              .width = dataset->images[i].width, .height = dataset->images[i].height};
+    for (DcVotedImage *image = votes->images; image < votes->images + dataset->image_count; image++) {
+        size_t end = ends[image->index];
+        image->first_hit = hits->len;
+        while (next < end) {
+            DcCrowdHit hit = {dealt + next, take_set(dealt + next, sets + next, end - next),
+                              .width = image->width, .height = image->height};
             g_array_append_val(hits, hit);
             g_array_append_val(set_of_hit, sets[next]);
             next += hit.count;
         }
-        votes->first_hit[i + 1] = hits->len;
+        image->end_hit = hits->len;
     }
     votes->count = hits->len;
     votes->hits = (DcCrowdHit *)g_array_free(hits, false);
@@ -124,10 +149,10 @@ DcVotes *dc_votes_open(char *const *paths, const DcOpenOptions *options, GError 
         return NULL;
     dc_votes_unify_classes(votes);
     arrange(votes);
-    for (int i = 0; i < dataset->image_count; i++) {
-        for (size_t h = votes->first_hit[i]; h < votes->first_hit[i + 1]; h++) {
+    for (const DcVotedImage *image = votes->images; image < votes->images + dataset->image_count; image++) {
+        for (size_t h = image->first_hit; h < image->end_hit; h++) {
             if (!dc_consensus_check(&votes->hits[h], error)) {
-                g_prefix_error(error, "%s: image \"%s\" ", dataset->source, dataset->images[i].id);
+                g_prefix_error(error, "%s: image \"%s\" ", dataset->source, image->id);
                 return NULL;
             }
         }
@@ -140,7 +165,8 @@ void dc_votes_free(DcVotes *votes)
     g_clear_pointer(&votes->dataset, dc_dataset_free);
     g_clear_pointer(&votes->class_of_name, g_hash_table_unref);
     g_free(votes->hits);
-    g_free(votes->first_hit);
+    g_free(votes->images);
+    g_free(votes->place_of_image);
     g_free(votes->set_of_hit);
     g_free(votes->set_of_class);
     dc_workspace_clear(&votes->memory);
@@ -207,7 +233,8 @@ bool dc_votes_add_gold(DcVotes *votes, const char *path, const DcOpenOptions *op
         if (image < 0)
             continue;
         shared++;
-        for (size_t h = votes->first_hit[image]; h < votes->first_hit[image + 1]; h++)
+        const DcVotedImage *voted = dc_votes_image(votes, image);
+        for (size_t h = voted->first_hit; h < voted->end_hit; h++)
             give_gold(&gold, i, votes, h);
     }
     size_t used = (size_t)(gold.next - votes->gold);

@@ -6,10 +6,18 @@
 #include "lib/dataset/open.h"
 
 typedef struct {
+    const char *id;
+    int index;                 /* in the dataset */
+    int width, height;
+    size_t first_hit, end_hit; /* its HITs */
+} DcVotedImage;
+
+typedef struct {
     DcDataset *dataset;
-    DcCrowdHit *hits; /* image after image */
+    DcVotedImage *images; /* sorted by id, so that merging and writing go through memory in order */
+    int *place_of_image;  /* in `images`, by the dataset's index */
+    DcCrowdHit *hits;     /* image after image */
     size_t count;
-    size_t *first_hit; /* the HITs of image i are first_hit[i] up to first_hit[i + 1] */
     int *set_of_hit;   /* a class set, after joining those that share a class */
     int *set_of_class; /* -1 for a class that nobody drew */
     size_t drawn;      /* votes that are boxes */
@@ -22,6 +30,11 @@ typedef struct {
 DcVotes *dc_votes_open(char *const *paths, const DcOpenOptions *options, GError **error);
 void dc_votes_free(DcVotes *votes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcVotes, dc_votes_free)
+
+static inline const DcVotedImage *dc_votes_image(const DcVotes *votes, int index)
+{
+    return &votes->images[votes->place_of_image[index]];
+}
 
 /* Gives gold to the HITs of the images that `path` lists. With `for_all`, the others have no objects. */
 bool dc_votes_add_gold(DcVotes *votes, const char *path, const DcOpenOptions *options, bool for_all,

@@ -1,9 +1,12 @@
 #include "lib/dataset/store.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-enum { EXTRAS_PER_BLOCK = 4096 };
+enum { EXTRAS_PER_BLOCK = 4096, LARGE_ARRAY_BYTES = 2 << 20 };
 
 const char *const dc_part_names[] = {"train", "val", "test", NULL};
 
@@ -12,7 +15,14 @@ static void *grow(void *rows, size_t count, size_t row_size)
 {
     if (count & (count - 1))
         return rows;
-    return g_realloc_n(rows, count ? 2 * count : 1, row_size);
+    rows = g_realloc_n(rows, count ? 2 * count : 1, row_size);
+    /* Touching fresh small pages takes a tenth of the time of reading a large table. Advice for a part of
+     * the block would split its mapping, which realloc could then no longer move without copying. */
+    if (count * row_size >= LARGE_ARRAY_BYTES) {
+        size_t into_page = (uintptr_t)rows % (size_t)getpagesize();
+        madvise((char *)rows - into_page, into_page + malloc_usable_size(rows), MADV_HUGEPAGE);
+    }
+    return rows;
 }
 
 DcDataset *dc_dataset_new(void)
@@ -24,7 +34,6 @@ DcDataset *dc_dataset_new(void)
     dataset->store->texts = g_string_chunk_new(1 << 16);
     dataset->store->labelled = dc_labelled_new();
     dataset->store->extra_blocks = g_ptr_array_new_with_free_func(g_free);
-    dataset->store->loose_class_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     dataset->store->next_class_id = 1;
     return dataset;
 }
@@ -32,7 +41,7 @@ DcDataset *dc_dataset_new(void)
 void dc_names_clear(DcNames *names)
 {
     g_free(names->names);
-    g_clear_pointer(&names->index, g_hash_table_unref);
+    dc_index_clear(&names->index);
     *names = (DcNames){0};
 }
 
@@ -58,9 +67,9 @@ void dc_dataset_free(DcDataset *dataset)
     g_free(dataset->votes);
     g_free(dataset->remarks);
     g_string_chunk_free(dataset->store->texts);
-    g_clear_pointer(&dataset->store->image_index, g_hash_table_unref);
-    g_clear_pointer(&dataset->store->class_index, g_hash_table_unref);
-    g_hash_table_unref(dataset->store->loose_class_index);
+    dc_index_clear(&dataset->store->image_index);
+    dc_index_clear(&dataset->store->class_index);
+    dc_index_clear(&dataset->store->loose_class_index);
     g_array_unref(dataset->store->labelled);
     g_ptr_array_unref(dataset->store->extra_blocks);
     g_free(dataset->store);
@@ -131,9 +140,10 @@ int dc_dataset_add_typed_class(DcDataset *dataset, const char *name)
     int index = dc_dataset_find_class(dataset, name);
     if (index >= 0)
         return index;
-    for (; store->loose_count < dataset->class_count; store->loose_count++)
-        dc_index_add(&store->loose_class_index, fold_name(dataset->classes[store->loose_count].name),
-                     store->loose_count);
+    for (; store->loose_count < dataset->class_count; store->loose_count++) {
+        g_autofree char *known = fold_name(dataset->classes[store->loose_count].name);
+        dc_index_add(&store->loose_class_index, dc_dataset_intern(dataset, known), store->loose_count);
+    }
     g_autofree char *folded = fold_name(name);
     index = dc_index_find(store->loose_class_index, folded);
     if (index < 0)

@@ -79,7 +79,7 @@ typedef struct {
 typedef struct {
     const char **names;
     int count;
-    GHashTable *index;
+    struct DcNameIndex *index;
 } DcNames;
 
 /* How often something was left out or changed in reading or writing, to be told to the user. */

@@ -22,9 +22,6 @@ enum {
 static const char *const box_columns[] = {
     DC_IMAGE_COLUMN, DC_CLASS_COLUMN, DC_CORNER_COLUMNS, "difficult", "truncated", "crowd", "score", "instance", "area", NULL};
 
-enum { VOTE_WORKER = 1, VOTE_CLASS, VOTE_X_MIN, VOTE_CLASS_SET = 7 };
-static const char *const vote_columns[] = {DC_IMAGE_COLUMN, "worker", DC_CLASS_COLUMN, DC_CORNER_COLUMNS, "class_set", NULL};
-
 static bool read_side(DcRows *rows, int known, int *side, GError **error)
 {
     double value = NAN;
@@ -102,19 +99,10 @@ static bool read_class_row(DcRows *rows, void *seen_ids, GError **error)
     return true;
 }
 
-/* Whether the class, at `known`, and the four corners after it are empty. */
-static bool has_no_box(const DcRows *rows, int known)
-{
-    for (int i = 0; i < 5; i++)
-        if (*dc_rows_text(rows, known + i))
-            return false;
-    return true;
-}
-
 static bool read_box_row(DcRows *rows, void *data, GError **error)
 {
     int image = dc_rows_image(rows, error);
-    if (image >= 0 && has_no_box(rows, BOX_CLASS))
+    if (image >= 0 && dc_rows_has_no_box(rows, BOX_CLASS))
         return true;
     int class_index = image < 0 ? -1 : dc_rows_class(rows, BOX_CLASS, error);
     DcBox box;
@@ -129,42 +117,6 @@ static bool read_box_row(DcRows *rows, void *data, GError **error)
            dc_table_flag(rows->table, rows->column[BOX_CROWD], &row->crowd, error) &&
            dc_rows_optional_number(rows, BOX_SCORE, &row->score, error) &&
            dc_rows_optional_number(rows, BOX_AREA, &row->area, error);
-}
-
-/* `last` is the index that the row before had, or -1. */
-static int add_name_in_run(DcDataset *dataset, DcNames *names, const char *name, int last)
-{
-    return last >= 0 && strcmp(names->names[last], name) == 0 ? last
-                                                              : dc_dataset_add_name(dataset, names, name);
-}
-
-static bool read_vote_row(DcRows *rows, void *data, GError **error)
-{
-    DcDataset *dataset = rows->dataset;
-    DcVote *vote = data;
-    if ((vote->image = dc_rows_image(rows, error)) < 0)
-        return false;
-    const char *worker = dc_rows_text(rows, VOTE_WORKER);
-    if (!*worker)
-        return dc_table_fail(rows->table, error, "the worker is empty; name it, or delete the row");
-    vote->worker = add_name_in_run(dataset, &dataset->workers, worker, vote->worker);
-    if (rows->column[VOTE_CLASS_SET] >= 0) {
-        const char *set = dc_rows_text(rows, VOTE_CLASS_SET);
-        vote->class_set = *set ? add_name_in_run(dataset, &dataset->class_sets, set, vote->class_set) : -1;
-    }
-
-    /* Looking up a size that no table gave would cost a cache miss for each row. */
-    static const DcDatasetImage unsized;
-    const DcDatasetImage *image = rows->has_sizes ? &dataset->images[vote->image] : &unsized;
-    int class_index = -1;
-    DcBox box = {0};
-    if (!has_no_box(rows, VOTE_CLASS) && ((class_index = dc_rows_class(rows, VOTE_CLASS, error)) < 0 ||
-                                          !dc_rows_box(rows, VOTE_X_MIN, image, &box, error)))
-        return false;
-    DcVote *row = dc_dataset_add_vote(dataset, vote->image, vote->worker, class_index, box);
-    row->class_set = vote->class_set;
-    row->extra = dc_rows_extra(rows);
-    return true;
 }
 
 static bool read_labelled_row(DcRows *rows, void *data, GError **error)
@@ -188,15 +140,6 @@ bool dc_dataset_read_boxes(DcDataset *dataset, const char *path, bool add_images
 {
     DcRows rows = {dataset, .add_images = add_images, .keep_faults = options && options->keep_faults};
     return dc_rows_read(&rows, path, &(DcRowsFormat){box_columns, BOX_DIFFICULT, read_box_row}, NULL, error);
-}
-
-bool dc_dataset_read_votes(DcDataset *dataset, const char *path, bool add_images,
-                           const DcOpenOptions *options, GError **error)
-{
-    DcRows rows = {dataset, .add_images = add_images, .keep_faults = options && options->keep_faults};
-    DcVote last = {.worker = -1, .class_set = -1};
-    return dc_rows_read(&rows, path, &(DcRowsFormat){vote_columns, VOTE_CLASS_SET, read_vote_row}, &last,
-                        error);
 }
 
 /* NULL if the folder has no such table. */

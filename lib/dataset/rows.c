@@ -45,7 +45,8 @@ int dc_rows_image(DcRows *rows, GError **error)
     DcDataset *dataset = rows->dataset;
     const char *id = dc_rows_text(rows, 0);
     /* Tables tend to follow the order of images.csv. */
-    for (int image = MAX(rows->last_image, 0); image <= rows->last_image + !rows->add_images; image++)
+    int last = rows->last_image;
+    for (int image = MAX(last, 0); !rows->is_scattered && image <= last + !rows->add_images; image++)
         if (image < dataset->image_count && strcmp(dataset->images[image].id, id) == 0)
             return rows->last_image = image;
     if (!*id) {
@@ -55,6 +56,7 @@ int dc_rows_image(DcRows *rows, GError **error)
     /* Rows of a withdrawn image are read, and dropped with it afterwards. */
     bool add = rows->add_images || dc_names_find(&dataset->withdrawn, id) >= 0;
     rows->last_image = add ? dc_dataset_add_image(dataset, id) : dc_dataset_match_image(dataset, id);
+    rows->is_scattered = rows->last_image != last && rows->last_image != last + 1;
     if (rows->last_image < 0)
         dc_table_fail(rows->table, error,
                       "image \"%s\" is not in the dataset; list it in images.csv, or delete the row", id);
@@ -71,6 +73,14 @@ int dc_rows_class(DcRows *rows, int known, GError **error)
         return -1;
     }
     return rows->last_class = dc_dataset_add_typed_class(rows->dataset, name);
+}
+
+bool dc_rows_has_no_box(const DcRows *rows, int known)
+{
+    for (int i = 0; i < 5; i++)
+        if (*dc_rows_text(rows, known + i))
+            return false;
+    return true;
 }
 
 bool dc_rows_box(DcRows *rows, int known, const DcDatasetImage *image, DcBox *box, GError **error)

@@ -18,6 +18,7 @@ typedef struct {
     bool add_images, keep_faults;
     bool has_sizes;             /* the dataset had images before this table */
     int last_image, last_class; /* rows come in runs, so a comparison usually saves a look-up */
+    bool is_scattered;          /* but the last row was not in one */
 } DcRows;
 
 typedef bool DcRowReader(DcRows *rows, void *data, GError **error);
@@ -41,6 +42,8 @@ static inline const char *dc_rows_text(const DcRows *rows, int known)
 int dc_rows_image(DcRows *rows, GError **error);
 int dc_rows_class(DcRows *rows, int known, GError **error);
 
+/* Whether the class, at `known`, and the four corners after it are empty. */
+bool dc_rows_has_no_box(const DcRows *rows, int known);
 /* Reads x_min, at `known`, and the three after it. A NULL `image` allows any place. */
 bool dc_rows_box(DcRows *rows, int known, const DcDatasetImage *image, DcBox *box, GError **error);
 /* Leaves `*value` alone if the field is empty. */

@@ -1,6 +1,7 @@
 /* What a dataset keeps to itself. */
 #pragma once
 #include "lib/dataset/dataset.h"
+#include "lib/dataset/name_index.h"
 
 /* The images in which one class is labelled. */
 typedef struct {
@@ -10,8 +11,8 @@ typedef struct {
 
 struct DcDatasetStore {
     GStringChunk *texts;
-    GHashTable *image_index, *class_index;
-    GHashTable *loose_class_index; /* by folded name, of the first `loose_count` classes */
+    DcNameIndex *image_index, *class_index;
+    DcNameIndex *loose_class_index; /* by folded name, of the first `loose_count` classes */
     int loose_count;
     GArray *labelled; /* of DcBits, by class */
     GPtrArray *extra_blocks;
@@ -20,18 +21,6 @@ struct DcDatasetStore {
     void *held;
     GDestroyNotify free_held;
 };
-
-static inline int dc_index_find(GHashTable *index, const char *key)
-{
-    return index ? GPOINTER_TO_INT(g_hash_table_lookup(index, key)) - 1 : -1;
-}
-
-static inline void dc_index_add(GHashTable **index, const char *key, int position)
-{
-    if (!*index)
-        *index = g_hash_table_new(g_str_hash, g_str_equal);
-    g_hash_table_insert(*index, (char *)key, GINT_TO_POINTER(position + 1));
-}
 
 GArray *dc_labelled_new(void);
 bool dc_labelled_has(const GArray *labelled, int image, int class_index);

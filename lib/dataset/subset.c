@@ -22,7 +22,7 @@ void dc_dataset_keep_images(DcDataset *dataset, const bool *keep)
     g_autofree int *new_index = g_new(int, dataset->image_count);
     g_autoptr(GArray) old_labelled = store->labelled;
     store->labelled = dc_labelled_new();
-    g_clear_pointer(&store->image_index, g_hash_table_unref);
+    dc_index_clear(&store->image_index);
 
     int kept = 0;
     for (int i = 0; i < dataset->image_count; i++) {
@@ -94,8 +94,8 @@ void dc_dataset_keep_classes(DcDataset *dataset, const bool *keep)
 {
     struct DcDatasetStore *store = dataset->store;
     g_autofree int *new_index = g_new(int, dataset->class_count);
-    g_clear_pointer(&store->class_index, g_hash_table_unref);
-    g_hash_table_remove_all(store->loose_class_index);
+    dc_index_clear(&store->class_index);
+    dc_index_clear(&store->loose_class_index);
     store->loose_count = 0;
     int kept = 0;
     for (int i = 0; i < dataset->class_count; i++) {
