@@ -1,4 +1,5 @@
 #include "consensus/compare.h"
+#include "dataset-tools/cli/reading.h"
 #include "dataset-tools/votes/result.h"
 #include "lib/core/command.h"
 #include "lib/dataset/folder.h"
@@ -6,8 +7,7 @@
 enum { METHOD_AGREEMENT, METHOD_LEARNED };
 enum { REPLAY_ORDERS = 10, MAX_REPLAY_WORKERS = 20 };
 
-static char *output, *method_name, *gold, *reasons, *report, *review, *truth, *image_sizes;
-static gboolean keep_rejected;
+static char *output, *method_name, *gold, *reasons, *report, *review, *truth;
 static double reject_below = 0.3;
 static int max_workers = 5;
 
@@ -33,7 +33,8 @@ static bool check_paths(const DcCall *call, GError **error)
                 return false;
         }
         if (!dc_dataset_check_output(outputs[o], gold, true, error) ||
-            !dc_dataset_check_output(outputs[o], image_sizes, true, error) ||
+            !dc_dataset_check_output(outputs[o], dc_reading_flags.image_sizes, true, error) ||
+            !dc_dataset_check_output(outputs[o], dc_reading_flags.class_names, true, error) ||
             !dc_dataset_check_output(outputs[o], truth, true, error))
             return false;
     }
@@ -90,9 +91,8 @@ static bool run(const DcCall *call, GError **error)
                           error) ||
         !check_options(call, error))
         return false;
-    DcOpenOptions reading = {.keep_rejected = keep_rejected, .image_sizes = image_sizes};
-    g_autoptr(DcVotes) votes = dc_votes_open(call->operands, &reading, error);
-    if (!votes || (gold && !dc_votes_add_gold(votes, gold, &reading, false, error)))
+    g_autoptr(DcVotes) votes = dc_votes_open(call->operands, dc_reading_open, error);
+    if (!votes || (gold && !dc_votes_add_gold(votes, gold, dc_reading_open, false, error)))
         return false;
     if (review && strcmp(votes->dataset->format, "mturk") != 0)
         return dc_fail(error, DC_ERROR_USAGE, "--review needs a Mechanical Turk results file, and %s is none",
@@ -106,7 +106,7 @@ static bool run(const DcCall *call, GError **error)
     if (gold && (!model || call->json || report))
         json_object_set_new(summary, "comparison", dc_compare_methods(votes->hits, votes->count));
     if (truth) {
-        if (!dc_votes_add_gold(votes, truth, &reading, true, error))
+        if (!dc_votes_add_gold(votes, truth, dc_reading_open, true, error))
             return false;
         json_object_set_new(summary, "replay",
                             dc_replay(votes->hits, votes->count, max_workers, REPLAY_ORDERS));
@@ -130,10 +130,6 @@ static const GOptionEntry options[] = {
      "Write who drew each box, and why it was kept or dropped", "REASONS.csv"},
     {"report", 0, 0, G_OPTION_ARG_FILENAME, &report, "Write agreement by class, image and worker",
      "REPORT.html"},
-    {"keep-rejected", 0, 0, G_OPTION_ARG_NONE, &keep_rejected, "Count rejected Mechanical Turk work too",
-     NULL},
-    {"image-sizes", 0, 0, G_OPTION_ARG_FILENAME, &image_sizes,
-     "For exports without sizes: such as 640x480, or a table of file,width,height", "SIZE|FILE"},
     {"review", 0, 0, G_OPTION_ARG_FILENAME, &review,
      "Copy the Mechanical Turk file with Approve and Reject filled", "REVIEWED.csv"},
     {"reject-below", 0, 0, G_OPTION_ARG_DOUBLE, &reject_below,
@@ -142,6 +138,7 @@ static const GOptionEntry options[] = {
      "Measure stopping when sure, given all images' true boxes", "TRUTH.csv"},
     {"max-workers", 0, 0, G_OPTION_ARG_INT, &max_workers,
      "The most that --replay asks for an image (default 5)", "N"},
+    DC_READING_OPTIONS,
     {0},
 };
 

@@ -2,11 +2,9 @@
 
 #include <sys/stat.h>
 
-static DcDataset *read_file(const char *path, const DcOpenOptions *options, GError **error)
+static DcDataset *read_file(const char *path, DcVotesOpener *opener, GError **error)
 {
-    DcOpenOptions as_votes = *options;
-    as_votes.want_votes = true;
-    g_autoptr(DcDataset) dataset = dc_dataset_open(path, &as_votes, error);
+    g_autoptr(DcDataset) dataset = opener(path, (DcOpenOptions){.want_votes = true, .tables_only = true}, error);
     if (dataset && dataset->vote_count == 0 && dataset->box_count > 0) {
         dc_fail(error, DC_ERROR_FORMAT,
                 "%s has boxes but does not say who drew them; votes need the columns "
@@ -62,11 +60,8 @@ static int *add_images(DcDataset *all, const DcDataset *part)
     int *images = dc_votes_match_images(all, part);
     for (int i = 0; i < part->image_count; i++) {
         const DcDatasetImage *from = &part->images[i];
-        if (images[i] < 0) {
+        if (images[i] < 0)
             images[i] = dc_dataset_add_image(all, from->id);
-            all->images[images[i]].file_name =
-                from->file_name ? dc_dataset_intern(all, from->file_name) : NULL;
-        }
         DcDatasetImage *image = &all->images[images[i]];
         image->width = MAX(image->width, from->width);
         image->height = MAX(image->height, from->height);
@@ -131,17 +126,17 @@ static bool is_named_before(char *const *paths, int last)
     return false;
 }
 
-DcDataset *dc_votes_read_files(char *const *paths, const DcOpenOptions *options, GError **error)
+DcDataset *dc_votes_read_files(char *const *paths, DcVotesOpener *opener, GError **error)
 {
     if (!paths[1])
-        return read_file(paths[0], options, error);
+        return read_file(paths[0], opener, error);
     g_autoptr(DcDataset) all = dc_dataset_new();
     g_autoptr(GHashTable) earlier =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (int i = 0; paths[i]; i++) {
         if (is_named_before(paths, i))
             continue;
-        g_autoptr(DcDataset) part = read_file(paths[i], options, error);
+        g_autoptr(DcDataset) part = read_file(paths[i], opener, error);
         if (!part)
             return NULL;
         append(all, part, earlier, i + 1);

@@ -3,7 +3,7 @@
 #include "dataset-tools/votes/votes.h"
 #include "lib/dataset/formats/readers.h"
 
-enum { UPLOAD_PREFIX_DIGITS = 8, AMBIGUOUS = -1 };
+enum { AMBIGUOUS = -1 };
 
 static char *folded(const char *name)
 {
@@ -55,14 +55,9 @@ void dc_votes_unify_classes(DcVotes *votes)
     }
 }
 
-/* Label Studio stores each upload of NAME as /data/upload/PROJECT/1a2b3c4d-NAME, with random digits. */
 static char *plain_name(const DcDatasetImage *image)
 {
-    const char *name = image->id;
-    if (image->file_name && strstr(image->file_name, "upload/") &&
-        strspn(name, "0123456789abcdef") == UPLOAD_PREFIX_DIGITS && name[UPLOAD_PREFIX_DIGITS] == '-')
-        name += UPLOAD_PREFIX_DIGITS + 1;
-    return g_strndup(name, dc_is_picture_name(name) ? dc_stem_length(name) : strlen(name));
+    return g_strndup(image->id, dc_is_picture_name(image->id) ? dc_stem_length(image->id) : strlen(image->id));
 }
 
 /* From a plain name to its image plus 1, or to AMBIGUOUS. */

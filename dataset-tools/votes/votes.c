@@ -141,10 +141,10 @@ static void arrange(DcVotes *votes)
     votes->set_of_hit = (int *)g_array_free(set_of_hit, false);
 }
 
-DcVotes *dc_votes_open(char *const *paths, const DcOpenOptions *options, GError **error)
+DcVotes *dc_votes_open(char *const *paths, DcVotesOpener *opener, GError **error)
 {
     g_autoptr(DcVotes) votes = g_new0(DcVotes, 1);
-    const DcDataset *dataset = votes->dataset = dc_votes_read_files(paths, options, error);
+    const DcDataset *dataset = votes->dataset = dc_votes_read_files(paths, opener, error);
     if (!dataset)
         return NULL;
     dc_votes_unify_classes(votes);
@@ -209,10 +209,10 @@ static void give_gold(Gold *gold, int image, DcVotes *votes, size_t h)
     gold->next += hit->gold_count;
 }
 
-bool dc_votes_add_gold(DcVotes *votes, const char *path, const DcOpenOptions *options, bool for_all,
+bool dc_votes_add_gold(DcVotes *votes, const char *path, DcVotesOpener *opener, bool for_all,
                        GError **error)
 {
-    g_autoptr(DcDataset) dataset = dc_dataset_open(path, options, error);
+    g_autoptr(DcDataset) dataset = opener(path, (DcOpenOptions){.tables_only = true}, error);
     if (!dataset)
         return false;
     if (dataset->box_count == 0)

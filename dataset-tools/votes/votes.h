@@ -26,8 +26,11 @@ typedef struct {
     DcCrowdVote *gold;
 } DcVotes;
 
+/* Opens one file or folder as the user asked. */
+typedef DcDataset *DcVotesOpener(const char *path, DcOpenOptions options, GError **error);
+
 /* `paths` is NULL-ended. Images, workers and classes of the same name in two files are the same. */
-DcVotes *dc_votes_open(char *const *paths, const DcOpenOptions *options, GError **error);
+DcVotes *dc_votes_open(char *const *paths, DcVotesOpener *opener, GError **error);
 void dc_votes_free(DcVotes *votes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcVotes, dc_votes_free)
 
@@ -37,7 +40,7 @@ static inline const DcVotedImage *dc_votes_image(const DcVotes *votes, int index
 }
 
 /* Gives gold to the HITs of the images that `path` lists. With `for_all`, the others have no objects. */
-bool dc_votes_add_gold(DcVotes *votes, const char *path, const DcOpenOptions *options, bool for_all,
+bool dc_votes_add_gold(DcVotes *votes, const char *path, DcVotesOpener *opener, bool for_all,
                        GError **error);
 
 DcCrowdNames dc_votes_names(const DcVotes *votes);
@@ -48,8 +51,8 @@ void dc_votes_unify_classes(DcVotes *votes);
 int dc_votes_find_class(const DcVotes *votes, const char *name);
 
 /* For each image of `other`, that of `known` with its id, or -1. Failing that, names are compared without a
- * picture's extension and Label Studio's prefix, where that leaves one candidate on either side. */
+ * picture's extension, where that leaves one candidate on either side. */
 int *dc_votes_match_images(const DcDataset *known, const DcDataset *other);
 
 /* Reads the files into one dataset. Votes without a class set get one for their file. */
-DcDataset *dc_votes_read_files(char *const *paths, const DcOpenOptions *options, GError **error);
+DcDataset *dc_votes_read_files(char *const *paths, DcVotesOpener *opener, GError **error);

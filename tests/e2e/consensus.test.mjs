@@ -85,7 +85,7 @@ test("each box is explained, and the worst come first", () => {
   );
   assert.deepEqual(
     agreement.classes.map((row) => row.class),
-    ["bowl", "phone", "cup", "chair"],
+    ["phone", "bowl", "cup", "chair"],
   );
   assert.deepEqual(agreement.classes[2].confused_with, { class: "bowl", boxes: 1 });
   assert.deepEqual(
@@ -121,6 +121,41 @@ test("gold moves learned boxes, but not out of their image", () => {
   assert.equal(edge.x_max, "302");
   assert.ok(Math.abs(inner.x_max - 210) < 1, inner.x_max);
   assert.deepEqual([comparison.gold_hits, comparison.gold_boxes], [11, 11]);
+});
+
+test("gold may be text files, read as the shared options say", () => {
+  const folder = scratch({ "votes.csv": VOTES, "gold/a.txt": "0 100 100 100 200\n", "names.txt": "chair\n" });
+  const options = ["--gold=gold", "--text-boxes=xywh", "--class-names=names.txt"];
+  assert.equal(summary(folder, "votes.csv", ...options).comparison.methods[0].iou_75.f1, 1);
+});
+
+test("hostile and very long names stay text in every output, in rows of any order", () => {
+  const names = ['<script>"x"</script>', "=1+1", "../up", "two\nlines", "é漢".repeat(200), "plain"];
+  const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
+  const rows = names.flatMap((worker) =>
+    names.map((name) => `${[name, worker, name].map(quoted)},1,1,9,9`),
+  );
+  const folder = scratch({ "votes.csv": lines(HEADER, ...rows) });
+  const outputs = ["-o", "b.csv", "--explain=e.csv", "--report=r.html", "--method=learned"];
+  const { agreement, boxes } = summary(folder, "votes.csv", ...outputs);
+  assert.equal(boxes, names.length);
+  for (const [list, key] of Object.entries({ images: "image", workers: "worker", classes: "class" }))
+    assert.deepEqual(agreement[list].map((row) => row[key]).sort(), [...names].sort());
+  assert.ok(!readText(folder, "r.html").includes("<script>\""));
+  for (const table of ["b.csv", "e.csv"]) {
+    assert.equal(readText(folder, table).match(/^'=1\+1,'=1\+1,/gm).length, 1);
+    assert.doesNotMatch(readText(folder, table), /(^|,)"?=/m);
+  }
+});
+
+test("past each limit, an image is refused at once", () => {
+  const rows = (count, row) => lines(HEADER, Array.from({ length: count }, (_, i) => row(i)).join("\n"));
+  const cwd = scratch({
+    "votes.csv": rows(50001, (i) => `a,w${i % 2},cup,${i},0,${i + 1},1`),
+    "workers.csv": rows(4097, (i) => `a,w${i},cup,1,1,9,9`),
+  });
+  refused("depthcrowd", ["consensus", "votes.csv", "--json"], /50001 votes, and at most 50000/, { cwd });
+  refused("depthcrowd", ["consensus", "workers.csv", "--json"], /4097 workers, and at most 4096/, { cwd });
 });
 
 test("bad input and wrong calls are refused, and nothing is written", () => {

@@ -5,6 +5,12 @@
 
 #include <math.h>
 
+static DcDataset *open_quietly(const char *path, DcOpenOptions options, GError **error)
+{
+    options.quiet = true;
+    return dc_dataset_open(path, &options, error);
+}
+
 static void merge(const DcVotes *votes, const DcCrowdModel *model)
 {
     g_autoptr(GPtrArray) all = dc_consensus_merge_all(votes->hits, votes->count, model);
@@ -25,14 +31,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *first = g_build_filename(folder, "votes.csv", NULL);
     g_autofree char *second = g_build_filename(folder, "more.csv", NULL);
     g_autofree char *gold = g_build_filename(folder, "gold.csv", NULL);
-    DcOpenOptions options = {.quiet = true};
     g_autoptr(GError) error = NULL;
     char *paths[] = {first, g_file_test(second, G_FILE_TEST_EXISTS) ? second : NULL, NULL};
-    g_autoptr(DcVotes) votes = dc_votes_open(paths, &options, &error);
+    g_autoptr(DcVotes) votes = dc_votes_open(paths, open_quietly, &error);
     g_assert_true(!votes != !error);
     if (!votes)
         return 0;
-    dc_votes_add_gold(votes, gold, &options, false, NULL);
+    dc_votes_add_gold(votes, gold, open_quietly, false, NULL);
     g_autoptr(DcCrowdModel) model = dc_crowd_model_fit(votes->hits, votes->count);
     merge(votes, NULL);
     merge(votes, model);
