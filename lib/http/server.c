@@ -81,6 +81,13 @@ static bool check_size(const DcRequest *request, guint64 size, GError **error)
 
 static enum MHD_Result begin(DcRequest *request)
 {
+    /* Nobody could tell where such a body ends. */
+    const char *coding = dc_request_header(request, "Transfer-Encoding");
+    if (coding && g_ascii_strcasecmp(coding, "chunked") != 0) {
+        dc_http_fail(&request->refusal, 400, "the only Transfer-Encoding is chunked");
+        dc_reply_error(request, request->refusal);
+        return dc_reply_send(request);
+    }
     const char *length = dc_request_header(request, "Content-Length");
     guint64 size = length ? g_ascii_strtoull(length, NULL, 10) : 0;
     if (route_request(request, &request->refusal) && check_size(request, size, &request->refusal))

@@ -47,6 +47,7 @@ static void test_routing(void)
 {
     g_autoptr(DcHttpServer) server = dc_http_start(&(DcHttpOptions){.routes = routes}, NULL);
     const char *base = dc_http_url(server);
+    assert_reply(base, "shots/a", "Transfer-Encoding: gzip", 400, "only Transfer-Encoding");
     assert_reply(base, "shots/a%2Fb?q=x+y%2B%26", NULL, 200, "[\"/shots/{id}\",\"a/b\",\"x y+&\"]");
     assert_reply(base, "shots/last", NULL, 200, "[\"/shots/last\",null,null]");
     assert_reply(base, "shots/", NULL, 404, "not_found");
