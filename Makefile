@@ -3,11 +3,12 @@
 # make test     lints and runs every test
 # make bench    runs the benchmarks; B=NAME picks one
 # make install  installs under PREFIX (/usr/local) and DESTDIR; make dist and make deb make packages
+# make portability  builds everything with clang, and the kernels for arm64
 #
 # Sources are found by folder, so a new file needs no rule. See docs/development.md.
 
 .DEFAULT_GOAL := all
-include setup/build.mk setup/install.mk
+include setup/build.mk setup/install.mk setup/portability.mk
 
 JOBS := -j$(shell nproc) --no-print-directory
 
@@ -25,6 +26,7 @@ test:
 	@$(MAKE) $(JOBS) WERROR=1 test-programs
 	@$(MAKE) $(JOBS) WERROR=1 SANITIZE=address test-programs
 	@$(MAKE) $(JOBS) WERROR=1 SANITIZE=fuzzer fuzz-programs
+	@$(MAKE) $(JOBS) arm64-kernels
 	@node tests/run.mjs
 
 lint:
