@@ -83,12 +83,13 @@ static double view_loss(const Tuner *tuner, int view, const float *shortfalls)
     return tuner->shares[view] / (1 + exp(sharpness * (own - rival)));
 }
 
-static double held_out_loss(const Tuner *tuner, const float *weights)
+/* For each view, with its group held out. Free with g_free. */
+static double *held_out_losses(const Tuner *tuner, const float *weights)
 {
     g_autoptr(DcMatrix) kernel = kernel_of(tuner, weights);
     g_autoptr(DcMatrix) inverse = inverse_of(kernel);
     g_autoptr(DcMatrix) duals = dc_matrix_dots(tuner->targets, inverse);
-    double loss = 0;
+    double *losses = g_new(double, tuner->count);
     for (int first = 0, end; first < tuner->count; first = end) {
         end = group_end(tuner->views, tuner->count, first);
         int size = end - first;
@@ -101,28 +102,46 @@ static double held_out_loss(const Tuner *tuner, const float *weights)
         g_autoptr(DcMatrix) undo = inverse_of(own);
         g_autoptr(DcMatrix) shortfalls = dc_matrix_dots(undo, own_duals);
         for (int i = 0; i < size; i++)
-            loss += view_loss(tuner, first + i, dc_row(shortfalls, i));
+            losses[first + i] = view_loss(tuner, first + i, dc_row(shortfalls, i));
     }
-    return loss / tuner->count;
+    return losses;
+}
+
+/* The views of an object err together, so a gain is judged by how it varies between objects: one that rests
+ * on a pair of them is chance. */
+static bool clearly_helps(const Tuner *tuner, const double *before, const double *after)
+{
+    const double least_gain = 1e-3, standard_errors = 2;
+    double sum = 0, squares = 0, objects = 0, gain = 0;
+    for (int i = 0; i < tuner->count; i++) {
+        gain += (before[i] - after[i]) / tuner->count;
+        if (i + 1 < tuner->count && tuner->views[i + 1].object == tuner->views[i].object)
+            continue;
+        sum += gain;
+        squares += gain * gain;
+        objects++;
+        gain = 0;
+    }
+    double variance = (objects * squares - sum * sum) / MAX(objects - 1, 1);
+    return sum > least_gain && sum * sum > standard_errors * standard_errors * variance;
 }
 
 /* Moves one weight at a time up or down, for as long as that clearly helps. */
 static void search(const Tuner *tuner, float *weights)
 {
-    const double least_gain = 1e-3;
-    double best = held_out_loss(tuner, weights);
+    g_autofree double *best = held_out_losses(tuner, weights);
     for (int turn = 0; turn < SWEEPS * DC_BLOCK_COUNT; turn++) {
         float *weight = &weights[turn % DC_BLOCK_COUNT], before = *weight;
         for (int way = 0; before > 0 && way < 2 && *weight == before; way++) {
             for (int steps = 0; steps < 2; steps++) {
                 float kept = *weight;
                 *weight *= way ? stride : 1 / stride;
-                double loss = held_out_loss(tuner, weights);
-                if (!(loss < best - least_gain)) {
+                g_autofree double *losses = held_out_losses(tuner, weights);
+                if (!clearly_helps(tuner, best, losses)) {
                     *weight = kept;
                     break;
                 }
-                best = loss;
+                memcpy(best, losses, tuner->count * sizeof *best);
             }
         }
     }
