@@ -138,7 +138,7 @@ static const GOptionEntry options[] = {
      "Measure stopping when sure, given all images' true boxes", "TRUTH.csv"},
     {"max-workers", 0, 0, G_OPTION_ARG_INT, &max_workers,
      "The most that --replay asks for an image (default 5)", "N"},
-    DC_READING_OPTIONS,
+    DC_LABEL_READING_OPTIONS,
     {0},
 };
 

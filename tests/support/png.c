@@ -19,9 +19,9 @@ GBytes *dc_test_png_unusual(GBytes *png)
         if (!dc_png_chunk_is(&chunk, "IEND"))
             continue;
         GString *copy = g_string_new_len(g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png));
-        g_string_insert_len(copy, (gssize)chunk.start, "\0\0\0\0teSt\0\0\0\0", DC_PNG_FRAMING_BYTES);
-        g_autoptr(GBytes) longer = g_string_free_to_bytes(copy);
-        return dc_test_png_sealed(longer);
+        uint32_t added[] = {0, 0, GUINT32_TO_BE(libdeflate_crc32(0, "teSt", 4))};
+        memcpy(&added[1], "teSt", sizeof added[1]);
+        return g_string_free_to_bytes(g_string_insert_len(copy, (gssize)chunk.start, (char *)added, sizeof added));
     }
     return g_bytes_ref(png);
 }
