@@ -14,15 +14,20 @@ typedef struct {
     const DcDoor *door;
     const char *token;
     GError *malformed; /* told only to a caller who has the right to ask */
-    bool counted, replayed;
+    bool counted, replayed, took_steps;
     DcWrite write;
 } Call;
+
+static void free_prepared(DcExchange *exchange)
+{
+    if (exchange->prepared)
+        exchange->free_prepared(g_steal_pointer(&exchange->prepared));
+}
 
 static void free_call(void *data)
 {
     Call *call = data;
-    if (call->exchange.prepared)
-        call->exchange.free_prepared(call->exchange.prepared);
+    free_prepared(&call->exchange);
     json_decref(call->exchange.parameters);
     json_decref(call->exchange.body);
     json_decref(call->exchange.logged);
@@ -77,14 +82,13 @@ static bool run_step(Call *call, DcEndpointHandler *step, DcDb *db, GError **err
     return step(&call->exchange, error);
 }
 
-static void finish(Call *call, const GError *error)
+static void set_failure(Call *call, const GError *error)
 {
     DcRequest *request = call->exchange.request;
     if (error)
         dc_reply_error(request, error);
     if (error && dc_reply_status(request) >= 500)
         dc_note("%s: %s", call->operation->endpoint->operation, error->message);
-    dc_request_resume(request);
 }
 
 static void log_action(Call *call)
@@ -107,6 +111,12 @@ static bool run_write(DcDb *db, void *data, GError **error)
 {
     Call *call = data;
     DcExchange *exchange = &call->exchange;
+    if (exchange->next_step) {
+        DcEndpointHandler *step = exchange->next_step;
+        exchange->next_step = NULL;
+        call->took_steps = true;
+        return step(exchange, error);
+    }
     call->replayed = may_replay(call) && dc_replays_answer(exchange->app->replays, exchange->request);
     if (call->replayed)
         return true;
@@ -123,9 +133,18 @@ static bool run_write(DcDb *db, void *data, GError **error)
 static void finish_write(void *data, const GError *error)
 {
     Call *call = data;
+    DcApp *app = call->exchange.app;
+    if (!error && call->exchange.next_step) {
+        dc_writer_submit(app->writer, &call->write);
+        return;
+    }
     if (!error && !call->replayed && may_replay(call))
-        dc_replays_keep(call->exchange.app->replays, call->exchange.request);
-    finish(call, error);
+        dc_replays_keep(app->replays, call->exchange.request);
+    set_failure(call, error);
+    if (call->took_steps)
+        dc_pool_push(app->other_reads, call);
+    else
+        dc_request_resume(call->exchange.request);
 }
 
 static void submit_write(Call *call)
@@ -145,10 +164,12 @@ static void run_read(Call *call, DcDb *db)
     dc_db_begin(db);
     bool passed = run_step(
         call, operation->writes ? operation->endpoint->prepare : operation->endpoint->handle, db, &refusal);
-    if (dc_db_end(db, &failure) && passed && operation->writes)
+    if (dc_db_end(db, &failure) && passed && operation->writes) {
         submit_write(call);
-    else
-        finish(call, failure ? failure : refusal);
+        return;
+    }
+    set_failure(call, failure ? failure : refusal);
+    dc_request_resume(call->exchange.request);
 }
 
 void dc_dispatch_worker_read(void *job, int thread)
@@ -160,7 +181,13 @@ void dc_dispatch_worker_read(void *job, int thread)
 void dc_dispatch_other_read(void *job, int thread)
 {
     Call *call = job;
-    run_read(call, call->exchange.app->readers[DC_WORKER_READERS + thread]);
+    if (!call->took_steps) {
+        run_read(call, call->exchange.app->readers[DC_WORKER_READERS + thread]);
+        return;
+    }
+    /* Clearing up after a long write is long too, and neither the writer nor the web server has the time. */
+    free_prepared(&call->exchange);
+    dc_request_resume(call->exchange.request);
 }
 
 static bool has_small_body(const DcRequest *request)

@@ -1,8 +1,23 @@
 #include "annotator-server/api/app.h"
+#include "annotator-server/rules/project.h"
+#include "annotator-server/storage/backlog.h"
 #include "annotator-server/storage/media.h"
 #include "annotator-server/storage/settings.h"
 
 #include <math.h>
+
+static bool work_off(DcExchange *exchange, GError **error G_GNUC_UNUSED)
+{
+    dc_project_work_off(exchange->db);
+    return dc_await_backlog(exchange);
+}
+
+bool dc_await_backlog(DcExchange *exchange)
+{
+    if (dc_backlog_first(exchange->db, &(DcBacklogEntry){0}))
+        exchange->next_step = work_off;
+    return true;
+}
 
 bool dc_reply_page(DcExchange *exchange, const char *name, json_t *rows, const char *cursor)
 {

@@ -13,7 +13,10 @@
 
 typedef struct DcApp DcApp;
 
-typedef struct {
+typedef struct DcExchange DcExchange;
+typedef bool DcEndpointHandler(DcExchange *exchange, GError **error);
+
+struct DcExchange {
     DcApp *app;
     DcRequest *request;
     DcDb *db;
@@ -23,9 +26,10 @@ typedef struct {
     json_t *logged; /* set it to log this, whose reference is taken, in place of a body with personal data */
     void *prepared; /* from `prepare` or `unpack`, for the handler */
     GDestroyNotify free_prepared;
-} DcExchange;
-
-typedef bool DcEndpointHandler(DcExchange *exchange, GError **error);
+    /* A long write sets this, to go on in another transaction once the others who wait have had their turn.
+     * The reply waits for the last step, and a step that fails undoes only itself. */
+    DcEndpointHandler *next_step;
+};
 
 typedef struct {
     const char *operation;
@@ -71,6 +75,9 @@ static inline const char *dc_member_text(const json_t *object, const char *name)
 DcBox dc_member_box(const json_t *object);
 DcCrowdVote dc_member_vote(const json_t *object);
 DcConsent dc_member_consent(const json_t *object);
+
+/* Makes the reply wait until storage/backlog.h is worked off. Returns true. */
+bool dc_await_backlog(DcExchange *exchange);
 
 /* Replies with a file of media/, whose name is freed; NULL is a 404. */
 bool dc_reply_stored(DcExchange *exchange, char *file, GError **error);

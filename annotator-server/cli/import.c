@@ -54,10 +54,10 @@ static const DcCommand command = {
     .rank = 40,
     .usage = "PROJECT DATASET",
     .summary = "Add a dataset's images, boxes and votes to the project",
-    .details = "All is imported or nothing, and importing the same again changes nothing. The\n"
-               "images are accepted at once. Votes count towards each HIT's workers. Classes\n"
-               "whose boxes are complete are not asked about again. Withdrawn images stay out.\n"
-               "It works while the server runs.",
+    .details = "A dataset with a fault adds nothing, and importing the same again adds only what\n"
+               "is missing. The images are accepted at once. Votes count towards each HIT's\n"
+               "workers. Classes whose boxes are complete are not asked about again. Withdrawn\n"
+               "images stay out. It works while the server runs.",
     .examples = "depthcrowd-server import homes old-dataset\n"
                 "depthcrowd-server import homes checked-by-us --boxes gold",
     .min_operands = 2,

@@ -15,16 +15,15 @@ static json_t *class_list(void)
     return list;
 }
 
-static json_t *fill_project(const char *folder, GError **error)
+static json_t *fill_project(const char *folder, const char *name, GError **error)
 {
     DcDb *db = dc_db_open(folder, DC_DB_CREATE, error);
     dc_db_close(db);
     g_autoptr(DcClient) client = db ? dc_client_open(folder, error) : NULL;
     if (!client)
         return NULL;
-    g_autoptr(json_t) settings =
-        dc_client_call(client, "PATCH", "settings",
-                       json_pack("{si s{ss*}}", "revision", 1, "settings", "name", project_name), error);
+    g_autoptr(json_t) settings = dc_client_call(
+        client, "PATCH", "settings", json_pack("{si s{ss}}", "revision", 1, "settings", "name", name), error);
     g_autoptr(json_t) added =
         settings ? dc_client_call(client, "POST", "classes", json_pack("{so}", "names", class_list()), error)
                  : NULL;
@@ -39,7 +38,10 @@ static bool run(const DcCall *call, GError **error)
     if (!classes[strspn(classes, ",; \n")])
         return dc_fail(error, DC_ERROR_USAGE, "--classes needs at least one name");
     g_autoptr(DcStaging) staging = dc_staging_open(folder, DC_WRITE_DURABLE | DC_WRITE_PRIVATE, error);
-    g_autoptr(json_t) invitation = staging ? fill_project(dc_staging_path(staging), error) : NULL;
+    g_autofree char *path = g_canonicalize_filename(folder, NULL);
+    g_autofree char *base = g_filename_display_basename(path);
+    g_autoptr(json_t) invitation =
+        staging ? fill_project(dc_staging_path(staging), project_name ? project_name : base, error) : NULL;
     if (!invitation || !dc_staging_commit(staging, error))
         return false;
     if (call->json) {
@@ -71,8 +73,8 @@ static const DcCommand command = {
         (const GOptionEntry[]){
             {"classes", 0, 0, G_OPTION_ARG_STRING, &classes, "The classes to ask for, in sets of eight",
              "A,B,..."},
-            {"name", 0, 0, G_OPTION_ARG_STRING, &project_name, "The name that volunteers and workers see",
-             "TEXT"},
+            {"name", 0, 0, G_OPTION_ARG_STRING, &project_name,
+             "The name that volunteers and workers see (the folder's)", "TEXT"},
             {"maintainer", 0, 0, G_OPTION_ARG_STRING, &maintainer, "The first maintainer's name", "NAME"},
             {0},
         },

@@ -21,6 +21,19 @@ static json_t *renew_link(DcClient *client, const char *role, const char *name, 
                           json_pack("{sO}", "revision", json_object_get(account, "revision")), error);
 }
 
+static void warn(DcClient *client, const char *role, const json_t *invitation)
+{
+    if (dc_member_flag(invitation, "exposed"))
+        dc_note("Warning: this link is not encrypted, so %s. Serve the project over HTTPS, and `set` its "
+                "public_url to that address.",
+                g_str_equal(role, "volunteer") ? "depthcrowd-collect will refuse it"
+                                               : "others can read it on its way");
+    g_autoptr(json_t) all =
+        g_str_equal(role, "worker") ? dc_client_call(client, "GET", "settings", NULL, NULL) : NULL;
+    if (all && !dc_member_int(json_object_get(all, "settings"), "task_cents"))
+        dc_note("They will earn nothing. To pay them, `set` task_cents before they start.");
+}
+
 static bool run(const DcCall *call, GError **error)
 {
     static const char *const roles[] = {"maintainer", "volunteer", "worker", NULL};
@@ -39,6 +52,9 @@ static bool run(const DcCall *call, GError **error)
         dc_json_print(invitation);
     else if (invitation)
         puts(dc_member_text(invitation, "link"));
+    fflush(stdout);
+    if (invitation)
+        warn(client, roles[role], invitation);
     return invitation;
 }
 

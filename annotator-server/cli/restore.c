@@ -1,7 +1,9 @@
 #include "annotator-server/api/app.h"
 #include "annotator-server/storage/backup.h"
+#include "annotator-server/storage/earnings.h"
 #include "annotator-server/storage/lock.h"
 #include "annotator-server/storage/removals.h"
+#include "annotator-server/storage/settings.h"
 #include "lib/core/command.h"
 
 #include <unistd.h>
@@ -9,7 +11,7 @@
 static const char *removals;
 static gboolean no_removals;
 
-/* Starting a server on the copy upgrades it and carries out the list, which may be NULL. */
+/* Starting a server on the copy carries out the list, which may be NULL. */
 static bool catch_up(const char *folder, const char *list, GError **error)
 {
     g_autofree char *list_copy = g_build_filename(folder, DC_REMOVALS_FILE, NULL);
@@ -19,11 +21,40 @@ static bool catch_up(const char *folder, const char *list, GError **error)
     return app;
 }
 
+/* The project's database may be lost or damaged, which must not stop its restore. */
+static bool keep_earnings(const char *project, const char *folder, GError **error)
+{
+    g_autoptr(DcDb) db = dc_db_open(folder, DC_DB_WRITE, error);
+    if (!db)
+        return false;
+    g_autoptr(GError) unreadable = NULL;
+    g_autoptr(DcDb) replaced = dc_db_open(project, DC_DB_READ, &unreadable);
+    gint64 cents = 0;
+    dc_db_begin(db);
+    if (replaced) {
+        dc_db_begin(replaced);
+        cents = dc_earnings_carry_over(db, replaced);
+        dc_db_end(replaced, &unreadable);
+    }
+    if (cents)
+        dc_note(
+            "%.2f %s were earned since the backup. The answers are lost, but their pay stays in the ledger.",
+            (double)cents / 100, dc_setting_text(db, "currency"));
+    if (unreadable)
+        dc_note(
+            "Warning: the project's own database cannot be read, so any work that was done since the backup "
+            "and not yet paid is missing from the ledger.");
+    return dc_db_end(db, error);
+}
+
 /* Either list may be the newer, so both count. */
-static bool rebuild(const char *backup, const char *list, const char *folder, GError **error)
+static bool rebuild(const char *project, const char *backup, const char *list, const char *folder,
+                    GError **error)
 {
     size_t files;
-    return dc_project_copy(backup, folder, &files, error) && catch_up(folder, list, error) &&
+    /* Keeping the earnings may write the backup's list anew, so that is carried out first. */
+    return dc_project_copy(backup, folder, &files, error) && catch_up(folder, NULL, error) &&
+           keep_earnings(project, folder, error) && catch_up(folder, list, error) &&
            (!removals || catch_up(folder, removals, error));
 }
 
@@ -35,7 +66,7 @@ static bool replace(const char *project, const char *backup, const char *list, b
     g_autofree char *aside = g_strconcat(project, ".replaced-", stamp, NULL);
     g_autoptr(DcStaging) staging =
         dc_staging_open(exists ? fresh : project, DC_WRITE_DURABLE | DC_WRITE_PRIVATE, error);
-    if (!staging || !rebuild(backup, list, dc_staging_path(staging), error) ||
+    if (!staging || !rebuild(project, backup, list, dc_staging_path(staging), error) ||
         !dc_staging_commit(staging, error))
         return false;
     if (!exists)
@@ -80,8 +111,9 @@ static const DcCommand command = {
     .summary = "Put a backup in the project's place",
     .details = "Stop the server first. Withdrawals, black-outs, erasures, revoked or closed links\n"
                "and payouts since the backup are carried out again, from the project's\n"
-               "removals.csv. All else is as it was then, so links made since do not work:\n"
-               "`invite --renew` gives new ones. The old project is renamed, not deleted.",
+               "removals.csv, and pay that was earned since stays owed. All else is as it was\n"
+               "then, so links made since do not work: `invite --renew` gives new ones. The old\n"
+               "project is renamed, not deleted.",
     .examples = "depthcrowd-server restore homes backups/monday\n"
                 "depthcrowd-server restore homes backups/monday --removals saved/removals.csv",
     .min_operands = 2,

@@ -4,6 +4,7 @@
 #include "annotator-server/rules/uploads.h"
 #include "annotator-server/storage/classes.h"
 #include "annotator-server/storage/settings.h"
+#include "lib/http/nearby.h"
 
 static bool get_me(DcExchange *exchange, GError **error G_GNUC_UNUSED)
 {
@@ -56,7 +57,7 @@ static bool erase_account(DcExchange *exchange, GError **error)
     if (!find_account(exchange, &account, error) || !check_not_last_maintainer(exchange->db, &account, error))
         return false;
     dc_account_erase(exchange->db, &account);
-    return true;
+    return dc_await_backlog(exchange);
 }
 
 static bool list_accounts(DcExchange *exchange, GError **error G_GNUC_UNUSED)
@@ -68,6 +69,12 @@ static bool list_accounts(DcExchange *exchange, GError **error G_GNUC_UNUSED)
     return dc_reply_page(exchange, "accounts", accounts, "id");
 }
 
+static bool is_exposed(const char *link)
+{
+    g_autoptr(GUri) uri = g_uri_parse(link, G_URI_FLAGS_NONE, NULL);
+    return uri && g_str_has_prefix(link, "http:") && !dc_host_is_nearby(g_uri_get_host(uri));
+}
+
 static bool reply_invitation(DcExchange *exchange, int status, gint64 account, DcRole role)
 {
     static const char *const pages[] = {
@@ -76,8 +83,8 @@ static bool reply_invitation(DcExchange *exchange, int status, gint64 account, D
     g_autofree char *path = g_strconcat(pages[role], "#token=", token, NULL);
     g_autofree char *link = dc_exchange_link(exchange, path);
     return dc_reply_json(exchange->request, status,
-                         json_pack("{so? ss ss}", "account", dc_account_json(exchange->db, account), "token",
-                                   token, "link", link));
+                         json_pack("{so? ss ss sb}", "account", dc_account_json(exchange->db, account),
+                                   "token", token, "link", link, "exposed", is_exposed(link)));
 }
 
 static bool create_account(DcExchange *exchange, GError **error)

@@ -31,8 +31,12 @@ static bool prepare_import(DcExchange *exchange, GError **error)
 static bool store_import(DcExchange *exchange, GError **error)
 {
     DcImport *import = exchange->prepared;
-    if (!dc_import_store(exchange->db, import, error))
+    if (!dc_import_store_some(exchange->db, import, error))
         return false;
+    if (!dc_import_is_stored(import)) {
+        exchange->next_step = store_import;
+        return true;
+    }
     json_t *remarks = json_array();
     for (int i = 0; i < import->dataset->remark_count; i++)
         json_array_append_new(remarks, json_sprintf("%zu %s", import->dataset->remarks[i].count,
@@ -42,8 +46,8 @@ static bool store_import(DcExchange *exchange, GError **error)
                                    "known_images", (json_int_t)import->added.known_images, "withdrawn_images",
                                    (json_int_t)import->added.withdrawn_images, "boxes",
                                    (json_int_t)import->added.boxes, "answers",
-                                   (json_int_t)import->added.answers, "hits", (json_int_t)import->added.hits,
-                                   "remarks", remarks));
+                                   (json_int_t)import->added.answers, "hits",
+                                   (json_int_t)MAX(import->added.hits, 0), "remarks", remarks));
 }
 
 DC_ENDPOINTS({"exportDataset", export_dataset}, {"importDataset", store_import, prepare_import})

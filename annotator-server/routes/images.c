@@ -1,5 +1,6 @@
 #include "annotator-server/rules/images.h"
 #include "annotator-server/api/endpoint.h"
+#include "annotator-server/rules/budget.h"
 #include "annotator-server/rules/privacy.h"
 #include "annotator-server/storage/classes.h"
 #include "annotator-server/storage/gallery.h"
@@ -55,6 +56,7 @@ static bool decide_images(DcExchange *exchange, GError **error)
                               ? DC_IMAGE_ACCEPTED
                               : DC_IMAGE_REFUSED;
     int changed = 0;
+    gint64 used = dc_budget_used(exchange->db);
     for (size_t i = 0; i < json_array_size(ids); i++) {
         DcImageRow image;
         if (!dc_image_row_get(exchange->db, json_integer_value(json_array_get(ids, i)), &image, error))
@@ -72,7 +74,8 @@ static bool decide_images(DcExchange *exchange, GError **error)
             dc_image_hide(exchange->db, &image, DC_IMAGE_REFUSED);
         changed++;
     }
-    return dc_reply_json(exchange->request, 200, json_pack("{si}", "changed", changed));
+    return dc_budget_check(exchange->db, used, "the rewards for these uploads", error) &&
+           dc_reply_json(exchange->request, 200, json_pack("{si}", "changed", changed));
 }
 
 static bool withdraw_image(DcExchange *exchange, GError **error)

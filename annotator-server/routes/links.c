@@ -1,5 +1,6 @@
 /* Entry links, and settling up with their platforms. */
 #include "annotator-server/api/endpoint.h"
+#include "annotator-server/rules/budget.h"
 #include "annotator-server/rules/entry.h"
 #include "annotator-server/rules/participants.h"
 #include "annotator-server/rules/pay.h"
@@ -105,9 +106,12 @@ static bool reconcile(DcExchange *exchange, GError **error)
 static bool top_up(DcExchange *exchange, GError **error)
 {
     g_autoptr(DcEntryLink) link = named_link(exchange, true, error);
-    return link &&
-           dc_reply_json(exchange->request, 200,
-                         json_pack("{sI}", "cents", (json_int_t)dc_payout_top_up(exchange->db, link)));
+    if (!link)
+        return false;
+    gint64 used = dc_budget_used(exchange->db);
+    json_int_t cents = dc_payout_top_up(exchange->db, link);
+    return dc_budget_check(exchange->db, used, "the top-up", error) &&
+           dc_reply_json(exchange->request, 200, json_pack("{sI}", "cents", cents));
 }
 
 DC_ENDPOINTS({"listLinks", list_links}, {"createLink", create_link}, {"editLink", edit_link},

@@ -91,8 +91,8 @@ static bool withdraw_upload(DcExchange *exchange, GError **error G_GNUC_UNUSED)
 
 static bool withdraw_uploads(DcExchange *exchange, GError **error G_GNUC_UNUSED)
 {
-    dc_volunteer_withdraw_all(exchange->db, exchange->caller.id);
-    return true;
+    dc_volunteer_withdraw_all(exchange->db, exchange->caller.id, 0);
+    return dc_await_backlog(exchange);
 }
 
 DC_ENDPOINTS({"upload", store_upload, prepare_upload}, {"listUploads", list_uploads},

@@ -1,5 +1,6 @@
 /* The workers' table, and a maintainer's decisions about workers. */
 #include "annotator-server/api/endpoint.h"
+#include "annotator-server/rules/budget.h"
 #include "annotator-server/rules/quality.h"
 #include "annotator-server/storage/gold.h"
 #include "annotator-server/storage/lookalikes.h"
@@ -64,7 +65,7 @@ static bool set_standing(DcExchange *exchange, GError **error)
     dc_quality_decide(db, &worker, dc_member_flag(exchange->body, "paused"));
     dc_enrolment_set_reply(db, worker.id, dc_member_text(exchange->body, "reply"));
     exchange->logged = json_pack("{sb}", "paused", dc_member_flag(exchange->body, "paused"));
-    return get_worker(exchange, error);
+    return get_worker(exchange, error) && dc_await_backlog(exchange);
 }
 
 static bool merge(DcExchange *exchange, GError **error)
@@ -115,9 +116,10 @@ static bool give_bonus(DcExchange *exchange, GError **error)
     if (!dc_check_revision(exchange, dc_member_int(current, "revision"), "the worker", error))
         return false;
     dc_purse_load(exchange->db, dc_quality_enrolment(exchange->db, worker.id).purse, &purse);
+    gint64 used = dc_budget_used(exchange->db);
     dc_purse_earn(exchange->db, &purse, "bonus", 0, dc_member_int(exchange->body, "cents"));
     dc_enrolment_touch(exchange->db, worker.id);
-    return get_worker(exchange, error);
+    return dc_budget_check(exchange->db, used, "the bonus", error) && get_worker(exchange, error);
 }
 
 DC_ENDPOINTS({"listWorkers", list_workers}, {"getWorker", get_worker}, {"getQuality", get_quality},

@@ -1,4 +1,5 @@
 /* Taking a worker's answer or report. */
+#include "annotator-server/rules/budget.h"
 #include "annotator-server/rules/campaign.h"
 #include "annotator-server/rules/hits.h"
 #include "annotator-server/rules/images.h"
@@ -53,6 +54,9 @@ bool dc_task_answer(DcDb *db, DcTask *task, const DcAnswer *answer, GError **err
         return !keeps_votes || is_same_answer(db, task, answer) ||
                dc_fail(error, DC_ERROR_CONFLICT,
                        "this task has another answer already, which cannot be changed");
+
+    if (task->state != DC_TASK_LEASED && !dc_budget_admit_late(db, task, error))
+        return false;
 
     bool had_place = task->state == DC_TASK_LEASED && task->purpose == DC_PURPOSE_WORK;
     gint64 elapsed = MAX(dc_db_now(db) - task->claimed_at, 0);

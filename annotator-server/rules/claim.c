@@ -3,6 +3,7 @@
 #include "annotator-server/rules/campaign.h"
 #include "annotator-server/rules/hits.h"
 #include "annotator-server/storage/settings.h"
+#include "annotator-server/storage/spending.h"
 
 /* Each report hides an image, so one worker must not be able to hide them all. */
 enum { MAX_UNDECIDED_REPORTS = 10 };
@@ -62,10 +63,12 @@ static const char *lease_one(DcDb *db, DcAccount *worker, GArray *tasks)
     task.state = DC_TASK_LEASED;
     task.claimed_at = dc_db_now(db);
     task.expires_at = task.claimed_at + 1000 * dc_setting_int(db, "lease_seconds");
-    if (task.id)
+    if (task.id) {
         dc_task_renew(db, &task);
-    else if (dc_task_insert(db, &task))
+        dc_late_pay_release(db, task.id);
+    } else if (dc_task_insert(db, &task)) {
         dc_campaign_on_lease(db, &task);
+    }
     if (task.purpose == DC_PURPOSE_WORK)
         dc_hit_add_counts(db, &hit, 0, 1);
     g_array_append_val(tasks, task);

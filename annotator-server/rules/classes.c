@@ -3,7 +3,7 @@
 #include "annotator-server/rules/images.h"
 #include "annotator-server/storage/coverage.h"
 
-enum { IMAGES_PER_STEP = 1000, MAX_CLASSES = 2000 };
+enum { IMAGES_AT_ONCE = 100, MAX_CLASSES = 2000 };
 
 /* The first of `count` new places, counted from slot 0 of set 1. They join the last set only if all fit:
  * split over two sets they would cost each answered image a second HIT. */
@@ -30,10 +30,13 @@ void dc_classes_place(DcDb *db, const GArray *ids)
 
 void dc_classes_replan_some(DcDb *db)
 {
-    g_autoptr(GArray) ids = dc_replan_take(db, IMAGES_PER_STEP);
-    DcImageRow image;
-    for (guint i = 0; i < ids->len && dc_image_row_load(db, dc_id_at(ids, i), &image); i++)
-        dc_image_plan_hits(db, &image);
+    for (bool more = true; more;) {
+        g_autoptr(GArray) ids = dc_replan_take(db, IMAGES_AT_ONCE);
+        DcImageRow image;
+        for (guint i = 0; i < ids->len && dc_image_row_load(db, dc_id_at(ids, i), &image); i++)
+            dc_image_plan_hits(db, &image);
+        more = ids->len == IMAGES_AT_ONCE && !dc_db_should_yield(db);
+    }
 }
 
 static void replan(DcDb *db, const GArray *newly_asked)

@@ -61,9 +61,9 @@ void dc_first_round_finish(DcDb *db, const DcHit *asker)
     }
 }
 
-void dc_first_round_retract(DcDb *db, gint64 worker)
+void dc_first_round_retract(DcDb *db, gint64 asker)
 {
-    g_autoptr(GArray) doubtful = dc_presence_in_doubt(db, worker);
+    g_autoptr(GArray) doubtful = dc_presence_in_doubt(db, asker);
     for (guint i = 0; i < doubtful->len; i++) {
         DcHit hit;
         if (dc_hit_load(db, dc_id_at(doubtful, i), &hit) && hit.state == DC_HIT_DONE && hit.counted == 0) {

@@ -10,5 +10,5 @@ void dc_first_round_prepare(DcDb *db);
 bool dc_first_round_answer(DcDb *db, const DcTask *task, const DcAnswer *answer, GError **error);
 void dc_first_round_finish(DcDb *db, const DcHit *asker);
 
-/* After a worker's answers were set aside: what was closed on their word waits for an answer again. */
-void dc_first_round_retract(DcDb *db, gint64 worker);
+/* After an answer to the HIT was set aside: what was closed on its word waits for an answer again. */
+void dc_first_round_retract(DcDb *db, gint64 asker);

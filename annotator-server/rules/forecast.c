@@ -82,11 +82,12 @@ json_t *dc_costs_json(DcDb *db)
     gint64 budget = dc_setting_int(db, "budget_cents");
     double hourly =
         spent.work_ms ? round((double)(spent.earned - spent.uploads) * 3600000 / (double)spent.work_ms) : NAN;
-    return json_pack("{ss sI sI sI sI sI sI so so so}", "currency", dc_setting_text(db, "currency"),
-                     "earned_cents", (json_int_t)spent.earned, "paid_cents", (json_int_t)spent.paid,
-                     "fees_cents", (json_int_t)spent.fees, "uploads_cents", (json_int_t)spent.uploads,
-                     "in_house_due_cents", (json_int_t)spent.in_house_due, "reserved_cents",
-                     (json_int_t)(dc_spending_committed(db) - spent.earned - spent.fees), "budget_cents",
-                     budget ? json_integer(budget) : json_null(), "hourly_cents", dc_json_number(hourly),
-                     "forecast", forecast_json(db, &spent));
+    return json_pack(
+        "{ss sI sI sI sI sI sI so so so}", "currency", dc_setting_text(db, "currency"), "earned_cents",
+        (json_int_t)spent.earned, "paid_cents", (json_int_t)spent.paid, "fees_cents", (json_int_t)spent.fees,
+        "uploads_cents", (json_int_t)spent.uploads, "in_house_due_cents", (json_int_t)spent.in_house_due,
+        "reserved_cents",
+        (json_int_t)(dc_spending_committed(db) + dc_late_pay_total(db) - spent.earned - spent.fees),
+        "budget_cents", budget ? json_integer(budget) : json_null(), "hourly_cents", dc_json_number(hourly),
+        "forecast", forecast_json(db, &spent));
 }

@@ -1,5 +1,6 @@
 #include "annotator-server/rules/hits.h"
 
+#include "annotator-server/rules/budget.h"
 #include "annotator-server/rules/campaign.h"
 #include "annotator-server/rules/merge.h"
 #include "annotator-server/storage/boxes.h"
@@ -63,6 +64,7 @@ void dc_hit_end_leases(DcDb *db, DcHit *hit)
         DcTask task;
         dc_task_load(db, dc_id_at(leases, i), &task);
         dc_task_set_state(db, &task, DC_TASK_EXPIRED);
+        dc_budget_await_answer(db, &task);
     }
     if (hit->leased)
         dc_hit_add_counts(db, hit, 0, -hit->leased);

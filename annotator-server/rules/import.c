@@ -9,6 +9,9 @@
 
 #include <math.h>
 
+/* Each may cost a sync of its folder. */
+enum { FILES_PER_STEP = 100 };
+
 /* Columns that would carry into exports what those must never hold. */
 static const char private_columns[] = "(^|[^a-z])(serial|address|street|postcode|zip|gps|lat|lon|latitude|"
                                       "longitude|location|exif|e?-?mail|worker|"
@@ -90,90 +93,102 @@ static gint64 insert_image(DcDb *db, DcImport *import, int index, const GRegex *
     return id;
 }
 
-/* Leaves `*id` at 0 for an image that has been withdrawn. */
-static bool find_or_insert(DcDb *db, DcImport *import, int index, const GRegex *is_private, gint64 *id,
-                           GError **error)
+static bool take_image(DcDb *db, DcImport *import, int index, const GRegex *is_private, GError **error)
 {
-    const char *name = import->dataset->images[index].id, *fingerprint = import->images[index].fingerprint;
-    if (dc_removal_is_withdrawn(db, name, fingerprint)) {
+    const char *name = import->dataset->images[index].id;
+    DcImportedImage *imported = &import->images[index];
+    if (dc_removal_is_withdrawn(db, name, imported->fingerprint)) {
         import->added.withdrawn_images++;
-    } else if ((*id = dc_image_find(db, name))) {
-        import->added.known_images++;
-        if (fingerprint && !dc_image_has_fingerprint(db, *id, fingerprint))
-            return dc_fail(error, DC_ERROR_CONFLICT,
-                           "the project has another picture under this id; rename one of them");
-    } else {
-        import->added.images++;
-        *id = insert_image(db, import, index, is_private);
+        return true;
     }
+    gint64 known = dc_image_find(db, name);
+    /* Another import may have brought it meanwhile. */
+    if (known && !dc_import_check_picture(db, known, imported, error)) {
+        g_prefix_error(error, "%s: image %s: ", import->dataset->source, name);
+        return false;
+    }
+    *(known ? &import->added.known_images : &import->added.images) += 1;
+    imported->id = known ? known : insert_image(db, import, index, is_private);
+    DcImageRow image;
+    if (!dc_image_row_load(db, imported->id, &image))
+        return true;
+    dc_import_votes(import->votes, index, &image);
+    if (import->options.boxes != DC_BOXES_IGNORE)
+        dc_import_boxes(db, import, index);
+    if (!known && !import->options.pending)
+        dc_image_accept(db, &image);
+    else
+        dc_image_plan_hits(db, &image);
     return true;
 }
 
-static bool take_images(DcDb *db, DcImport *import, gint64 *ids, GError **error)
+static bool take_images(DcDb *db, DcImport *import, GError **error)
+{
+    g_autoptr(GRegex) is_private = g_regex_new(private_columns, G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    do {
+        int index = import->next.image++;
+        if (!take_image(db, import, index, is_private, error))
+            return false;
+        for (int kind = 0; kind < DC_PICTURE_KINDS; kind++)
+            if (import->images[index].files.names[kind])
+                g_ptr_array_add(files, (char *)import->images[index].files.names[kind]);
+    } while (import->next.image < import->dataset->image_count && files->len < FILES_PER_STEP &&
+             !dc_db_should_yield(db));
+    return dc_intake_publish_some(import->intake, db, (const char **)files->pdata, files->len, error);
+}
+
+static void take_split_member(DcDb *db, DcImport *import)
+{
+    const DcSplit *split = &import->dataset->splits[import->next.part / DC_PART_COUNT];
+    int part = import->next.part % DC_PART_COUNT;
+    if (import->next.member == split->parts[part]->len) {
+        import->next.part++;
+        import->next.member = 0;
+        return;
+    }
+    gint64 image = import->images[g_array_index(split->parts[part], int, import->next.member++)].id;
+    DcImageRow row;
+    if (dc_image_row_load(db, image, &row) && row.state != DC_IMAGE_WITHDRAWN)
+        dc_image_add_to_split(db, image, split->name, dc_part_names[part]);
+}
+
+static bool take_withdrawal(DcDb *db, DcImport *import, GError **error)
+{
+    const char *name = import->dataset->withdrawn.names[import->next.withdrawal++];
+    gint64 id = dc_image_find(db, name);
+    dc_dataset_remark(import->dataset, id && !dc_removal_is_withdrawn(db, name, NULL),
+                      "images of the project were withdrawn, as the dataset's withdrawn.csv lists them");
+    dc_image_withdraw(db, id);
+    return dc_removal_adopt(db, &(DcRemoval){.kind = DC_REMOVAL_WITHDRAWN, .subject = name}, error);
+}
+
+bool dc_import_is_stored(const DcImport *import)
 {
     const DcDataset *dataset = import->dataset;
-    g_autoptr(GRegex) is_private = g_regex_new(private_columns, G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
-    g_autoptr(DcByImage) votes_of = dc_dataset_votes_by_image(dataset),
-                         boxes_of = dc_dataset_boxes_by_image(dataset);
-    g_autoptr(DcVoteImport) votes = dc_vote_import_new(db, import);
-    for (int i = 0; i < dataset->image_count && !dc_db_failed(db); i++) {
-        gint64 added_before = import->added.images;
-        DcImageRow image;
-        if (!find_or_insert(db, import, i, is_private, &ids[i], error) ||
-            (dc_image_row_load(db, ids[i], &image) &&
-             !dc_import_votes(votes, &image, votes_of->rows + votes_of->start[i],
-                              votes_of->start[i + 1] - votes_of->start[i], error))) {
-            g_prefix_error(error, "%s: image %s: ", dataset->source, dataset->images[i].id);
-            return false;
-        }
-        if (!ids[i])
-            continue;
-        if (import->options.boxes != DC_BOXES_IGNORE)
-            dc_import_boxes(db, import, i, ids[i], boxes_of->rows + boxes_of->start[i],
-                            boxes_of->start[i + 1] - boxes_of->start[i]);
-        if (import->added.images > added_before && !import->options.pending)
-            dc_image_accept(db, &image);
-        else
-            dc_image_plan_hits(db, &image);
-    }
-    return true;
+    return import->next.withdrawal == dataset->withdrawn.count &&
+           import->next.image == dataset->image_count &&
+           import->next.part == dataset->split_count * DC_PART_COUNT;
 }
 
-static void take_splits(DcDb *db, const DcDataset *dataset, const gint64 *ids)
+bool dc_import_store_some(DcDb *db, DcImport *import, GError **error)
 {
-    for (int i = 0; i < dataset->split_count; i++) {
-        for (int part = 0; part < DC_PART_COUNT; part++) {
-            const GArray *members = dataset->splits[i].parts[part];
-            for (guint j = 0; j < members->len; j++)
-                if (ids[g_array_index(members, int, j)])
-                    dc_image_add_to_split(db, ids[g_array_index(members, int, j)], dataset->splits[i].name,
-                                          dc_part_names[part]);
+    if (!import->votes) {
+        take_classes(db, import);
+        import->votes = dc_vote_import_new(db, import);
+    }
+    while (!dc_import_is_stored(import) && !dc_db_should_yield(db)) {
+        if (import->next.withdrawal < import->dataset->withdrawn.count) {
+            if (!take_withdrawal(db, import, error))
+                return false;
+        } else if (import->next.image < import->dataset->image_count) {
+            gint64 hits_before = dc_hits_live_count(db);
+            bool taken = take_images(db, import, error);
+            import->added.hits += dc_hits_live_count(db) - hits_before;
+            return taken;
+        } else {
+            take_split_member(db, import);
         }
     }
-}
-
-static bool take_withdrawals(DcDb *db, DcDataset *dataset, GError **error)
-{
-    for (int i = 0; i < dataset->withdrawn.count; i++) {
-        const char *name = dataset->withdrawn.names[i];
-        gint64 id = dc_image_find(db, name);
-        dc_dataset_remark(dataset, id && !dc_removal_is_withdrawn(db, name, NULL),
-                          "images of the project were withdrawn, as the dataset's withdrawn.csv lists them");
-        dc_image_withdraw(db, id);
-        if (!dc_removal_adopt(db, &(DcRemoval){.kind = DC_REMOVAL_WITHDRAWN, .subject = name}, error))
-            return false;
-    }
     return true;
-}
-
-bool dc_import_store(DcDb *db, DcImport *import, GError **error)
-{
-    g_autofree gint64 *ids = g_new0(gint64, import->dataset->image_count);
-    gint64 hits_before = dc_hits_live_count(db);
-    take_classes(db, import);
-    if (!take_withdrawals(db, import->dataset, error) || !take_images(db, import, ids, error))
-        return false;
-    take_splits(db, import->dataset, ids);
-    import->added.hits = MAX(dc_hits_live_count(db) - hits_before, 0);
-    return dc_intake_publish(import->intake, db, error);
 }

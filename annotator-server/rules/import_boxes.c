@@ -49,9 +49,12 @@ static bool is_first_of_its_id(const DcImport *import, int class_index)
     return true;
 }
 
-void dc_import_boxes(DcDb *db, DcImport *import, int index, gint64 image, const size_t *rows, size_t count)
+void dc_import_boxes(DcDb *db, DcImport *import, int index)
 {
     const DcDataset *dataset = import->dataset;
+    gint64 image = import->images[index].id;
+    const size_t *start = import->boxes_of->start + index, *rows = import->boxes_of->rows + start[0];
+    size_t count = start[1] - start[0];
     /* Pictures alone, or with votes, do not say that there is nothing in them. */
     if (!dataset->has_labelled && !dataset->box_count)
         return;

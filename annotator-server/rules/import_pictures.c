@@ -37,6 +37,13 @@ static bool take_size(DcDatasetImage *row, const DcPictures *pictures, GError **
     return true;
 }
 
+bool dc_import_check_picture(DcDb *db, gint64 known, const DcImportedImage *image, GError **error)
+{
+    return !image->fingerprint || dc_image_has_fingerprint(db, known, image->fingerprint) ||
+           dc_fail(error, DC_ERROR_CONFLICT,
+                   "the project has another picture under this id; rename one of them");
+}
+
 static bool take_pictures(Reading *reading, int index, GError **error)
 {
     DcImport *import = reading->import;
@@ -48,12 +55,15 @@ static bool take_pictures(Reading *reading, int index, GError **error)
     image->fingerprint = pictures.fingerprint[0] ? g_strdup(pictures.fingerprint) : NULL;
 
     pthread_mutex_lock(&reading->lock);
-    bool needed = !dc_image_find(reading->db, row->id) &&
-                  !dc_removal_is_withdrawn(reading->db, row->id, image->fingerprint);
+    gint64 known = dc_image_find(reading->db, row->id);
+    bool withdrawn = dc_removal_is_withdrawn(reading->db, row->id, image->fingerprint);
+    bool fits = withdrawn || !known || dc_import_check_picture(reading->db, known, image, error);
     g_autoptr(GArray) regions = dc_removal_regions(reading->db, row->id, image->fingerprint);
     pthread_mutex_unlock(&reading->lock);
-    return !needed || (dc_pictures_black_out(&pictures, regions, error) &&
-                       dc_pictures_store(&pictures, import->intake, &image->files, error));
+    if (known || withdrawn)
+        return fits;
+    return dc_pictures_black_out(&pictures, regions, error) &&
+           dc_pictures_store(&pictures, import->intake, &image->files, error);
 }
 
 static bool take_image(size_t index, int worker G_GNUC_UNUSED, void *data, GError **error)
@@ -61,7 +71,8 @@ static bool take_image(size_t index, int worker G_GNUC_UNUSED, void *data, GErro
     Reading *reading = data;
     const DcDataset *dataset = reading->import->dataset;
     dc_progress_advance(reading->progress, 1);
-    if (take_pictures(reading, (int)index, error))
+    if (take_pictures(reading, (int)index, error) &&
+        dc_import_check_votes(reading->import, (int)index, error))
         return true;
     g_prefix_error(error, "%s: image %s: ", dataset->source, dataset->images[index].id);
     return false;
@@ -74,8 +85,12 @@ DcImport *dc_import_prepare(DcDb *db, const char *path, DcImportOptions options,
     if (!dataset)
         return NULL;
     g_autoptr(DcImport) import = g_new(DcImport, 1);
-    *import = (DcImport){options, dataset, dc_intake_new(dc_db_folder(db)),
+    *import = (DcImport){options,
+                         dataset,
+                         dc_intake_new(dc_db_folder(db)),
                          g_new0(DcImportedImage, dataset->image_count),
+                         dc_dataset_votes_by_image(dataset),
+                         dc_dataset_boxes_by_image(dataset),
                          .class_ids = g_new0(int, dataset->class_count)};
     g_autoptr(DcProgress) progress = dc_progress_new("Importing", dataset->image_count);
     Reading reading = {import, progress, PTHREAD_MUTEX_INITIALIZER, db};
@@ -90,7 +105,10 @@ void dc_import_free(DcImport *import)
     for (int i = 0; i < import->dataset->image_count; i++)
         g_free(import->images[i].fingerprint);
     g_free(import->images);
+    dc_by_image_free(import->votes_of);
+    dc_by_image_free(import->boxes_of);
     g_free(import->class_ids);
+    dc_vote_import_free(import->votes);
     dc_intake_free(import->intake);
     dc_dataset_free(import->dataset);
     g_free(import);

@@ -23,7 +23,7 @@ struct DcVoteImport {
     DcImport *import;
     GPtrArray *questions; /* by the dataset's class set, plus one: a GArray of Question, or NULL if unused */
     DcClassRow *classes;  /* by the dataset's index */
-    DcAccount *workers;   /* likewise; loaded on first use */
+    gint64 *workers;      /* the accounts' ids, likewise; found on first use */
 };
 
 static void add_id(GArray *ids, gint64 id)
@@ -118,7 +118,7 @@ DcVoteImport *dc_vote_import_new(DcDb *db, DcImport *import)
     }
     DcVoteImport *votes = g_new(DcVoteImport, 1);
     *votes = (DcVoteImport){db, import, sets, g_new(DcClassRow, dataset->class_count),
-                            g_new0(DcAccount, dataset->workers.count)};
+                            g_new0(gint64, dataset->workers.count)};
     for (int i = 0; i < dataset->class_count; i++)
         dc_class_load(db, import->class_ids[i], &votes->classes[i]);
     return votes;
@@ -134,14 +134,14 @@ void dc_vote_import_free(DcVoteImport *votes)
     g_free(votes);
 }
 
-static const DcAccount *worker_of(DcVoteImport *votes, const DcVote *vote)
+static DcAccount worker_of(DcVoteImport *votes, const DcVote *vote)
 {
-    DcAccount *worker = &votes->workers[vote->worker];
+    gint64 *id = &votes->workers[vote->worker];
     const char *name = votes->import->dataset->workers.names[vote->worker];
-    if (!worker->id) {
-        gint64 id = dc_account_find(votes->db, DC_ROLE_WORKER, name);
-        dc_account_load(votes->db, id ? id : dc_account_insert(votes->db, DC_ROLE_WORKER, name), worker);
-    }
+    if (!*id && !(*id = dc_account_find(votes->db, DC_ROLE_WORKER, name)))
+        *id = dc_account_insert(votes->db, DC_ROLE_WORKER, name);
+    DcAccount worker = {0};
+    dc_account_load(votes->db, *id, &worker);
     return worker;
 }
 
@@ -174,9 +174,9 @@ static bool is_usable(DcBox box)
 /* Adds the answer of the worker of `group`'s first vote, unless they have had the HIT. */
 static bool add_answer(DcVoteImport *votes, const DcHit *hit, const GPtrArray *group)
 {
-    const DcAccount *worker = worker_of(votes, group->pdata[0]);
-    DcTask task = {.hit = hit->id, .worker = worker->id, .voter = worker->voter, .state = DC_TASK_COUNTED};
-    if (dc_voter_has_had(votes->db, hit->id, worker->voter) || !dc_task_insert(votes->db, &task))
+    DcAccount worker = worker_of(votes, group->pdata[0]);
+    DcTask task = {.hit = hit->id, .worker = worker.id, .voter = worker.voter, .state = DC_TASK_COUNTED};
+    if (dc_voter_has_had(votes->db, hit->id, worker.voter) || !dc_task_insert(votes->db, &task))
         return false;
     dc_task_mark_answered(votes->db, &task);
     for (guint i = 0; i < group->len; i++) {
@@ -192,14 +192,7 @@ static bool add_answer(DcVoteImport *votes, const DcHit *hit, const GPtrArray *g
     return true;
 }
 
-static bool check_mergeable(DcDb *db, const DcHit *hit, GError **error)
-{
-    g_autoptr(GArray) stored = dc_hit_votes(db, hit->id);
-    return dc_consensus_check(&(DcCrowdHit){.votes = (const DcCrowdVote *)stored->data, .count = stored->len},
-                              error);
-}
-
-static bool count_answers(DcDb *db, const DcImageRow *image, DcHit *hit, int added, bool many, GError **error)
+static void count_answers(DcDb *db, const DcImageRow *image, DcHit *hit, int added)
 {
     if (hit->state != DC_HIT_DONE)
         dc_hit_set_state(db, hit, DC_HIT_OPEN);
@@ -207,13 +200,10 @@ static bool count_answers(DcDb *db, const DcImageRow *image, DcHit *hit, int add
         dc_hit_start(db, hit);
     dc_hit_raise_quota(db, hit, hit->counted + hit->leased + added);
     dc_hit_add_counts(db, hit, added, 0);
-    if (many && !check_mergeable(db, hit, error))
-        return false;
     dc_hit_settle(db, hit, false);
     /* No further worker can be shown this image. */
     if (hit->state == DC_HIT_OPEN && !image->for_crowd && !dc_hit_close_early(db, hit))
         dc_hit_cancel(db, hit);
-    return true;
 }
 
 /* The votes of each worker under one class set, in order of first appearance. */
@@ -235,10 +225,41 @@ static GPtrArray *group_votes(const DcDataset *dataset, const size_t *rows, size
     return groups;
 }
 
-bool dc_import_votes(DcVoteImport *votes, const DcImageRow *image, const size_t *rows, size_t count,
-                     GError **error)
+static int by_class_set(const void *a, const void *b, void *votes)
+{
+    const DcVote *all = votes;
+    return all[*(const size_t *)a].class_set - all[*(const size_t *)b].class_set;
+}
+
+bool dc_import_check_votes(const DcImport *import, int index, GError **error)
+{
+    const size_t *start = import->votes_of->start + index;
+    size_t count = start[1] - start[0];
+    if (count <= FEW_VOTES)
+        return true;
+    DcVote *all = import->dataset->votes;
+    g_autofree size_t *rows = g_memdup2(import->votes_of->rows + start[0], count * sizeof *rows);
+    g_autofree DcCrowdVote *set = g_new(DcCrowdVote, count);
+    qsort_r(rows, count, sizeof *rows, by_class_set, all);
+    for (size_t i = 0, size = 0; i < count; i++) {
+        const DcVote *vote = &all[rows[i]];
+        bool drawn = vote->class_index >= 0 && is_usable(vote->box);
+        set[size++] = (DcCrowdVote){vote->box, drawn ? vote->class_index : DC_CROWD_NOTHING, vote->worker};
+        if (i + 1 < count && all[rows[i + 1]].class_set == vote->class_set)
+            continue;
+        if (!dc_consensus_check(&(DcCrowdHit){.votes = set, .count = size}, error))
+            return false;
+        size = 0;
+    }
+    return true;
+}
+
+void dc_import_votes(DcVoteImport *votes, int index, const DcImageRow *image)
 {
     const DcDataset *dataset = votes->import->dataset;
+    const size_t *start = votes->import->votes_of->start + index,
+                 *rows = votes->import->votes_of->rows + start[0];
+    size_t count = start[1] - start[0];
     g_autoptr(GHashTable) done_sets = g_hash_table_new(NULL, NULL);
     for (size_t row = 0; row < count; row++) {
         int class_set = dataset->votes[rows[row]].class_set;
@@ -253,9 +274,8 @@ bool dc_import_votes(DcVoteImport *votes, const DcImageRow *image, const size_t 
             for (guint i = 0; i < groups->len; i++)
                 added += add_answer(votes, &hit, groups->pdata[i]);
             votes->import->added.answers += added;
-            if (added && !count_answers(votes->db, image, &hit, added, count > FEW_VOTES, error))
-                return false;
+            if (added)
+                count_answers(votes->db, image, &hit, added);
         }
     }
-    return true;
 }

@@ -1,8 +1,8 @@
 #include "annotator-server/rules/pay.h"
 
+#include "annotator-server/rules/budget.h"
 #include "annotator-server/storage/enrolments.h"
 #include "annotator-server/storage/settings.h"
-#include "annotator-server/storage/spending.h"
 
 /* A longer task was left open, not worked on. */
 enum { LONGEST_TASK_MS = 20 * 60 * 1000 };
@@ -10,15 +10,6 @@ enum { LONGEST_TASK_MS = 20 * 60 * 1000 };
 gint64 dc_pay_price(DcDb *db, const DcPurse *purse)
 {
     return purse->link ? purse->cents_per_task : dc_setting_int(db, "task_cents");
-}
-
-static bool budget_covers(DcDb *db, gint64 cents)
-{
-    gint64 budget = dc_setting_int(db, "budget_cents");
-    if (budget == 0 || cents == 0)
-        return true;
-    gint64 under_way = dc_spending_loose_leases(db) * dc_setting_int(db, "task_cents");
-    return dc_spending_committed(db) + under_way + cents <= budget;
 }
 
 static bool is_full(const DcPurse *bundle, guint held)
@@ -30,7 +21,7 @@ const char *dc_pay_stop(DcDb *db, const DcPurse *purse, guint held)
 {
     if (purse->link)
         return purse->outcome != DC_OUTCOME_OPEN || is_full(purse, held) ? "bundle_done" : NULL;
-    return budget_covers(db, dc_pay_price(db, purse)) ? NULL : "budget";
+    return dc_budget_covers(db, dc_pay_price(db, purse), 0) ? NULL : "budget";
 }
 
 void dc_pay_task(DcDb *db, const DcTask *task, const DcHit *hit)
@@ -61,7 +52,7 @@ gint64 dc_bundle_open(DcDb *db, gint64 worker, const DcEntryLink *link, const Dc
     /* After cheaper first-round tasks, the last task may reach past the bundle's end. */
     gint64 overrun = dc_setting_flag(db, "first_round") ? link->cents_per_task - 1 : 0;
     gint64 reserve = link->bundle_size * link->cents_per_task + overrun;
-    if (!budget_covers(db, reserve + (reserve * link->fee_basis_points + 9999) / 10000))
+    if (!dc_budget_covers(db, reserve, link->fee_basis_points))
         return 0;
     return dc_bundle_insert(db, worker, link, visit, reserve);
 }

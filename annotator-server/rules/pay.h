@@ -1,4 +1,4 @@
-/* Earning, bundles and the budget. A bundle is full when its tasks have earned its size times its price. */
+/* Earning, and bundles. A bundle is full when its tasks have earned its size times its price. */
 #pragma once
 #include "annotator-server/rules/tasks.h"
 #include "annotator-server/storage/purses.h"

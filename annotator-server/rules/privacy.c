@@ -3,10 +3,14 @@
 #include "annotator-server/rules/campaign.h"
 #include "annotator-server/rules/images.h"
 #include "annotator-server/rules/pictures.h"
+#include "annotator-server/storage/backlog.h"
 #include "annotator-server/storage/classes.h"
 #include "annotator-server/storage/payments.h"
 
 #include <unistd.h>
+
+/* Not a time, since most of it goes on deleting files after the commit. */
+enum { IMAGES_PER_STEP = 32 };
 
 static void withdraw_one(DcDb *db, gint64 id)
 {
@@ -29,18 +33,20 @@ void dc_image_withdraw(DcDb *db, gint64 image)
         withdraw_one(db, dc_id_at(copies, i));
 }
 
-void dc_volunteer_withdraw_all(DcDb *db, gint64 volunteer)
+void dc_volunteer_withdraw_all(DcDb *db, gint64 volunteer, gint64 after)
 {
-    g_autoptr(GArray) images = dc_images_of_volunteer(db, volunteer);
+    g_autoptr(GArray) images = dc_images_of_volunteer(db, volunteer, after, IMAGES_PER_STEP);
     for (guint i = 0; i < images->len; i++)
         dc_image_withdraw(db, dc_id_at(images, i));
+    gint64 position = images->len == IMAGES_PER_STEP ? dc_id_at(images, IMAGES_PER_STEP - 1) : 0;
+    dc_backlog_save(db, (DcBacklogEntry){DC_BACKLOG_WITHDRAWAL, volunteer, position});
 }
 
 void dc_account_erase(DcDb *db, const DcAccount *account)
 {
     if (account->erased)
         return;
-    dc_volunteer_withdraw_all(db, account->id);
+    dc_volunteer_withdraw_all(db, account->id, 0);
     dc_worker_release_leases(db, account->id);
     dc_campaign_erase_account(db, account);
     dc_account_forget(db, account->id);

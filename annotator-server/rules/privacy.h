@@ -7,7 +7,8 @@
 /* Deletes its files, boxes and votes, and those of imported copies of it, and cancels its HITs.
  * Workers keep their pay. */
 void dc_image_withdraw(DcDb *db, gint64 image);
-void dc_volunteer_withdraw_all(DcDb *db, gint64 volunteer);
+/* Begins past the image `after`, and leaves to the backlog what one step cannot do. */
+void dc_volunteer_withdraw_all(DcDb *db, gint64 volunteer, gint64 after);
 
 /* Ends the account's access and forgets who it was. A worker's votes stay, under their pseudonym. */
 void dc_account_erase(DcDb *db, const DcAccount *account);

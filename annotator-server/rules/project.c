@@ -4,8 +4,10 @@
 #include "annotator-server/rules/classes.h"
 #include "annotator-server/rules/merge.h"
 #include "annotator-server/rules/privacy.h"
+#include "annotator-server/storage/backlog.h"
 #include "annotator-server/storage/gallery.h"
 #include "annotator-server/storage/media.h"
+#include "annotator-server/storage/scenes.h"
 #include "annotator-server/storage/settings.h"
 
 static void publish_terms(DcDb *db)
@@ -17,16 +19,34 @@ static void publish_terms(DcDb *db)
                                dc_setting_text(db, "licence")));
 }
 
+bool dc_project_work_off(DcDb *db)
+{
+    DcBacklogEntry entry;
+    if (!dc_backlog_first(db, &entry))
+        return false;
+    if (entry.kind == DC_BACKLOG_STANDING)
+        dc_worker_review_answers(db, entry.account, entry.position);
+    else
+        dc_volunteer_withdraw_all(db, entry.account, entry.position);
+    return true;
+}
+
 bool dc_project_recover(DcDb *db, void *data G_GNUC_UNUSED, GError **error)
 {
     publish_terms(db);
-    return dc_media_recover(db, error) && dc_removals_catch_up(db, error);
+    dc_scenes_give_keys(db);
+    if (!dc_media_recover(db, error) || !dc_removals_catch_up(db, error))
+        return false;
+    while (dc_project_work_off(db))
+        continue;
+    return true;
 }
 
 bool dc_project_chores(DcDb *db, void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
     dc_tasks_expire(db);
     dc_classes_replan_some(db);
+    dc_project_work_off(db);
     dc_campaign_chores(db);
     return true;
 }

@@ -6,6 +6,9 @@
 DcWriteJob dc_project_recover;
 DcWriteJob dc_project_chores;
 
+/* Takes one step of what storage/backlog.h holds; false if that is nothing. */
+bool dc_project_work_off(DcDb *db);
+
 /* `changes` fit the Settings schema. New terms make everyone of that role consent again. */
 bool dc_project_change_settings(DcDb *db, json_t *changes, GError **error);
 

@@ -1,6 +1,5 @@
 #include "annotator-server/rules/quality.h"
 
-#include "annotator-server/rules/first_round.h"
 #include "annotator-server/rules/grading.h"
 #include "annotator-server/storage/gold.h"
 #include "annotator-server/storage/log.h"
@@ -158,8 +157,7 @@ static void pause_worker(DcDb *db, DcEnrolment *enrolment)
     dc_enrolment_save(db, enrolment);
     dc_enrolment_set_appeal(db, enrolment->worker, NULL);
     dc_worker_release_leases(db, enrolment->worker);
-    dc_worker_set_excluded(db, enrolment->worker, true);
-    dc_first_round_retract(db, enrolment->worker);
+    dc_worker_review_answers(db, enrolment->worker, 0);
 }
 
 static void judge(DcDb *db, DcEnrolment *enrolment, DcCrowdScore latest)
@@ -218,7 +216,7 @@ static void reinstate(DcDb *db, DcEnrolment *enrolment)
         enrolment->appeal = DC_APPEAL_GRANTED;
     dc_enrolment_save(db, enrolment);
     dc_grades_forgive(db, enrolment->worker);
-    dc_worker_set_excluded(db, enrolment->worker, false);
+    dc_worker_review_answers(db, enrolment->worker, 0);
 }
 
 void dc_quality_decide(DcDb *db, const DcAccount *worker, bool paused)

@@ -1,6 +1,11 @@
 /* Tasks losing and regaining their place in a HIT. */
+#include "annotator-server/rules/budget.h"
+#include "annotator-server/rules/first_round.h"
 #include "annotator-server/rules/hits.h"
-#include "annotator-server/rules/tasks.h"
+#include "annotator-server/storage/backlog.h"
+#include "annotator-server/storage/enrolments.h"
+
+enum { LEAST_ANSWERS_PER_STEP = 100 };
 
 /* Moves a task to a state that holds no place, and lets its HIT fill the room. */
 static void step_aside(DcDb *db, DcTask *task, DcTaskState state)
@@ -19,8 +24,11 @@ static void step_aside(DcDb *db, DcTask *task, DcTaskState state)
 
 void dc_task_end_lease(DcDb *db, DcTask *task, DcTaskState state)
 {
-    if (task->state == DC_TASK_LEASED)
-        step_aside(db, task, state);
+    if (task->state != DC_TASK_LEASED)
+        return;
+    step_aside(db, task, state);
+    if (state != DC_TASK_REPORTED)
+        dc_budget_await_answer(db, task);
 }
 
 /* Takes over `ids`. */
@@ -43,18 +51,34 @@ void dc_worker_release_leases(DcDb *db, gint64 worker)
     end_leases(db, dc_tasks_leased_by(db, worker), DC_TASK_EXPIRED);
 }
 
-void dc_task_set_excluded(DcDb *db, DcTask *task, bool excluded)
+static void set_excluded(DcDb *db, gint64 id, bool excluded)
 {
-    if (dc_task_is_answered(task) && excluded != (task->state == DC_TASK_EXCLUDED))
-        step_aside(db, task, excluded ? DC_TASK_EXCLUDED : DC_TASK_SPARE);
+    DcTask task;
+    if (!dc_task_load(db, id, &task) || excluded == (task.state == DC_TASK_EXCLUDED))
+        return;
+    step_aside(db, &task, excluded ? DC_TASK_EXCLUDED : DC_TASK_SPARE);
+    if (excluded)
+        dc_first_round_retract(db, task.hit);
 }
 
-void dc_worker_set_excluded(DcDb *db, gint64 worker, bool excluded)
+static gint64 review_some(DcDb *db, gint64 worker, gint64 after)
 {
-    g_autoptr(GArray) ids = dc_tasks_answered_by(db, worker);
-    DcTask task;
-    for (guint i = 0; i < ids->len && dc_task_load(db, dc_id_at(ids, i), &task); i++)
-        dc_task_set_excluded(db, &task, excluded);
+    bool excluded = dc_worker_is_paused(db, worker);
+    for (int done = 0;;) {
+        g_autoptr(GArray) ids = dc_tasks_answered_by(db, worker, after);
+        if (!ids->len)
+            return 0;
+        for (guint i = 0; i < ids->len; i++) {
+            set_excluded(db, after = dc_id_at(ids, i), excluded);
+            if (++done >= LEAST_ANSWERS_PER_STEP && dc_db_should_yield(db))
+                return after;
+        }
+    }
+}
+
+void dc_worker_review_answers(DcDb *db, gint64 worker, gint64 after)
+{
+    dc_backlog_save(db, (DcBacklogEntry){DC_BACKLOG_STANDING, worker, review_some(db, worker, after)});
 }
 
 void dc_workers_merge(DcDb *db, gint64 worker, gint64 into)
@@ -67,5 +91,8 @@ void dc_workers_merge(DcDb *db, gint64 worker, gint64 into)
     g_autoptr(GArray) ids = dc_tasks_repeated_by(db, kept.voter);
     DcTask task;
     for (guint i = 0; i < ids->len && dc_task_load(db, dc_id_at(ids, i), &task); i++)
-        step_aside(db, &task, task.state == DC_TASK_LEASED ? DC_TASK_RELEASED : DC_TASK_SPARE);
+        if (task.state == DC_TASK_LEASED)
+            dc_task_end_lease(db, &task, DC_TASK_RELEASED);
+        else
+            step_aside(db, &task, DC_TASK_SPARE);
 }

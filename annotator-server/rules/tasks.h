@@ -24,9 +24,9 @@ void dc_task_end_lease(DcDb *db, DcTask *task, DcTaskState state);
 void dc_tasks_expire(DcDb *db);
 void dc_worker_release_leases(DcDb *db, gint64 worker);
 
-/* Takes an answer out of its HIT, which goes back out; or lets it count again where there is room. */
-void dc_task_set_excluded(DcDb *db, DcTask *task, bool excluded);
-void dc_worker_set_excluded(DcDb *db, gint64 worker, bool excluded);
+/* Takes a paused worker's answers out of their HITs, which go back out, and lets another's count again where
+ * there is room. It begins past the task `after`, and leaves to the backlog what one step cannot do. */
+void dc_worker_review_answers(DcDb *db, gint64 worker, gint64 after);
 
 /* From now on both are one voter, who keeps one place in each HIT. */
 void dc_workers_merge(DcDb *db, gint64 worker, gint64 into);

@@ -55,7 +55,7 @@ static bool copy_once(DcDb *db, const char *to, size_t *count, GError **error)
 
 bool dc_project_copy(const char *from, const char *to, size_t *files, GError **error)
 {
-    g_autoptr(DcDb) db = dc_db_open(from, DC_DB_COPY, error);
+    g_autoptr(DcDb) db = dc_db_open(from, DC_DB_READ, error);
     if (!db)
         return false;
     GError *failure = NULL;

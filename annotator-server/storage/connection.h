@@ -11,6 +11,7 @@ struct DcDb {
     char *folder;
     bool writes;
     gint64 now, scrub_due;
+    gint64 job_began; /* monotonic microseconds */
     GError *error;
     GHashTable *statements; /* SQL by address, to DcRows */
     GArray *after_commit;

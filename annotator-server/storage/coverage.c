@@ -1,5 +1,9 @@
 #include "annotator-server/storage/coverage.h"
 
+#include <math.h>
+
+enum { SAMPLED_IMAGES = 10000 };
+
 GArray *dc_coverage_of(DcDb *db, gint64 image)
 {
     GArray *sets = g_array_new(false, true, sizeof(DcSetCoverage));
@@ -20,18 +24,23 @@ GArray *dc_coverage_of(DcDb *db, gint64 image)
 
 gint64 dc_coverage_price(DcDb *db, int set, const char *known_classes, bool any_new)
 {
+    gint64 images = dc_db_int(db, "SELECT crowd_images FROM project");
     if (any_new && set > dc_db_int(db, "SELECT max(set_id) FROM class"))
-        return dc_db_int(db, "SELECT crowd_images FROM project");
-    return dc_db_int(
+        return images;
+    /* Image ids have no gaps. */
+    double share = dc_db_real(
         db,
-        "SELECT count(*) FROM image NOT INDEXED WHERE state = 'accepted' AND for_crowd "
-        "AND NOT EXISTS (SELECT 1 FROM hit WHERE image_id = image.id AND set_id = ?1 "
+        "WITH RECURSIVE sample (n) AS (SELECT 1 UNION ALL SELECT n + ?4 FROM sample "
+        "  WHERE n < (SELECT max(id) FROM image)) "
+        "SELECT coalesce(avg(NOT EXISTS (SELECT 1 FROM hit WHERE image_id = image.id AND set_id = ?1 "
         "  AND state IN ('open', 'held') AND NOT EXISTS (SELECT 1 FROM task WHERE hit_id = hit.id)) "
         "AND (?3 OR EXISTS (SELECT 1 FROM class AS added WHERE id IN (SELECT value FROM json_each(?2)) "
         "  AND NOT EXISTS (SELECT 1 FROM correction WHERE image_id = image.id AND class_id = added.id) "
         "  AND NOT EXISTS (SELECT 1 FROM hit_class WHERE image_id = image.id AND class_id = added.id "
-        "    AND state != 'cancelled')))",
-        set, known_classes, any_new);
+        "    AND state != 'cancelled')))), 0) "
+        "FROM sample CROSS JOIN image ON image.id = n WHERE +state = 'accepted' AND for_crowd",
+        set, known_classes, any_new, MAX(images - 1, 0) / SAMPLED_IMAGES + 1);
+    return llround(share * (double)images);
 }
 
 void dc_replan_mark_all(DcDb *db)

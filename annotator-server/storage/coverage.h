@@ -12,7 +12,8 @@ typedef struct {
 GArray *dc_coverage_of(DcDb *db, gint64 image);
 
 /* How many images would need a further HIT if the set also asked for `known_classes` (a JSON array of ids)
- * and, with `any_new`, for classes that do not exist yet. */
+ * and, with `any_new`, for classes that do not exist yet. In a large project it is an estimate, from evenly
+ * spaced images. */
 gint64 dc_coverage_price(DcDb *db, int set, const char *known_classes, bool any_new);
 
 /* Images whose HITs must be planned again, a few at a time: marking all, then taking the next ids. */

@@ -37,26 +37,29 @@ static DcCrowdHit with_size(DcDb *db, const DcHit *hit, const GArray *votes)
     return answers;
 }
 
-/* Keeps the first boxes of each answer. */
-static void thin(GArray *votes)
+/* A merge takes time for each pair of overlapping boxes, and all workers wait for it. So in a long answer, a
+ * box is left out if it lies on a pile of that worker's earlier ones. */
+static GArray *without_piles(GArray *votes)
 {
-    enum { BOXES_PER_ANSWER = 100 };
+    enum { SHORT_ANSWER = 100, PILE = 8 };
+    const double overlap = 0.3;
     DcCrowdVote *vote = (DcCrowdVote *)votes->data;
-    guint kept = 0, run = 0;
+    guint kept = 0, first = 0;
     for (guint v = 0; v < votes->len; v++) {
-        run = kept > 0 && vote[kept - 1].worker == vote[v].worker ? run + 1 : 0;
-        if (run < BOXES_PER_ANSWER)
+        if (vote[first].worker != vote[v].worker)
+            first = kept;
+        int beneath = 0;
+        for (guint k = first; kept - first >= SHORT_ANSWER && k < kept && beneath < PILE; k++)
+            beneath += dc_box_iou(vote[k].box, vote[v].box) >= overlap;
+        if (beneath < PILE)
             vote[kept++] = vote[v];
     }
-    g_array_set_size(votes, kept);
+    return g_array_set_size(votes, kept);
 }
 
 DcCrowdHit dc_hit_answers(DcDb *db, const DcHit *hit, GArray **votes)
 {
-    *votes = dc_hit_votes(db, hit->id);
-    /* Only many workers who all pile up boxes in one place pass the limits, and the HIT must still finish. */
-    if (!dc_consensus_check(&(DcCrowdHit){(DcCrowdVote *)(*votes)->data, .count = (*votes)->len}, NULL))
-        thin(*votes);
+    *votes = without_piles(dc_hit_votes(db, hit->id));
     return with_size(db, hit, *votes);
 }
 
@@ -105,7 +108,7 @@ void dc_sample_add_gold(DcSample *sample, DcDb *db, int limit, int answers)
     g_autoptr(GArray) ids = dc_gold_hits(db);
     for (guint i = ids->len; i > 0 && sample->rows->len < (guint)limit; i--) {
         DcHit row;
-        g_autoptr(GArray) votes = gold_hit_votes(db, dc_id_at(ids, i - 1), answers);
+        g_autoptr(GArray) votes = without_piles(gold_hit_votes(db, dc_id_at(ids, i - 1), answers));
         if (!has_two_workers(votes) || !dc_hit_load(db, dc_id_at(ids, i - 1), &row))
             continue;
         g_autoptr(GArray) gold = dc_hit_gold(db, &row);

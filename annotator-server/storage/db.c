@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-enum { SCRUB_RETRY_MS = 1000, SAVEPOINT_BYTES = 4 << 20 };
+enum { SCRUB_RETRY_MS = 1000, SAVEPOINT_BYTES = 4 << 20, STEP_MICROSECONDS = 20000 };
 
 typedef struct {
     DcAfterCommit *action;
@@ -86,6 +86,11 @@ gint64 dc_db_now(const DcDb *db)
     return db->now;
 }
 
+bool dc_db_should_yield(const DcDb *db)
+{
+    return db->error || g_get_monotonic_time() - db->job_began > STEP_MICROSECONDS;
+}
+
 gint64 dc_db_changes(const DcDb *db)
 {
     return sqlite3_total_changes64(db->sqlite);
@@ -160,6 +165,7 @@ void dc_db_after_commit(DcDb *db, DcAfterCommit *action, void *data)
 
 void dc_db_savepoint(DcDb *db)
 {
+    db->job_began = g_get_monotonic_time();
     db->savepoint_actions = db->after_commit->len;
     dc_db_run(db, "SAVEPOINT job");
 }

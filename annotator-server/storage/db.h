@@ -13,9 +13,9 @@ typedef struct DcDb DcDb;
 
 #define DC_DATABASE_FILE "project.sqlite"
 
-/* Only the holder of the project's lock may write. Opening to write applies missing migrations.
- * Opening to copy is reading that accepts an older schema. */
-typedef enum { DC_DB_READ, DC_DB_COPY, DC_DB_WRITE, DC_DB_CREATE } DcDbMode;
+/* Only the holder of the project's lock may write. Opening to write applies missing migrations, so the commands
+ * that only read must do with the schema of any release. */
+typedef enum { DC_DB_READ, DC_DB_WRITE, DC_DB_CREATE } DcDbMode;
 
 bool dc_db_check_present(const char *folder, GError **error);
 DcDb *dc_db_open(const char *folder, DcDbMode mode, GError **error);
@@ -33,6 +33,9 @@ void dc_db_fail(DcDb *db, GError *error);
 
 /* When the transaction began, in milliseconds since 1970. */
 gint64 dc_db_now(const DcDb *db);
+
+/* Whether the writer's job has run so long that it should leave the rest to a later step. */
+bool dc_db_should_yield(const DcDb *db);
 
 /* Has `action` called, once, when this transaction is on disk and before that is acknowledged. */
 typedef void DcAfterCommit(DcDb *db, void *data);

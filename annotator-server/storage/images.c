@@ -46,9 +46,12 @@ GArray *dc_images_with_fingerprint(DcDb *db, const char *fingerprint, gint64 vol
                      fingerprint, volunteer);
 }
 
-GArray *dc_images_of_volunteer(DcDb *db, gint64 volunteer)
+GArray *dc_images_of_volunteer(DcDb *db, gint64 volunteer, gint64 after, int limit)
 {
-    return dc_db_ids(db, "SELECT id FROM image WHERE volunteer_id = ?1 AND state != 'withdrawn'", volunteer);
+    return dc_db_ids(db,
+                     "SELECT id FROM image WHERE volunteer_id = ?1 AND id > ?2 AND state != 'withdrawn' "
+                     "ORDER BY id LIMIT ?3",
+                     volunteer, after, limit);
 }
 
 char *dc_image_fingerprint(DcDb *db, gint64 image)

@@ -27,7 +27,7 @@ bool dc_image_row_get(DcDb *db, gint64 id, DcImageRow *image, GError **error);
 gint64 dc_image_find(DcDb *db, const char *name);
 /* Those not withdrawn, as a GArray of ids. A volunteer of 0 means the imported ones. */
 GArray *dc_images_with_fingerprint(DcDb *db, const char *fingerprint, gint64 volunteer);
-GArray *dc_images_of_volunteer(DcDb *db, gint64 volunteer);
+GArray *dc_images_of_volunteer(DcDb *db, gint64 volunteer, gint64 after, int limit);
 /* NULL if it never had a colour file. Free with g_free. */
 char *dc_image_fingerprint(DcDb *db, gint64 image);
 /* Also true once it has been blacked out, as each black-out made another picture of it. */

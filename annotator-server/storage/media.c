@@ -84,13 +84,13 @@ static bool sync_all(GHashTable *folders, GError **error)
     return true;
 }
 
-bool dc_intake_publish(DcIntake *intake, DcDb *db, GError **error)
+bool dc_intake_publish_some(DcIntake *intake, DcDb *db, const char *const *files, size_t count,
+                            GError **error)
 {
     g_autoptr(GHashTable) changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     intake->in_doubt = true;
-    GHashTableIter iter;
-    void *file;
-    for (g_hash_table_iter_init(&iter, intake->files); g_hash_table_iter_next(&iter, &file, NULL);) {
+    for (size_t i = 0; i < count; i++) {
+        const char *file = files[i];
         if (!dc_stored_is_used(db, file) || dc_db_failed(db))
             continue;
         g_autofree char *from = g_build_filename(intake->folder, file, NULL);
@@ -107,6 +107,13 @@ bool dc_intake_publish(DcIntake *intake, DcDb *db, GError **error)
     }
     dc_db_after_commit(db, settle_doubt, intake);
     return sync_all(changed, error);
+}
+
+bool dc_intake_publish(DcIntake *intake, DcDb *db, GError **error)
+{
+    guint count;
+    g_autofree const char **files = (const char **)g_hash_table_get_keys_as_array(intake->files, &count);
+    return dc_intake_publish_some(intake, db, files, count, error);
 }
 
 void dc_intake_free(DcIntake *intake)

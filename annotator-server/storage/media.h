@@ -20,6 +20,9 @@ DcIntake *dc_intake_new(const char *folder);
 const char *dc_intake_add(DcIntake *intake, GBytes *content, const char *extension, GError **error);
 /* Call at the end of the transaction: links in the files that its rows name. */
 bool dc_intake_publish(DcIntake *intake, DcDb *db, GError **error);
+/* The same for some of them, where the rows take several transactions. */
+bool dc_intake_publish_some(DcIntake *intake, DcDb *db, const char *const *files, size_t count,
+                            GError **error);
 void dc_intake_free(DcIntake *intake);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcIntake, dc_intake_free)
 

@@ -37,8 +37,6 @@ bool dc_db_migrate(DcDb *db, DcDbMode mode, GError **error)
         dc_fail(&db->error, DC_ERROR_FORMAT,
                 "its version is %d, newer than the %d that this program reads; update depthcrowd", version,
                 newest);
-    else if (version < newest && mode == DC_DB_READ)
-        dc_fail(&db->error, DC_ERROR_FORMAT, "an older depthcrowd made it; run `serve` once to upgrade it");
     for (const DcAsset *asset = dc_assets; asset->path; asset++)
         if (db->writes && number_of(asset) > version)
             apply(db, asset);

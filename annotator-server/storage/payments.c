@@ -33,12 +33,21 @@ void dc_payments_list_sent(DcDb *db, gint64 payout)
                         dc_db_query(db, "SELECT " PAYOUT_KEY " FROM payout WHERE id = ?1", payout));
 }
 
+DcRows *dc_rewarded_uploads(DcDb *db)
+{
+    return dc_db_query(db, "SELECT fingerprint FROM ledger CROSS JOIN image ON image.id = subject"
+                           " WHERE kind = 'upload' AND fingerprint != ''");
+}
+
 void dc_payments_list_uploads(DcDb *db)
 {
-    dc_removal_add_each(db, DC_REMOVAL_REWARDED,
-                        dc_db_query(db,
-                                    "SELECT fingerprint FROM ledger CROSS JOIN image ON image.id = subject"
-                                    " WHERE kind = 'upload' AND fingerprint != ''"));
+    dc_removal_add_each(db, DC_REMOVAL_REWARDED, dc_rewarded_uploads(db));
+}
+
+gint64 dc_payee_account(DcDb *db, const char *role, const char *pseudonym)
+{
+    gint64 account = dc_account_find(db, dc_role_named(role), pseudonym);
+    return account ? account : dc_account_insert(db, dc_role_named(role), pseudonym);
 }
 
 static gint64 find_payout(DcDb *db, gint64 link, gint64 made_at)
@@ -51,14 +60,10 @@ static gint64 find_payout(DcDb *db, gint64 link, gint64 made_at)
                         made_at);
 }
 
-/* Someone who came after the backup gets an account under their pseudonym, and a bundle that began after it
- * goes to a plain purse, so that the budget still counts the money. */
+/* A bundle that the backup lacks goes to a plain purse, so that the budget still counts the money. */
 static bool find_purse(DcDb *db, const Payment *payment, DcPurse *purse)
 {
-    DcRole role = dc_role_named(payment->role);
-    gint64 account = dc_account_find(db, role, payment->pseudonym);
-    if (!account)
-        account = dc_account_insert(db, role, payment->pseudonym);
+    gint64 account = dc_payee_account(db, payment->role, payment->pseudonym);
     if (!account)
         return false;
     gint64 id =

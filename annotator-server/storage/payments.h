@@ -12,3 +12,8 @@ void dc_payments_list_uploads(DcDb *db);
 /* Each carries out an entry that the database did not have. */
 bool dc_payment_book_again(DcDb *db, const char *detail, GError **error);
 void dc_payout_mark_sent_again(DcDb *db, const char *key);
+
+/* Their fingerprints. */
+DcRows *dc_rewarded_uploads(DcDb *db);
+/* Someone who came after the backup gets an account under their pseudonym. */
+gint64 dc_payee_account(DcDb *db, const char *role, const char *pseudonym);

@@ -40,14 +40,12 @@ bool dc_presence_decide(DcDb *db, gint64 hit)
     return dc_db_int(db, "SELECT present FROM presence WHERE hit_id = ?1", hit);
 }
 
-GArray *dc_presence_in_doubt(DcDb *db, gint64 worker)
+GArray *dc_presence_in_doubt(DcDb *db, gint64 asker)
 {
     return dc_db_ids(db,
-                     "SELECT presence.hit_id FROM worker_task AS task"
-                     " CROSS JOIN presence ON asked_by = task.hit_id"
-                     " CROSS JOIN hit ON hit.id = asked_by"
-                     " WHERE worker_id = ?1 AND present = 0 AND hit.state = 'open'",
-                     worker);
+                     "SELECT hit_id FROM presence CROSS JOIN hit ON hit.id = asked_by"
+                     " WHERE asked_by = ?1 AND present = 0 AND hit.state = 'open'",
+                     asker);
 }
 
 DcPresenceRecord dc_presence_record(DcDb *db)

@@ -12,8 +12,8 @@ json_t *dc_presence_sets_json(DcDb *db, gint64 asker);
 void dc_presence_vote(DcDb *db, gint64 task, gint64 hit);
 /* Stores and returns whether any counted answer says that the HIT's classes are present. */
 bool dc_presence_decide(DcDb *db, gint64 hit);
-/* HITs that were found absent, with this worker's answer, by a presence HIT that is open again. */
-GArray *dc_presence_in_doubt(DcDb *db, gint64 worker);
+/* The HITs that it found absent, if it is open again. */
+GArray *dc_presence_in_doubt(DcDb *db, gint64 asker);
 
 typedef struct {
     gint64 images, sets, present; /* of the latest that were decided */

@@ -12,7 +12,7 @@ bool dc_purse_load(DcDb *db, gint64 id, DcPurse *purse)
     g_autoptr(DcRows) row = dc_db_query(
         db,
         "SELECT account_id, link_id, earned, paid, task_cents, tasks, cents_per_task, bundle_size,"
-        " coalesce(outcome, 'open'), coalesce(verdict, 'undecided')"
+        " coalesce(outcome, 'open'), coalesce(verdict, 'undecided'), fee_basis_points"
         " FROM purse LEFT JOIN link ON link.id = link_id WHERE purse.id = ?1",
         id);
     *purse = (DcPurse){0};
@@ -28,6 +28,7 @@ bool dc_purse_load(DcDb *db, gint64 id, DcPurse *purse)
         .tasks = dc_rows_int(row, 5),
         .cents_per_task = dc_rows_int(row, 6),
         .bundle_size = dc_rows_int(row, 7),
+        .fee_basis_points = dc_rows_int(row, 10),
         .outcome = dc_name_index(dc_outcome_names, dc_rows_text(row, 8)),
         .reward = dc_name_index(reward_names, dc_rows_text(row, 9)),
     };
@@ -66,14 +67,18 @@ gint64 dc_bundle_find(DcDb *db, gint64 link, gint64 worker, const char *submissi
 
 void dc_bundle_set_outcome(DcDb *db, DcPurse *bundle, DcOutcome outcome)
 {
-    dc_db_run(db, "UPDATE purse SET outcome = ?2, reserve = 0 WHERE id = ?1", bundle->id,
-              dc_outcome_names[outcome]);
+    /* An ExternalQuestion's reward is paid whole for any work at all. */
+    dc_db_run(db,
+              "UPDATE purse SET outcome = ?2, reserve = coalesce((SELECT reward_cents FROM link"
+              " WHERE link.id = link_id AND kind = 'external' AND tasks > 0), 0) WHERE id = ?1",
+              bundle->id, dc_outcome_names[outcome]);
     bundle->outcome = outcome;
 }
 
 void dc_bundle_set_reward(DcDb *db, DcPurse *bundle, DcReward reward)
 {
-    dc_db_run(db, "UPDATE purse SET verdict = ?2 WHERE id = ?1", bundle->id, reward_names[reward]);
+    dc_db_run(db, "UPDATE purse SET verdict = ?2, reserve = 0 WHERE id = ?1", bundle->id,
+              reward_names[reward]);
     bundle->reward = reward;
 }
 
@@ -120,7 +125,11 @@ void dc_purse_earn_task(DcDb *db, DcPurse *purse, gint64 task, gint64 cents, gin
 void dc_purse_earn(DcDb *db, DcPurse *purse, const char *kind, gint64 subject, gint64 cents)
 {
     add_line(db, purse, kind, cents, subject, 0);
-    dc_db_run(db, "UPDATE purse SET earned = earned + ?2 WHERE id = ?1", purse->id, cents);
+    /* What is reserved for a bundle's tasks must not pay for anything else. */
+    dc_db_run(db,
+              "UPDATE purse SET earned = earned + ?2,"
+              " reserve = reserve + iif(link_id IS NOT NULL AND outcome IS NULL, ?2, 0) WHERE id = ?1",
+              purse->id, cents);
     purse->earned += cents;
 }
 

@@ -17,6 +17,7 @@ typedef enum { DC_REWARD_UNDECIDED, DC_REWARD_APPROVED, DC_REWARD_RETURNED } DcR
 typedef struct {
     gint64 id, account, link;
     gint64 earned, paid, task_cents, tasks;
+    gint64 fee_basis_points;
     gint64 cents_per_task, bundle_size; /* the link's; 0 without one */
     DcOutcome outcome;
     DcReward reward;

@@ -2,8 +2,11 @@
 #pragma once
 #include "annotator-server/storage/db.h"
 
-/* Adds it if need be. A volunteer of 0 means imported; then `name` may be a pseudonym from an export. */
+/* Finds it in any spelling, or adds it. A volunteer of 0 means imported; then `name` may be a pseudonym from
+ * an export. */
 gint64 dc_scene_named(DcDb *db, gint64 volunteer, const char *name);
+/* For the scenes of an older project; merges those whose names differ only in spelling. */
+void dc_scenes_give_keys(DcDb *db);
 bool dc_scene_exists(DcDb *db, gint64 id);
 json_t *dc_scenes_json(DcDb *db, gint64 volunteer, gint64 after, int limit);
 

@@ -135,6 +135,14 @@ static const char *const named_columns[] = {
     "licence",   "publication",        "crowd_viewing"};
 enum { FIRST_NAMED_COLUMN = 12 };
 
+/* The hour would tell when a volunteer is at home. */
+static char *day_of(const char *time)
+{
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    g_autoptr(GDateTime) date = time ? g_date_time_new_from_iso8601(time, utc) : NULL;
+    return date ? g_date_time_format(date, "%F") : NULL;
+}
+
 static DcDatasetImage *add_image(Snapshot *snapshot, DcRows *rows)
 {
     DcDataset *dataset = snapshot->dataset;
@@ -143,7 +151,9 @@ static DcDatasetImage *add_image(Snapshot *snapshot, DcRows *rows)
     DcDatasetImage *image = &dataset->images[snapshot->image];
     image->scene = dc_dataset_intern(dataset, dc_rows_text(rows, 2));
     image->household = dc_dataset_intern(dataset, dc_rows_text(rows, 3));
-    image->time_text = dc_dataset_intern(dataset, dc_rows_text(rows, 4));
+    bool is_upload = dc_rows_text(rows, FIRST_NAMED_COLUMN);
+    g_autofree char *day = is_upload ? day_of(dc_rows_text(rows, 4)) : NULL;
+    image->time_text = dc_dataset_intern(dataset, is_upload ? day : dc_rows_text(rows, 4));
     image->width = (int)dc_rows_int(rows, 5);
     image->height = (int)dc_rows_int(rows, 6);
     if (!isnan(dc_rows_real(rows, 7)))

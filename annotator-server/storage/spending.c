@@ -55,3 +55,19 @@ bool dc_spending_has_begun(DcDb *db)
 {
     return dc_spending_committed(db) || dc_db_int(db, "SELECT 1 FROM link WHERE kind != 'personal'");
 }
+
+gint64 dc_late_pay_total(DcDb *db)
+{
+    return dc_db_int(db, "SELECT sum(cents) FROM late_pay WHERE until > ?1", dc_db_now(db));
+}
+
+void dc_late_pay_keep(DcDb *db, gint64 task, gint64 cents, gint64 until)
+{
+    dc_db_run(db, "DELETE FROM late_pay WHERE until <= ?1", dc_db_now(db));
+    dc_db_run(db, "INSERT OR REPLACE INTO late_pay VALUES (?1, ?2, ?3)", task, cents, until);
+}
+
+bool dc_late_pay_release(DcDb *db, gint64 task)
+{
+    return dc_db_run(db, "DELETE FROM late_pay WHERE task_id = ?1 AND until > ?2", task, dc_db_now(db));
+}

@@ -20,3 +20,9 @@ DcSpending dc_spending(DcDb *db);
 
 /* The price and fee of the newest platform link that is open; false if there is none. */
 bool dc_spending_offer(DcDb *db, gint64 *cents_per_task, double *fee_percent);
+
+/* Money kept for answers that may still come, though their leases have ended. */
+gint64 dc_late_pay_total(DcDb *db);
+void dc_late_pay_keep(DcDb *db, gint64 task, gint64 cents, gint64 until);
+/* False if none was kept for the task. */
+bool dc_late_pay_release(DcDb *db, gint64 task);

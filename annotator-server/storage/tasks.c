@@ -114,12 +114,17 @@ GArray *dc_tasks_overdue(DcDb *db)
         dc_db_now(db));
 }
 
-GArray *dc_tasks_answered_by(DcDb *db, gint64 worker)
+#define ANSWERED_AFTER "worker_id = ?1 AND +id > ?2 AND purpose = 'work' AND answered_at IS NOT NULL "
+
+GArray *dc_tasks_answered_by(DcDb *db, gint64 worker, gint64 after)
 {
-    return dc_db_ids(
-        db,
-        "SELECT id FROM worker_task WHERE worker_id = ?1 AND purpose = 'work' AND answered_at IS NOT NULL",
-        worker);
+    return dc_db_ids(db,
+                     "WITH RECURSIVE run (n) AS (SELECT ?2 >> 10 UNION ALL SELECT n + 1 FROM run "
+                     "  WHERE n < (SELECT max(id) FROM task) >> 10) "
+                     "SELECT id FROM task INDEXED BY task_by_run WHERE " ANSWERED_AFTER "AND id >> 10 = "
+                     "  (SELECT n FROM run WHERE EXISTS (SELECT 1 FROM task INDEXED BY task_by_run "
+                     "     WHERE id >> 10 = n AND " ANSWERED_AFTER ")) ORDER BY id",
+                     worker, after);
 }
 
 GArray *dc_tasks_repeated_by(DcDb *db, gint64 voter)

@@ -44,7 +44,8 @@ void dc_voter_replace(DcDb *db, gint64 old, gint64 voter);
 GArray *dc_tasks_leased_by(DcDb *db, gint64 worker);
 GArray *dc_tasks_leased_on(DcDb *db, gint64 hit);
 GArray *dc_tasks_overdue(DcDb *db);
-GArray *dc_tasks_answered_by(DcDb *db, gint64 worker); /* as work */
+/* The next few that were answered as work; none only at the end. */
+GArray *dc_tasks_answered_by(DcDb *db, gint64 worker, gint64 after);
 /* Counted or leased tasks of this voter on a HIT where an earlier one of theirs is too. */
 GArray *dc_tasks_repeated_by(DcDb *db, gint64 voter);
 

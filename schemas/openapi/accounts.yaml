@@ -100,11 +100,12 @@ components:
         application/json:
           schema:
             type: object
-            required: [account, token, link]
+            required: [account, token, link, exposed]
             properties:
               account: {$ref: "#/components/schemas/Account"}
               token: {type: string}
               link: {type: string, description: The role's page with the token in its fragment}
+              exposed: {type: boolean, description: The link would cross the internet unencrypted}
     PersonalData:
       description: A JSON file to download
       content:

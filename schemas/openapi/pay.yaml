@@ -105,7 +105,7 @@ components:
         fees_cents: {type: integer, description: On what is earned}
         uploads_cents: {type: integer, description: The volunteers' part of what is earned}
         in_house_due_cents: {type: integer}
-        reserved_cents: {type: integer, description: "For the rest of the open bundles, with fees"}
+        reserved_cents: {type: integer, description: "For the rest of the open bundles and for late answers, with fees"}
         budget_cents: {type: [integer, "null"]}
         hourly_cents: {type: [number, "null"]}
         forecast:

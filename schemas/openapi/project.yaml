@@ -67,7 +67,7 @@ paths:
   /api/v1/import:
     post:
       operationId: importDataset
-      summary: Import a dataset from the server's own disk, whole or not at all
+      summary: Import a dataset from the server's own disk; one with a fault adds nothing
       x-roles: [local]
       requestBody:
         content:

@@ -1,9 +1,8 @@
-// 64 workers claiming and answering durably, beside the bare group-commit floor; then the maintainer's
-// pages in the same project.     usage: server [HITS [ROUNDS]]
-import fs from "node:fs";
+// 64 workers claiming and answering durably, beside the bare group-commit floor.
+// usage: server [HITS [ROUNDS]]
 import path from "node:path";
 import { build, readText, root, run, runJson, scratch, start } from "../support/harness.mjs";
-import { Server } from "../support/server.mjs";
+import { cpuSeconds, Server } from "../support/server.mjs";
 
 const [LARGE = 1_000_000, ROUNDS = 5] = process.argv.slice(2).map(Number);
 const SMALL = 10_000;
@@ -25,22 +24,14 @@ async function makeProject(hits) {
   return { server, tokens };
 }
 
-function load({ child }, url, requests, tokens) {
-  const cpuSeconds = () =>
-    fs
-      .readdirSync(`/proc/${child.pid}/task`)
-      .reduce(
-        (sum, thread) =>
-          sum + Number.parseInt(readText(`/proc/${child.pid}/task/${thread}/schedstat`), 10) / 1e9,
-        0,
-      );
-  const before = cpuSeconds();
+function load(running, url, requests, tokens) {
+  const before = cpuSeconds(running);
   const result = JSON.parse(run(tool("server_load"), [new URL(url).port, requests, ...tokens]));
   return {
     rate: requests / result.seconds,
     p99: result.p99_ms,
-    cpu: ((cpuSeconds() - before) / requests) * 1e6,
-    megabytes: Number(readText(`/proc/${child.pid}/status`).match(/VmHWM:\s+(\d+)/)[1]) / 1000,
+    cpu: ((cpuSeconds(running) - before) / requests) * 1e6,
+    megabytes: Number(readText(`/proc/${running.child.pid}/status`).match(/VmHWM:\s+(\d+)/)[1]) / 1000,
   };
 }
 
@@ -93,45 +84,9 @@ async function compare(title, large, requests, env) {
   console.log(`rate / small project's: ${ratio("large", "small", "rate")} (0.8 or more)`);
 }
 
-async function timePages({ server }) {
-  await server.start();
-  const calls = [
-    ...["progress", "images", "images?state=pending", "images?sort=newest", "images?sort=disagreement"],
-    ...["images?class=2", "images?class=8", "images?class=8&sort=disagreement", "images?scene=77"],
-    ...[
-      "images?volunteer=1250",
-      "images?volunteer=1250&sort=disagreement",
-      "images?only=gold",
-      "images?only=doubled",
-    ],
-    ...[
-      "images/5",
-      "hits/stalled",
-      "scenes",
-      "classes",
-      "accounts?role=volunteer",
-      "workers",
-      "log",
-      "/metrics",
-    ],
-  ].map((target) => ["GET", target]);
-  console.log(`\nThe maintainer's requests at ${shown(LARGE)} HITs: milliseconds, median of 5`);
-  for (const call of [...calls, ["POST", "classes/cost", { names: ["lamp"] }]]) {
-    const times = [];
-    for (let i = 0; i < 5; i++) {
-      const began = performance.now();
-      await server.maintainer.call(...call);
-      times.push(performance.now() - began);
-    }
-    console.log(`${median(times).toFixed(1).padStart(8)}  ${call[0]} ${call[1]}`);
-  }
-  await server.stop();
-}
-
 const large = await makeProject(LARGE);
 await compare("On this disk", large, 40_000);
 await compare("With 5 ms added to each sync", large, 8_000, {
   LD_PRELOAD: path.join(build, "test/faulty_disk.so"),
   DISK_SYNC_MS: "5",
 });
-await timePages(large);

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readText } from "../support/harness.mjs";
+import { readText, scratch } from "../support/harness.mjs";
 import { startMixedLoad } from "../support/mixed-load.mjs";
 
 const [MINUTES = 60, RATE = 15] = process.argv.slice(2).map(Number);
@@ -30,6 +30,10 @@ function measure({ process: { child }, folder }) {
 const printRow = (cells) => console.log(cells.map((cell) => String(cell).padStart(13)).join(""));
 
 const load = await startMixedLoad();
+/* The writer keeps up to 16 MB of pages. These images, which stay pending, fill that at once. */
+const waiting = Array.from({ length: 60_000 }, (_, i) => `waiting-${i},640,480,${"x".repeat(150)}\n`).join("");
+load.server.command("import", scratch({ "images.csv": `image,width,height,note\n${waiting}` }), "--pending");
+load.server.agent.destroy();
 const samples = [];
 try {
   const began = performance.now();

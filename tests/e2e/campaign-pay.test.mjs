@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import path from "node:path";
 import { test } from "node:test";
 import {
   enter,
@@ -10,7 +11,7 @@ import {
   whyStopped,
   work,
 } from "../support/campaign.mjs";
-import { seededRandom } from "../support/harness.mjs";
+import { run, seededRandom, until } from "../support/harness.mjs";
 
 const settings = { task_cents: 15, workers_per_hit: 25 };
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
@@ -145,6 +146,32 @@ test("the budget reserves for open bundles and stops new work", async (t) => {
   assert.equal(await whyStopped(inHouse), "budget");
   const costs = await maintainer.get("costs");
   assert.deepEqual([costs.earned_cents, costs.fees_cents, costs.reserved_cents], [100, 20, 0]);
+});
+
+test("late answers, bonuses and upload rewards stay within the budget", async (t) => {
+  const server = await startCampaign(t, { settings: { task_cents: 10, budget_cents: 25, lease_seconds: 1 } });
+  const { maintainer, uploader } = server;
+  const [late, later, prompt] = await server.workers(3);
+  const tasks = [await late.claim(), await later.claim()];
+  await server.set({ lease_seconds: 600 });
+  await until(async () => (await maintainer.get("costs")).reserved_cents === 20, "the leases to end");
+  assert.equal(await whyStopped(prompt), "budget");
+  await late.answer(tasks[0], [OBJECT]);
+
+  await server.stop();
+  run("sqlite3", [path.join(server.folder, "project.sqlite"), "UPDATE late_pay SET until = until - 86400000"]);
+  await server.start();
+  assert.equal((await work(prompt)).length, 1, "after a day the money is free again");
+  await later.refused("PUT", `tasks/${tasks[1].id}/answer`, { none: true }, 409, /late.*budget/);
+
+  const { revision } = await maintainer.get(`workers/${late.id}`);
+  await maintainer.refused("POST", `workers/${late.id}/bonus`, { revision, cents: 6 }, 409, /budget by 0.01 USD/);
+  await maintainer.post(`workers/${late.id}/bonus`, { revision, cents: 3 });
+  await server.set({ upload_cents: 2 });
+  const images = [(await uploader.upload(20)).image, (await uploader.upload(21)).image];
+  await maintainer.refused("POST", "images/decisions", { images, decision: "accept" }, 409, /rewards.*budget/);
+  await server.accept(images[0]);
+  assert.equal((await maintainer.get("costs")).earned_cents, 25);
 });
 
 test("in-house workers and volunteers are paid by name, and erasure waits for the money", async (t) => {

@@ -67,7 +67,7 @@ test("what was paid since a backup is not owed again after its restore", async (
     [
       [30, false],
       [52, false],
-      [120, true],
+      [180, true],
     ],
   );
   assert.deepEqual(await fileOf(server, payouts[0], "bonus.jsonl"), bonuses.files["bonus.jsonl"]);
@@ -79,6 +79,32 @@ test("what was paid since a backup is not owed again after its restore", async (
   await server.start();
   await work(inHouse, 1);
   assert.equal((await payOut(server)).cents, 15);
+});
+
+test("what was earned since a backup is still owed after its restore", async (t) => {
+  const server = await startCampaign(t, { images: 2, settings });
+  const study = await makeLink(server, "prolific", { bundle_size: 2 });
+  const [halfWay, inHouse] = [await enter(server, study, "P1"), await server.worker("Desk One")];
+  await work(halfWay, 1);
+  const pending = (await server.uploader.upload(9)).image;
+  await server.set({ upload_cents: 7 });
+  const restore = backUp(server);
+
+  const newer = await makeLink(server, "connect", { bundle_size: 2 });
+  for (const worker of [halfWay, inHouse, await enter(server, study, "P2"), await enter(server, newer, "C1")])
+    await work(worker);
+  await server.accept(pending);
+  const before = await server.maintainer.get("costs");
+
+  await restore();
+  await server.accept(pending);
+  const after = await server.maintainer.get("costs");
+  assert.deepEqual([after.earned_cents, after.fees_cents], [127, before.fees_cents]);
+  assert.deepEqual((await payOut(server, study)).files["approve.txt"], ["SP1", "SP2"]);
+  assert.deepEqual(
+    (await payOut(server)).files["pay.csv"].slice(1).map((line) => line.replace(/,.*,(.*),USD/, " $1")).sort(),
+    ["C1 0.30", "Desk One 0.30", "uploader 0.07"],
+  );
 });
 
 test("access that was ended since a backup stays ended after its restore", async (t) => {

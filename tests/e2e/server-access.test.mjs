@@ -6,7 +6,7 @@ import https from "node:https";
 import net from "node:net";
 import path from "node:path";
 import test from "node:test";
-import { readText, refused, run, runJson, scratch, start } from "../support/harness.mjs";
+import { attempt, readText, refused, run, runJson, scratch, start } from "../support/harness.mjs";
 import { Client, startServer, tinyDataset } from "../support/server.mjs";
 
 // Written out here, so that widening an operation's x-roles takes a second, deliberate change.
@@ -222,4 +222,16 @@ test("it speaks TLS with a certificate", async (t) => {
   const options = { ca: readText(certificate), headers: { Authorization: `Bearer ${token}` } };
   const [response] = await once(https.get(`${url}api/v1/me`, options), "response");
   assert.equal(response.resume().statusCode, 200);
+});
+
+test("a project is named after its folder, and invite says what is amiss with a link", () => {
+  const folder = path.join(scratch(), "homes");
+  run("depthcrowd-server", ["init", `${folder}/`]);
+  const set = (...changes) => runJson("depthcrowd-server", ["set", folder, ...changes]);
+  const warnings = (role, name) => attempt("depthcrowd-server", ["invite", folder, role, name]).stderr;
+  assert.equal(set("public_url=http://boxes.example.org").name, "homes");
+  assert.match(warnings("volunteer", "a"), /not encrypted.*will refuse/);
+  assert.match(warnings("worker", "b"), /not encrypted.*\n.*earn nothing/);
+  set("public_url=http://192.168.1.5:8080", "task_cents=5");
+  assert.equal(warnings("worker", "c"), "");
 });

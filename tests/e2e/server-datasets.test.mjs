@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { data, needsData, readCsv, readText, refused, run, runJson, scratch } from "../support/harness.mjs";
+import { data, needsData, readCsv, readText, refused, root, run, runJson, scratch } from "../support/harness.mjs";
 import { assertSamePixels, colorPng, startServer, tinyDataset } from "../support/server.mjs";
 
 const VOTES = "image,worker,class,x_min,y_min,x_max,y_max";
@@ -173,4 +173,12 @@ test("check finds damaged files and counts, backup refuses to copy them, and a n
   sql("PRAGMA user_version = 999");
   for (const command of ["serve", "check"])
     refused("depthcrowd-server", [command, project], /version is 999, newer/);
+});
+
+test("a project of 0.1.0 is checked and exported without an upgrade", () => {
+  const folder = path.join(scratch(), "project");
+  run("cp", ["-r", path.join(root, "tests/stored/0.1.0/project"), folder]);
+  assert.deepEqual(runJson("depthcrowd-server", ["check", folder]).problems, []);
+  assert.equal(runJson("depthcrowd-server", ["export", folder, "-o", path.join(scratch(), "out")]).images, 2);
+  assert.equal(run("sqlite3", [path.join(folder, "project.sqlite"), "PRAGMA user_version"]), "4\n");
 });

@@ -81,7 +81,7 @@ test("an upload is stored once, waits for a maintainer, and is seen only by thos
   const [row, ...others] = readCsv(folder, "images.csv");
   assert.deepEqual(
     [row.fy, row.time, row.calibration_origin, row.licence, others],
-    ["526", meta.time, "factory", "CC-BY-4.0", []],
+    ["526", "2026-03-01", "factory", "CC-BY-4.0", []],
   );
   assert.deepEqual(
     [row.volunteer, Number(row.consent_version)],
@@ -263,4 +263,21 @@ test("a full disk acknowledges nothing that it does not keep, and work goes on o
     unused_files: 0,
     problems: [],
   });
+});
+
+test("spellings of a room's name are one scene, also in a project that held them apart", async (t) => {
+  const server = await startServer(t);
+  const volunteer = await server.volunteer();
+  for (const [seed, scene] of ["Küche 1", "KÜCHE_1", "hall"].entries()) await volunteer.upload(seed, { meta: { scene } });
+  const scenes = async () => (await server.maintainer.get("scenes")).scenes;
+  assert.deepEqual(
+    (await scenes()).map(({ name, images }) => `${name}: ${images}`),
+    ["Küche 1: 2", "hall: 1"],
+  );
+  await server.stop();
+  const age = "UPDATE scene SET name_key = NULL; UPDATE scene SET name = 'küche 1' WHERE name = 'hall'";
+  run("sqlite3", [path.join(server.folder, "project.sqlite"), age]);
+  await server.start();
+  const [first, second] = await scenes();
+  assert.equal(first.pseudonym, second.pseudonym);
 });

@@ -1,9 +1,10 @@
 // A project with its server, and clients whose every exchange is checked against the OpenAPI document.
 import assert from "node:assert/strict";
 import { createHash, randomBytes } from "node:crypto";
+import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
-import { run, runJson, schemas, scratch, start } from "./harness.mjs";
+import { readText, run, runJson, schemas, scratch, start } from "./harness.mjs";
 import { decodePng, encodePng } from "./png.mjs";
 
 export const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");
@@ -33,6 +34,12 @@ export function tinyDataset(count, files = {}, size = { width: 64, height: 48 })
     ...files,
   });
 }
+
+/** The CPU time so far of the live threads of what the harness's start gave. */
+export const cpuSeconds = ({ child: { pid } }) =>
+  fs
+    .readdirSync(`/proc/${pid}/task`)
+    .reduce((sum, thread) => sum + Number.parseInt(readText(`/proc/${pid}/task/${thread}/schedstat`), 10) / 1e9, 0);
 
 let openapi;
 

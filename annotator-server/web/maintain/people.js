@@ -44,17 +44,9 @@ const ROLES = {
 /** @param {Account} account */
 const nameOf = (account) => account.name ?? account.pseudonym;
 
-// The hosts to which the collector sends without encryption, as in collector/upload/link.c.
-const NEARBY = [
-  /^((127|10)(\.\d+){3}|(192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2})$/,
-  /^\[(::1|f[cd][0-9a-f]{2}:[0-9a-f:]*)\]$/,
-  /^([a-z][a-z0-9-]*|.*\.(localhost|local|lan|internal|home\.arpa))$/,
-];
-
-/** @param {{account: Account, link: string}} invitation */
-function showLink({ account, link }) {
+/** @param {{account: Account, link: string, exposed: boolean}} invitation */
+function showLink({ account, link, exposed }) {
   const url = new URL(link, location.href);
-  const exposed = url.protocol === "http:" && !NEARBY.some((hosts) => hosts.test(url.hostname));
   const harm = url.pathname.endsWith("/volunteer")
     ? "depthcrowd-collect will refuse it"
     : "others can read it on its way";
