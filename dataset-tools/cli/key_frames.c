@@ -29,7 +29,7 @@ static bool run(const DcCall *call, GError **error)
         return false;
 
     if (!call->json) {
-        printf("Chose %u of %d frames. They show %.0f%% of all but the floors, walls and tables.\n",
+        printf("Chose %u of %d frames, showing %.0f%% of all but the floors, walls and tables.\n",
                frames->len, scene->video->frame_count, 100 * coverage);
         return true;
     }

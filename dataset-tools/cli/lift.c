@@ -1,11 +1,11 @@
 #include "dataset-tools/video/label/lift.h"
-#include "lib/core/command.h"
-#include "lib/dataset/open.h"
+#include "dataset-tools/cli/reading.h"
 
 static char *video_path;
 
 static const GOptionEntry options[] = {
     {"video", 0, 0, G_OPTION_ARG_FILENAME, &video_path, "Where the video is, if it has moved", "VIDEO"},
+    DC_LABEL_READING_OPTIONS,
     {0},
 };
 
@@ -14,7 +14,7 @@ static bool run(const DcCall *call, GError **error)
     g_autoptr(DcVideoScene) scene = dc_video_scene_open(call->operands[0], video_path, error);
     g_autoptr(DcLabels) labels = scene && dc_labels_lock(scene, error) ? dc_labels_load(scene, error) : NULL;
     g_autoptr(DcDataset) dataset =
-        labels ? dc_dataset_open(call->operands[1], &(DcOpenOptions){.skip_votes = true}, error) : NULL;
+        labels ? dc_reading_open(call->operands[1], (DcOpenOptions){.skip_votes = true}, error) : NULL;
     if (!dataset)
         return false;
     g_autoptr(DcSpace) space = dc_space_new(scene->surfels, dc_video_scene_up(scene));

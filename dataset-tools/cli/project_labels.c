@@ -21,7 +21,7 @@ static bool run(const DcCall *call, GError **error)
 
     int frames = scene->video->frame_count, unknown = frames - scene->trajectory->tracked_count;
     if (unknown)
-        dc_note("%d frames have no pose, and are marked as not labelled.", unknown);
+        dc_note("Frames without a pose, which are marked as not labelled: %d.", unknown);
     g_autoptr(json_t) json = json_pack("{si si si sI}", "images", frames, "unlabelled", unknown, "objects",
                                        summary.objects, "boxes", (json_int_t)summary.boxes);
     if (call->json)

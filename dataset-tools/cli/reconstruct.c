@@ -5,6 +5,7 @@
 #include "lib/camera/import.h"
 #include "lib/core/command.h"
 #include "lib/core/json.h"
+#include "lib/core/plural.h"
 
 #include <malloc.h>
 
@@ -55,14 +56,18 @@ static void report(const DcVideoScene *scene, DcTrackSummary summary, bool as_js
     g_autoptr(json_t) gaps = list_gaps(scene);
     for (size_t i = 0; i < json_array_size(gaps); i++) {
         const json_t *gap = json_array_get(gaps, i);
-        dc_note("No pose for frames %s to %s: they could not be tied to the rest.",
-                json_string_value(json_object_get(gap, "first")),
-                json_string_value(json_object_get(gap, "last")));
+        const char *first = json_string_value(json_object_get(gap, "first")),
+                   *last = json_string_value(json_object_get(gap, "last"));
+        if (g_str_equal(first, last))
+            dc_note("No pose for frame %s: it could not be tied to the rest.", first);
+        else
+            dc_note("No pose for frames %s to %s: they could not be tied to the rest.", first, last);
     }
     if (!as_json) {
-        printf("Tracked %d of %d frames with %d key frames and %d loop closures, and fused %d surfels.\n",
-               scene->trajectory->tracked_count, scene->video->frame_count, summary.key_frames, summary.loops,
-               scene->surfels->count);
+        printf("Tracked %d of %d frames with %lld %s and %lld %s, and fused %d surfels.\n",
+               scene->trajectory->tracked_count, scene->video->frame_count,
+               DC_COUNTED(summary.key_frames, "key frame", "key frames"),
+               DC_COUNTED(summary.loops, "loop closure", "loop closures"), scene->surfels->count);
         return;
     }
     g_autoptr(json_t) json = json_pack(

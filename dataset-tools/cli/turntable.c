@@ -1,10 +1,11 @@
 #include "dataset-tools/objects/turntable/turn.h"
 #include "lib/core/command.h"
+#include "lib/core/plural.h"
 
 static struct {
     char *output, *name, *cue, *reference, *second, *second_calibration;
     int video, zero;
-    double plate, focal_length, second_offset;
+    double plate, focal_length, depth_scale, second_offset;
 } options = {.zero = -1};
 
 /* "Coffee mug 2" is coffee_mug_2. */
@@ -35,6 +36,10 @@ static bool check_options(const DcCall *call, int *cue, GError **error)
                        "--plate takes the plate's width in millimetres, from 50 to 2000");
     if (options.focal_length != 0 && !(options.focal_length >= 50 && options.focal_length <= 20000))
         return dc_fail(error, DC_ERROR_USAGE, "--focal-length takes a number of pixels, such as 525");
+    if (!(options.depth_scale >= 0 && options.depth_scale < 1000))
+        return dc_fail(error, DC_ERROR_USAGE, "--depth-scale must be above 0 and below 1000");
+    if (!isfinite(options.second_offset))
+        return dc_fail(error, DC_ERROR_USAGE, "--second-offset takes a number of seconds");
     return (options.video >= 0 && options.video < 1000) ||
            dc_fail(error, DC_ERROR_USAGE, "--video takes a number from 1 to 999");
 }
@@ -63,8 +68,8 @@ static void report(const json_t *record, bool quiet)
                 instance, assumed);
     if (quiet)
         return;
-    printf("%s, video %.0f: %.0f views over %.0f degrees, from %.0f degrees above a %.0f mm plate", instance,
-           video, number_of(record, "views"), fabs(number_of(record, "turned")),
+    printf("%s, video %.0f: %lld %s over %.0f°, from %.0f° above a %.0f mm plate", instance, video,
+           DC_COUNTED(number_of(record, "views"), "view", "views"), fabs(number_of(record, "turned")),
            number_of(json_object_get(record, "camera"), "elevation"),
            1000 * number_of(json_object_get(record, "plate"), "diameter"));
     if (reference)
@@ -93,7 +98,7 @@ static bool make_all(const GPtrArray *sequences, const DcTurnOptions *how, bool 
     }
     if (as_json)
         dc_json_print(results);
-    return !failed || dc_fail(error, DC_ERROR_FAILED, "%u of %u videos were skipped, for the reasons above",
+    return !failed || dc_fail(error, DC_ERROR_FAILED, "skipped %u of %u videos, for the reasons above",
                               failed, sequences->len);
 }
 
@@ -104,7 +109,8 @@ static bool run(const DcCall *call, GError **error)
     if (!check_options(call, &cue, error) ||
         (options.name && !(instance = instance_name(options.name, error))))
         return false;
-    g_autoptr(GPtrArray) sequences = dc_sequences_open(call->operands[0], options.focal_length, error);
+    g_autoptr(GPtrArray) sequences =
+        dc_sequences_open(call->operands[0], options.focal_length, options.depth_scale, error);
     if (!sequences)
         return false;
     if (sequences->len > 1 && (instance || options.video || options.zero >= 0 || options.second))
@@ -138,6 +144,8 @@ static const GOptionEntry entries[] = {
      "The plate's width, should something else be taken for it", "MM"},
     {"focal-length", 0, 0, G_OPTION_ARG_DOUBLE, &options.focal_length,
      "In pixels (default: the recording's own)", "PX"},
+    {"depth-scale", 0, 0, G_OPTION_ARG_DOUBLE, &options.depth_scale,
+     "Stored depth units per millimetre (TUM: 5, else 1)", "N"},
     {"second", 0, 0, G_OPTION_ARG_FILENAME, &options.second, "Timed pictures from a second, sharper camera",
      "DIR"},
     {"second-calibration", 0, 0, G_OPTION_ARG_FILENAME, &options.second_calibration,

@@ -197,7 +197,7 @@ static int gather_pools(Job *job, GError **error)
     for (int i = 0; i < job->set->count; i++)
         from_scenes += job->set->views[i].from_scene;
     if (from_scenes)
-        dc_note("note: left out %d views that views.csv says are from-scene", from_scenes);
+        dc_note("note: views left out because views.csv says that they are from-scene: %d", from_scenes);
     return classes ? classes * CLAMP(most, MIN_POSITIVES, MAX_POSITIVES) / PER_PICTURE
                    : dc_fail(error, DC_ERROR_USAGE, "--class needs a name");
 }

@@ -71,8 +71,8 @@ static bool write_papers(const DcObjectSummary *summary, const json_t *manifest,
     g_autofree char *title =
         g_strconcat(dc_manifest_text(manifest, "name"), " ", dc_manifest_text(manifest, "release"), NULL);
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "# %s\n\n%d RGB-D views of %d objects in %d categories.\n\n", title,
-                    summary->set->count, summary->set->instances.count, summary->set->categories.count);
+    g_autofree char *size = dc_object_set_describe(summary->set);
+    g_string_printf(text, "# %s\n\nAn RGB-D object set with %s.\n\n", title, size);
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
         if (dc_manifest_text(manifest, facts[i][0]))
             g_string_append_printf(text, "%s%s\n\n", facts[i][1], dc_manifest_text(manifest, facts[i][0]));

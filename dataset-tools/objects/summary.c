@@ -1,6 +1,7 @@
 #include "dataset-tools/objects/summary.h"
 
 #include "lib/core/parallel.h"
+#include "lib/core/plural.h"
 
 enum { THUMBNAIL = 128, MOST_PICTURES = 600 };
 
@@ -55,8 +56,8 @@ DcObjectSummary *dc_object_summary_new(const DcObjectSet *set, const char *table
             json_object_get(json_object_get(summary->counts, "categories"), set->categories.names[i]);
         size_t objects = json_object_size(json_object_get(category, "objects"));
         json_int_t views = count_of(category, "views");
-        summary->captions[i] = g_strdup_printf("%zu object%s, %lld view%s", objects, objects == 1 ? "" : "s",
-                                               views, views == 1 ? "" : "s");
+        summary->captions[i] = g_strdup_printf("%lld %s, %lld %s", DC_COUNTED(objects, "object", "objects"),
+                                               DC_COUNTED(views, "view", "views"));
     }
     return summary;
 }
@@ -78,11 +79,18 @@ json_t *dc_object_summary_json(const DcObjectSummary *summary)
     return json;
 }
 
+char *dc_object_set_describe(const DcObjectSet *set)
+{
+    return g_strdup_printf("%lld %s of %lld %s in %lld %s", DC_COUNTED(set->count, "view", "views"),
+                           DC_COUNTED(set->instances.count, "object", "objects"),
+                           DC_COUNTED(set->categories.count, "category", "categories"));
+}
+
 void dc_object_summary_print(const DcObjectSummary *summary)
 {
-    printf("%d views of %d objects in %d categories; %lld have a mask and %lld a pose\n\n",
-           summary->set->count, summary->set->instances.count, summary->set->categories.count,
-           count_of(summary->counts, "with_mask"), count_of(summary->counts, "with_pose"));
+    g_autofree char *size = dc_object_set_describe(summary->set);
+    printf("%s; %lld with a mask and %lld with a pose\n\n", size, count_of(summary->counts, "with_mask"),
+           count_of(summary->counts, "with_pose"));
     dc_hierarchy_print(summary->hierarchy, summary->captions);
 }
 

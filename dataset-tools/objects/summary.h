@@ -16,6 +16,8 @@ void dc_object_summary_free(DcObjectSummary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcObjectSummary, dc_object_summary_free)
 
 json_t *dc_object_summary_json(const DcObjectSummary *summary);
+/* Such as "60 views of 2 objects in 1 category". Free with g_free. */
+char *dc_object_set_describe(const DcObjectSet *set);
 void dc_object_summary_print(const DcObjectSummary *summary);
 bool dc_object_summary_save_report(const DcObjectSummary *summary, const char *title, const char *path,
                                    GError **error);

@@ -161,7 +161,7 @@ DcTrajectory *dc_trajectory_load(const char *path, const DcVideo *video, GError 
     if (frame == video->frame_count && trajectory->tracked_count > 0)
         return g_steal_pointer(&trajectory);
     dc_fail(error, DC_ERROR_CONFLICT,
-            "%s: has %d frames, %d with a pose, but the video has %d; reconstruct it again", path, frame,
-            trajectory->tracked_count, video->frame_count);
+            "%s: lists %d of the video's %d frames, %d with a pose; reconstruct it again", path, frame,
+            video->frame_count, trajectory->tracked_count);
     return NULL;
 }

@@ -87,7 +87,7 @@ test("an object set is released the same each time, and verified", needsData, ()
   );
 });
 
-test("a saved model labels a new view, and a damaged one is refused", needsData, () => {
+test("a saved model labels new views and doubts a strange one; older, newer and damaged models", needsData, () => {
   const model = path.join(scratch(), "model");
   assertSchema("recognizer", runJson("depthcrowd", ["recognize", smallSet(), "--save", model]));
   const call = [
@@ -96,17 +96,26 @@ test("a saved model labels a new view, and a damaged one is refused", needsData,
     model,
     real("apple_4", "2_51_crop.png"),
     real("banana_1", "2_11_crop.png"),
+    real("cap_1", "2_1_crop.png"),
   ];
   const answers = runJson("depthcrowd", call);
   assertSchema("recognition", answers);
   assert.deepEqual(
-    answers.views.map((view) => view.label),
-    ["apple", "banana"],
+    answers.views.map((view) => view.known && view.label),
+    ["apple", "banana", false],
   );
   const bytes = fs.readFileSync(model, "latin1");
+  const { example_weights: _, ...header } = JSON.parse(bytes.slice(0, bytes.indexOf("\n")));
+  const [rows, columns] = header.matrices.pop();
+  const matrices = bytes.slice(bytes.indexOf("\n"), -4 * rows * columns);
+  fs.writeFileSync(model, JSON.stringify({ ...header, version: 1 }) + matrices, "latin1");
+  assert.deepEqual(
+    runJson("depthcrowd", call).views,
+    answers.views.map((view) => ({ ...view, known: null })),
+  );
   fs.writeFileSync(model, bytes.slice(0, -4), "latin1");
   refused("depthcrowd", call, /damaged or cut short/);
-  fs.writeFileSync(model, bytes.replace('"version":1', '"version":2'), "latin1");
+  fs.writeFileSync(model, bytes.replace('"version":2', '"version":3'), "latin1");
   refused("depthcrowd", call, /newer/);
 });
 
@@ -117,6 +126,7 @@ test("the table has every classifier and feature set, whatever the thread count"
   const results = runJson("depthcrowd", [...call, "--threads", 1, "-o", report]);
   assertSchema("recognition", results);
   assert.deepEqual(runJson("depthcrowd", [...call, "--threads", 3]), results);
+  assert.deepEqual(results.protocols.category.left_out, ["banana_1"]);
   const tested = Object.values(results.protocols).map((protocol) => [
     protocol.trials,
     protocol.results.length,
@@ -139,6 +149,8 @@ test("the table has every classifier and feature set, whatever the thread count"
     "produce",
   ];
   assert.match(run("depthcrowd", ["recognize", set, ...coarse]), /1 produce +3 +\.\n +2 ball +\. +2\n/);
+  fs.rmSync(path.join(set, "apple_3_4_1_maskcrop.png"));
+  assert.match(run("depthcrowd", ["recognize", set, ...coarse]), /Left out, .* 1, 2 and 4 \(or 3\): apple_3\n/);
   refused("depthcrowd", ["recognize", set, "--protocol", "category"], /two categories of 3 objects/);
 });
 

@@ -14,7 +14,7 @@ $(BUILD)/test/fuzz/video: $(call objects_of,$(addprefix dataset-tools/video/,vid
 $(BUILD)/test/fuzz/objects: $(call objects_of,$(addprefix dataset-tools/objects/,views.c crop.c hierarchy.c \
 	wordnet.c recognize/protocol.c turntable/sequence.c))
 $(BUILD)/test/fuzz/recognizer: $(call objects_of,$(addprefix dataset-tools/objects/recognize/,model_file.c \
-	classifier.c encoder.c forest.c svm.c matrix.c kernels.c kernels_vec.c))
+	classifier.c examples.c encoder.c forest.c svm.c matrix.c kernels.c kernels_vec.c))
 
 .PHONY: fuzz-programs
 fuzz-programs: $(call programs_in,tests/fuzz)

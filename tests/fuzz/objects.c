@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *listed = g_build_filename(folder, "testinstance_ids.txt", NULL);
     g_setenv("WNSEARCHDIR", folder, true);
     GError *error = NULL;
-    g_autoptr(GPtrArray) sequences = dc_sequences_open(folder, 0, &error);
+    g_autoptr(GPtrArray) sequences = dc_sequences_open(folder, 0, 0, &error);
     expect_one_of(sequences, &error);
     g_autoptr(GPtrArray) trials = dc_trials_file_read(listed, &error);
     expect_one_of(trials, &error);

@@ -18,5 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(DcMatrix) features = dc_matrix_new(1, dc_block_start(DC_BLOCK_COUNT));
     if (model)
         dc_matrix_free(dc_classifier_score(&model->classifier, features));
+    if (model && model->examples)
+        dc_examples_include(model->examples, model->example_weights, features, 0, 0);
     return 0;
 }

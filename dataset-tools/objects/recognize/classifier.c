@@ -15,6 +15,21 @@ void dc_classifier_clear(DcClassifier *classifier)
     g_clear_pointer(&classifier->parameters, dc_matrix_free);
 }
 
+int dc_group_end(const DcLabelled *views, int count, int first)
+{
+    int end = first;
+    while (end < count && views[end].group == views[first].group)
+        end++;
+    return end;
+}
+
+void dc_spread_rows(int first, int end, int most, GArray *rows)
+{
+    size_t count = MIN(most, end - first);
+    for (size_t i = 0; i < count; i++)
+        g_array_append_val(rows, (int){first + (int)((2 * i + 1) * (end - first) / (2 * count))});
+}
+
 float *dc_balance_views(const DcLabelled *views, int count)
 {
     int objects = 0, classes = 0;

@@ -42,6 +42,11 @@ DcMatrix *dc_classifier_score(const DcClassifier *classifier, const DcMatrix *fe
 /* Whether one that was read from a file is safe to use. */
 bool dc_classifier_is_sound(const DcClassifier *classifier);
 
+/* The row after the group that starts at `first`. */
+int dc_group_end(const DcLabelled *views, int count, int first);
+/* Appends up to `most` rows (int), evenly spread from `first` up to `end`. */
+void dc_spread_rows(int first, int end, int most, GArray *rows);
+
 /* For each view, with a mean of 1: classes count alike, and so do the objects of a class. */
 float *dc_balance_views(const DcLabelled *views, int count);
 

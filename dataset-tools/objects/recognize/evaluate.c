@@ -63,8 +63,8 @@ static int class_of(const Study *study, int row)
     return study->instances ? view->instance : view->category;
 }
 
-/* Returns the number of objects that take part. */
-static int name_classes(Study *study)
+/* Sets `takes_part` by object. */
+static void name_classes(Study *study, bool *takes_part)
 {
     const DcObjectSet *set = study->sample->set;
     const DcTrial *trial = &g_array_index(study->trials, DcTrial, 0);
@@ -72,13 +72,11 @@ static int name_classes(Study *study)
     for (guint i = 0; i < trial->train->len + trial->test->len; i++)
         used[i < trial->train->len ? g_array_index(trial->train, int, i)
                                    : g_array_index(trial->test, int, i - trial->train->len)] = true;
-    int objects = 0;
-    for (int row = 0, last = -1; row < (int)study->sample->views->len; row++) {
+    for (int row = 0; row < (int)study->sample->views->len; row++) {
         const DcView *view = dc_measured_view(study->sample, row);
-        if (!used[row] || view->instance == last)
+        if (!used[row] || takes_part[view->instance])
             continue;
-        last = view->instance;
-        objects++;
+        takes_part[view->instance] = true;
         const char *name = study->options->groups ? study->options->groups[view->category]
                            : study->instances     ? set->instances.names[view->instance]
                                                   : set->categories.names[view->category];
@@ -87,7 +85,6 @@ static int name_classes(Study *study)
             g_ptr_array_add(study->names, (char *)name);
         study->scored_as[class_of(study, row)] = (int)place;
     }
-    return objects;
 }
 
 static json_t *confusion_json(const int *counts, size_t size)
@@ -154,7 +151,9 @@ json_t *dc_study_run(DcProtocol protocol, const DcMeasured *sample, const GArray
     g_autofree int **answers = g_new0(int *, (size_t)trials->len *CELLS);
     Study study = {sample,    trials, options, dc_protocol_is_of_instances(protocol),
                    scored_as, names,  answers, progress};
-    int objects = name_classes(&study);
+    const DcNames *objects = &sample->set->instances;
+    g_autofree bool *takes_part = g_new0(bool, objects->count);
+    name_classes(&study, takes_part);
     const DcTrial *first = &g_array_index(trials, DcTrial, 0);
     if (first->train->len <= SMALL_TRIAL && trials->len > 1)
         dc_parallel_for(trials->len, run_trial, &study, NULL);
@@ -162,7 +161,10 @@ json_t *dc_study_run(DcProtocol protocol, const DcMeasured *sample, const GArray
         for (size_t t = 0; t < trials->len; t++)
             run_trial(t, 0, &study, NULL);
 
-    json_t *classes = json_array(), *results = json_array();
+    json_t *classes = json_array(), *left_out = json_array(), *results = json_array();
+    for (int i = 0; i < objects->count; i++)
+        if (!takes_part[i])
+            json_array_append_new(left_out, json_string(objects->names[i]));
     for (guint i = 0; i < names->len; i++)
         json_array_append_new(classes, json_string(names->pdata[i]));
     for (int cell = 0; cell < CELLS; cell++)
@@ -170,7 +172,8 @@ json_t *dc_study_run(DcProtocol protocol, const DcMeasured *sample, const GArray
             json_array_append_new(results, score_cell(&study, cell));
     for (size_t i = 0; i < (size_t)trials->len * CELLS; i++)
         g_free(answers[i]);
-    return json_pack("{ss si si si so so}", "title", dc_protocol_titles[protocol], "trials", trials->len,
-                     "objects", objects, "views", first->train->len + first->test->len, "classes", classes,
+    return json_pack("{ss si si si so so so}", "title", dc_protocol_titles[protocol], "trials", trials->len,
+                     "objects", objects->count - (int)json_array_size(left_out), "views",
+                     first->train->len + first->test->len, "classes", classes, "left_out", left_out,
                      "results", results);
 }

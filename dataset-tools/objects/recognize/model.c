@@ -33,6 +33,8 @@ DcRecognizer *dc_recognizer_train(const DcMeasured *sample, bool instances, DcCl
     float weights[DC_BLOCK_COUNT];
     dc_tune_weights(&training, cues, kind != DC_LINEAR_SVM, weights);
     model->classifier = dc_classifier_train(kind, &training, weights);
+    dc_tune_weights(&training, cues, true, model->example_weights);
+    model->examples = dc_examples_choose(&training, model->example_weights);
     return model;
 }
 
@@ -48,10 +50,13 @@ void dc_recognizer_label(const DcRecognizer *model, const DcMeasured *sample, js
         float score = dc_row(scores, row)[best];
         dc_row(scores, row)[best] = -INFINITY;
         int second = dc_row_largest(scores, row);
-        json_array_append_new(answers,
-                              json_pack("{ss sO so sO so}", "view", name, "label",
-                                        json_array_get(model->labels, best), "score", dc_json_number(score),
-                                        "second", json_array_get(model->labels, second), "second_score",
-                                        dc_json_number(dc_row(scores, row)[second])));
+        json_t *known = model->examples ? json_boolean(dc_examples_include(
+                                              model->examples, model->example_weights, features, row, best))
+                                        : json_null();
+        json_array_append_new(answers, json_pack("{ss sO so so sO so}", "view", name, "label",
+                                                 json_array_get(model->labels, best), "known", known, "score",
+                                                 dc_json_number(score), "second",
+                                                 json_array_get(model->labels, second), "second_score",
+                                                 dc_json_number(dc_row(scores, row)[second])));
     }
 }

@@ -1,6 +1,7 @@
 /* A trained recognizer. Its file is one line of JSON (schemas/recognizer.schema.json), followed by the
  * matrices that the line lists, row by row, as little-endian 32-bit floats. */
 #pragma once
+#include "dataset-tools/objects/recognize/examples.h"
 #include "dataset-tools/objects/recognize/protocol.h"
 #include "lib/core/json.h"
 
@@ -8,6 +9,8 @@ typedef struct {
     json_t *labels; /* a name for each class */
     DcEncoder encoder;
     DcClassifier classifier;
+    float example_weights[DC_BLOCK_COUNT];
+    DcMatrix *examples; /* NULL in a file of version 1 */
 } DcRecognizer;
 
 /* Learns from all the views. */

@@ -2,15 +2,19 @@
 
 #define FORMAT "depthcrowd-recognizer"
 #define MAX_BYTES ((size_t)4 << 30)
-enum { MATRICES = 6, MAX_SIDE = 1 << 24 };
+enum { VERSION = 2, MATRICES = 7, MAX_SIDE = 1 << 24 };
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 static DcMatrix **matrix_of(const DcRecognizer *model, size_t index)
 {
-    DcMatrix *const *all[MATRICES] = {&model->encoder.spin_basis, &model->encoder.sift_basis,
-                                      &model->encoder.textons,    &model->encoder.standard,
-                                      &model->classifier.anchors, &model->classifier.parameters};
+    DcMatrix *const *all[MATRICES] = {&model->encoder.spin_basis,
+                                      &model->encoder.sift_basis,
+                                      &model->encoder.textons,
+                                      &model->encoder.standard,
+                                      &model->classifier.anchors,
+                                      &model->classifier.parameters,
+                                      &model->examples};
     return (DcMatrix **)all[index];
 }
 
@@ -21,20 +25,28 @@ void dc_recognizer_free(DcRecognizer *model)
     json_decref(model->labels);
     dc_encoder_clear(&model->encoder);
     dc_classifier_clear(&model->classifier);
+    dc_matrix_free(model->examples);
     g_free(model);
+}
+
+static json_t *json_of_weights(const float weights[DC_BLOCK_COUNT])
+{
+    json_t *json = json_object();
+    for (DcBlock block = 0; block < DC_BLOCK_COUNT; block++)
+        json_object_set_new(json, dc_block_names[block], json_real(weights[block]));
+    return json;
 }
 
 json_t *dc_recognizer_describe(const DcRecognizer *model)
 {
-    json_t *weights = json_object(), *shapes = json_array();
-    for (DcBlock block = 0; block < DC_BLOCK_COUNT; block++)
-        json_object_set_new(weights, dc_block_names[block], json_real(model->classifier.weights[block]));
+    json_t *shapes = json_array();
     for (size_t i = 0; i < MATRICES; i++)
         json_array_append_new(
             shapes, json_pack("[ii]", (*matrix_of(model, i))->rows, (*matrix_of(model, i))->columns));
-    return json_pack("{ss si ss sO so so}", "format", FORMAT, "version", 1, "classifier",
-                     dc_classifier_names[model->classifier.kind], "labels", model->labels, "weights", weights,
-                     "matrices", shapes);
+    return json_pack("{ss si ss sO so so so}", "format", FORMAT, "version", VERSION, "classifier",
+                     dc_classifier_names[model->classifier.kind], "labels", model->labels, "weights",
+                     json_of_weights(model->classifier.weights), "example_weights",
+                     json_of_weights(model->example_weights), "matrices", shapes);
 }
 
 bool dc_recognizer_save(const DcRecognizer *model, const char *path, GError **error)
@@ -54,20 +66,27 @@ bool dc_recognizer_save(const DcRecognizer *model, const char *path, GError **er
     return dc_output_commit(output, error);
 }
 
+static bool read_weights(const json_t *json, float weights[DC_BLOCK_COUNT])
+{
+    for (DcBlock block = 0; block < DC_BLOCK_COUNT; block++) {
+        double weight = json_number_value(json_object_get(json, dc_block_names[block]));
+        if (!(weight >= 0 && weight < 1e6))
+            return false;
+        weights[block] = (float)weight;
+    }
+    return true;
+}
+
 static bool read_header(DcRecognizer *model, const json_t *header)
 {
     DcClassifier *classifier = &model->classifier;
     model->labels = json_incref(json_object_get(header, "labels"));
     classifier->class_count = (int)json_array_size(model->labels);
-    bool valid = classifier->class_count >= 2;
+    bool valid = classifier->class_count >= 2 &&
+                 read_weights(json_object_get(header, "weights"), classifier->weights) &&
+                 read_weights(json_object_get(header, "example_weights"), model->example_weights);
     for (int i = 0; i < classifier->class_count; i++)
         valid = valid && json_is_string(json_array_get(model->labels, i));
-    for (DcBlock block = 0; block < DC_BLOCK_COUNT; block++) {
-        double weight =
-            json_number_value(json_object_get(json_object_get(header, "weights"), dc_block_names[block]));
-        valid = valid && weight >= 0 && weight < 1e6;
-        classifier->weights[block] = valid ? (float)weight : 0;
-    }
     const char *kind = json_string_value(json_object_get(header, "classifier"));
     while (classifier->kind < DC_CLASSIFIER_COUNT &&
            g_strcmp0(kind, dc_classifier_names[classifier->kind]) != 0)
@@ -75,13 +94,15 @@ static bool read_header(DcRecognizer *model, const json_t *header)
     return valid && classifier->kind < DC_CLASSIFIER_COUNT;
 }
 
-static bool read_matrices(DcRecognizer *model, const json_t *shapes, const char *data, size_t size)
+static bool read_matrices(DcRecognizer *model, const json_t *header, const char *data, size_t size)
 {
+    const json_t *shapes = json_object_get(header, "matrices");
+    size_t count = json_integer_value(json_object_get(header, "version")) == 1 ? MATRICES - 1 : MATRICES;
     const int expected[][2] = {{DC_SPIN_COMPONENTS, DC_MATCH_LENGTH},
                                {DC_SIFT_COMPONENTS, DC_MATCH_LENGTH},
                                {DC_TEXTURE_FILTERS, DC_TEXTONS},
                                {2, dc_block_start(DC_BLOCK_COUNT)}};
-    for (size_t i = 0; i < MATRICES; i++) {
+    for (size_t i = 0; i < count; i++) {
         int rows, columns;
         if (json_unpack(json_array_get(shapes, i), "[ii]", &rows, &columns) != 0 || rows < 0 || columns < 1 ||
             MAX(rows, columns) > MAX_SIDE || (size_t)rows * columns > size / sizeof(float) ||
@@ -103,12 +124,12 @@ DcRecognizer *dc_recognizer_parse(const char *path, const char *data, size_t siz
         dc_fail(error, DC_ERROR_FORMAT, "%s is not a model from `depthcrowd recognize --save`", path);
         return NULL;
     }
-    if (!dc_json_check_format(header, path, FORMAT, 1, error))
+    if (!dc_json_check_format(header, path, FORMAT, VERSION, error))
         return NULL;
     g_autoptr(DcRecognizer) model = g_new0(DcRecognizer, 1);
-    if (read_header(model, header) &&
-        read_matrices(model, json_object_get(header, "matrices"), end + 1, size - (end + 1 - data)) &&
-        dc_classifier_is_sound(&model->classifier))
+    if (read_header(model, header) && read_matrices(model, header, end + 1, size - (end + 1 - data)) &&
+        dc_classifier_is_sound(&model->classifier) &&
+        (!model->examples || dc_examples_are_sound(model->examples)))
         return g_steal_pointer(&model);
     dc_fail(error, DC_ERROR_FORMAT, "%s is damaged or cut short; copy or train it again", path);
     return NULL;

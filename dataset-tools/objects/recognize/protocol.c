@@ -132,8 +132,8 @@ static bool add_listed_trials(Plan *plan, const char *path, GError **error)
         for (char **name = listed->pdata[t]; *name; name++, total++)
             absent += find_object(plan, *name) < 0;
     if (absent)
-        dc_note("note: %d of the %d test objects in %s are absent or in too small a category, so %s", absent,
-                total, path,
+        dc_note("note: %s: test objects that are absent or in too small a category: %d of %d, so %s", path,
+                absent, total,
                 plan->options->trials_file ? "its trials run without them" : "trials are drawn at random");
     for (guint t = 0; (!absent || plan->options->trials_file) && t < listed->len; t++) {
         g_autofree bool *tested = g_new0(bool, plan->object_count);

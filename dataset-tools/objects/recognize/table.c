@@ -1,8 +1,9 @@
 /* Results as text and as a page. */
 #include "dataset-tools/objects/recognize/evaluate.h"
 #include "dataset-tools/report/report.h"
+#include "lib/core/plural.h"
 
-enum { WIDEST_TEXT_MATRIX = 20, WIDEST_PAGE_MATRIX = 60, MOST_CONFUSIONS = 20 };
+enum { WIDEST_TEXT_MATRIX = 20, WIDEST_PAGE_MATRIX = 60, MOST_CONFUSIONS = 20, MOST_PRINTED_NAMES = 6 };
 
 static const char *const classifier_titles[] = {"Linear SVM", "Kernel SVM", "Random forest",
                                                 "Nearest neighbour"};
@@ -36,12 +37,33 @@ static char *cell_text(const json_t *cell)
 
 static char *extent_text(const json_t *protocol)
 {
+    size_t classes = json_array_size(json_object_get(protocol, "classes"));
     json_int_t trials = json_integer_value(json_object_get(protocol, "trials"));
-    return g_strdup_printf("%zu classes, %lld objects, %lld views, %lld trial%s",
-                           json_array_size(json_object_get(protocol, "classes")),
-                           json_integer_value(json_object_get(protocol, "objects")),
-                           json_integer_value(json_object_get(protocol, "views")), trials,
-                           trials == 1 ? "" : "s");
+    return g_strdup_printf(
+        "%lld %s, %lld objects, %lld views, %lld %s", DC_COUNTED(classes, "class", "classes"),
+        json_integer_value(json_object_get(protocol, "objects")),
+        json_integer_value(json_object_get(protocol, "views")), DC_COUNTED(trials, "trial", "trials"));
+}
+
+/* NULL if every object takes part. */
+static char *left_out_text(const char *name, const json_t *protocol, size_t most_names)
+{
+    const json_t *objects = json_object_get(protocol, "left_out");
+    size_t count = json_array_size(objects);
+    if (!count)
+        return NULL;
+    DcProtocol kind = 0;
+    while (!g_str_equal(name, dc_protocol_names[kind]))
+        kind++;
+    GString *text = g_string_new("Left out, for want of ");
+    g_string_append(text, dc_protocol_is_of_instances(kind)
+                              ? "masked views in videos 1, 2 and 4 (or 3): "
+                              : "masks or of others in their category (see --min-objects): ");
+    for (size_t i = 0; i < MIN(count, most_names); i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "", json_string_value(json_array_get(objects, i)));
+    if (count > most_names)
+        g_string_append_printf(text, " and %zu more", count - most_names);
+    return g_string_free(text, false);
 }
 
 typedef struct {
@@ -130,6 +152,9 @@ void dc_study_print(const json_t *results)
             }
             putchar('\n');
         }
+        g_autofree char *left_out = left_out_text(name, protocol, MOST_PRINTED_NAMES);
+        if (left_out)
+            printf("\n  %s\n", left_out);
         print_confusion(confusion_of(protocol));
         putchar('\n');
     }
@@ -210,6 +235,9 @@ bool dc_study_save_report(const json_t *results, const char *title, const char *
             }
         }
         dc_report_end_table(report);
+        g_autofree char *left_out = left_out_text(name, protocol, G_MAXSIZE);
+        if (left_out)
+            dc_report_paragraph(report, "%s.", left_out);
         add_confusion(report, confusion_of(protocol));
     }
     return dc_report_save(report, path, error);

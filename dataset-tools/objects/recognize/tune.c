@@ -18,28 +18,18 @@ typedef struct {
     bool gaussian;
 } Tuner;
 
-static int group_end(const DcLabelled *views, int count, int first)
-{
-    int end = first;
-    while (end < count && views[end].group == views[first].group)
-        end++;
-    return end;
-}
-
 /* The same number from each group, evenly spread. Of a large set, only every so many classes. */
 static GArray *sample_rows(const DcTraining *training)
 {
     int rows = training->features->rows, groups = 0;
-    for (int i = 0; i < rows; i = group_end(training->views, rows, i))
+    for (int i = 0; i < rows; i = dc_group_end(training->views, rows, i))
         groups++;
     int quota = MAX(SAMPLE / MAX(groups, 1), MIN_OF_GROUP), thinning = groups * quota / MAX_SAMPLE + 1;
     GArray *sample = g_array_new(false, false, sizeof(int));
     for (int first = 0, end; first < rows; first = end) {
-        end = group_end(training->views, rows, first);
-        int count = MIN(quota, end - first);
-        for (int i = 0; training->views[first].label % thinning == 0 && i < count; i++)
-            g_array_append_val(
-                sample, (int){first + (int)((2 * (size_t)i + 1) * (end - first) / (2 * (size_t)count))});
+        end = dc_group_end(training->views, rows, first);
+        if (training->views[first].label % thinning == 0)
+            dc_spread_rows(first, end, quota, sample);
     }
     return sample;
 }
@@ -91,7 +81,7 @@ static double *held_out_losses(const Tuner *tuner, const float *weights)
     g_autoptr(DcMatrix) duals = dc_matrix_dots(tuner->targets, inverse);
     double *losses = g_new(double, tuner->count);
     for (int first = 0, end; first < tuner->count; first = end) {
-        end = group_end(tuner->views, tuner->count, first);
+        end = dc_group_end(tuner->views, tuner->count, first);
         int size = end - first;
         g_autoptr(DcMatrix) own = dc_matrix_new(size, size);
         g_autoptr(DcMatrix) own_duals = dc_matrix_new(tuner->class_count, size);

@@ -11,9 +11,9 @@ typedef struct {
     int video;         /* 0 likewise */
 } DcSequence;
 
-/* An array of DcSequence pointers: one for each video in the folder. A `focal_length` of 0 takes the
- * recording's own. */
-GPtrArray *dc_sequences_open(const char *path, double focal_length, GError **error);
+/* An array of DcSequence pointers: one for each video in the folder. A `focal_length` or `depth_scale` of 0
+ * takes the recording's own. */
+GPtrArray *dc_sequences_open(const char *path, double focal_length, double depth_scale, GError **error);
 
 /* Fails unless both pictures have the size of `like`, which may be NULL. */
 bool dc_sequence_load(const DcSequence *sequence, int frame, const DcDepth *like, DcImage **color,
