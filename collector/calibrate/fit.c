@@ -99,8 +99,7 @@ static const char *fit_depth(Work *work, DcFit *fit)
         const double *doubt = work->deviations + DC_CAMERA_POSE + 3;
         if (!(fmax(doubt[0], doubt[1]) < most_baseline_deviation))
             return "the views leave the pose between the cameras open; turn the board further to each side, "
-                   "up and "
-                   "down, near and far";
+                   "up and down, near and far";
         fit->depth_views = errors.count;
         fit->rms_raw = errors.rms;
         return NULL;
@@ -155,8 +154,8 @@ bool dc_calibration_fit(const DcViews *views, DcFit *fit, GError **error)
     g_autofree DcObservation *seen = g_new0(DcObservation, count);
     g_autofree void *poses = g_new(double, (size_t)count *DC_POSE_PARAMETERS);
     for (int view = 0; view < count; view++) {
-        seen[view].corners = g_array_index(views->list, DcView, view).corners;
-        seen[view].raw = g_array_index(views->list, DcView, view).raw;
+        seen[view].corners = g_array_index(views->list, DcBoardView, view).corners;
+        seen[view].raw = g_array_index(views->list, DcBoardView, view).raw;
     }
     Work work = {.model = {views->board, views->width, views->height, seen, .corner_deviation = 0.2}};
     dc_model_priors(&work.model, work.prior_means, work.prior_deviations);

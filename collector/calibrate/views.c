@@ -7,19 +7,19 @@
 
 /* In pixels. Colour and depth are up to 17 ms apart, so a moving board would be in two places. */
 static const double still_within = 0.5, new_beyond = 25;
-enum { RAW_NO_READING = 2047 };
 
 static void clear_view(void *view)
 {
-    g_free(((DcView *)view)->corners);
-    dc_depth_free(((DcView *)view)->raw);
+    g_free(((DcBoardView *)view)->corners);
+    dc_depth_free(((DcBoardView *)view)->raw);
 }
 
 DcViews *dc_views_new(DcBoard board)
 {
     DcViews *views = g_new(DcViews, 1);
-    *views = (DcViews){
-        .board = board, .list = g_array_new(false, true, sizeof(DcView)), .own = dc_calibration_nominal()};
+    *views = (DcViews){.board = board,
+                       .list = g_array_new(false, true, sizeof(DcBoardView)),
+                       .own = dc_calibration_nominal()};
     g_array_set_clear_func(views->list, clear_view);
     return views;
 }
@@ -39,7 +39,7 @@ typedef struct {
     DcProgress *progress;
 } Job;
 
-static bool load_raw(const Job *job, const char *color_path, DcView *view, GError **error)
+static bool load_raw(const Job *job, const char *color_path, DcBoardView *view, GError **error)
 {
     g_autofree char *name = g_path_get_basename(color_path);
     *strrchr(name, '.') = '\0';
@@ -53,7 +53,7 @@ static bool load_raw(const Job *job, const char *color_path, DcView *view, GErro
         return false;
     bool is_raw = view->raw->width == DC_KINECT_WIDTH && view->raw->height == DC_KINECT_HEIGHT;
     for (int i = 0; is_raw && i < DC_KINECT_WIDTH * DC_KINECT_HEIGHT; i++)
-        is_raw = view->raw->mm[i] <= RAW_NO_READING;
+        is_raw = view->raw->mm[i] <= DC_KINECT_NO_READING;
     return is_raw ||
            dc_fail(error, DC_ERROR_FORMAT,
                    "%s: is not a Kinect's raw depth (640x480, values up to 2047); for the colour lens "
@@ -73,7 +73,7 @@ static bool read_view(size_t index, int worker, void *data, GError **error)
         return dc_fail(error, DC_ERROR_FORMAT,
                        "%s: is %dx%d, but the first picture is %dx%d; all must be alike", path, grey->width,
                        grey->height, job->views->width, job->views->height);
-    DcView *view = &g_array_index(job->views->list, DcView, index);
+    DcBoardView *view = &g_array_index(job->views->list, DcBoardView, index);
     view->corners = dc_board_find(grey, job->views->board, &job->others[index]);
     return !view->corners || load_raw(job, path, view, error);
 }
@@ -114,7 +114,7 @@ bool dc_views_read_folder(DcViews *views, const char *folder, GError **error)
     for (guint i = paths->len; i-- > 0;) {
         if (dc_board_corner_count(others[i]) > dc_board_corner_count(views->other))
             views->other = others[i];
-        if (!g_array_index(views->list, DcView, i).corners)
+        if (!g_array_index(views->list, DcBoardView, i).corners)
             g_array_remove_index(views->list, i);
     }
     return true;
@@ -135,7 +135,7 @@ static double distance_between(DcBoard board, const DcPoint *a, const DcPoint *b
 static bool is_new(const DcViews *views, const DcPoint *corners)
 {
     for (guint i = 0; i < views->list->len; i++)
-        if (distance_between(views->board, corners, g_array_index(views->list, DcView, i).corners) <
+        if (distance_between(views->board, corners, g_array_index(views->list, DcBoardView, i).corners) <
             new_beyond)
             return false;
     return true;
@@ -178,8 +178,8 @@ bool dc_views_watch(DcViews *views, DcSource *source, int wanted, GError **error
         bool is_photo = corners && dc_source_status(source).is_replay &&
                         (!before || distance_between(views->board, corners, before) > new_beyond);
         if ((is_still || is_photo) && is_new(views, corners)) {
-            DcView view = {g_memdup2(corners, dc_board_corner_count(views->board) * sizeof *corners),
-                           dc_depth_copy(frame->raw)};
+            DcBoardView view = {g_memdup2(corners, dc_board_corner_count(views->board) * sizeof *corners),
+                                dc_depth_copy(frame->raw)};
             g_array_append_val(views->list, view);
             announce(views->list->len, wanted);
         }

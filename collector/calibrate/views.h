@@ -8,13 +8,13 @@ enum { DC_MAX_VIEWS = 1000 };
 typedef struct {
     DcPoint *corners;
     DcDepth *raw; /* NULL where there is colour only */
-} DcView;
+} DcBoardView;
 
 typedef struct {
     DcBoard board;
     int width, height;
     int images;        /* that were searched */
-    GArray *list;      /* of DcView */
+    GArray *list;      /* of DcBoardView */
     DcBoard other;     /* the largest board of another size that was seen */
     DcCalibration own; /* what the camera was using; nominal for a folder */
 } DcViews;

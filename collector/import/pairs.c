@@ -20,6 +20,7 @@ typedef struct {
     GArray *colors, *depths; /* of Picture */
     char *false_depth;       /* why a file that is called depth cannot be used */
     GStringChunk *texts;     /* owns every string here */
+    size_t too_deep;         /* folders that were not looked into */
     GRegex *role_words, *timestamp;
 } Search;
 
@@ -91,8 +92,10 @@ static bool look_at(Search *search, const char *path, const char *group, int lev
         return dc_fail(error, DC_ERROR_NOT_FOUND, "%s: there is no such file or folder", path);
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
         return look_at_file(search, path, group, error);
-    if (level > MAX_LEVELS)
+    if (level > MAX_LEVELS) {
+        search->too_deep++;
         return true;
+    }
     g_autofree char *name = g_filename_display_basename(path);
     bool names_a_role = level == 0 || mentions(name, "colou?r|rgb|depth|image|img|photo");
     g_autofree char *inner = names_a_role ? g_strdup(group) : g_strconcat(group, "/", name, NULL);
@@ -174,6 +177,11 @@ static const Picture *find_color(const GArray *colors, GTree *by_time, const Pic
 
 static bool pair_up(const Search *search, DcDataset *dataset, GError **error)
 {
+    if (search->too_deep && search->depths->len == 0)
+        return dc_fail(error, DC_ERROR_LIMIT,
+                       "found no depth within %d folders down; name a folder nearer to it", MAX_LEVELS);
+    if (search->too_deep)
+        dc_dataset_remark(dataset, search->too_deep, "folders were left out for lying too deep");
     if (search->depths->len == 0 && search->false_depth)
         return dc_fail(
             error, DC_ERROR_FORMAT,

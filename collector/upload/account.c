@@ -71,15 +71,26 @@ static bool return_approved(const DcSpool *spool, GError **error)
     return ids != NULL;
 }
 
+/* Joining replaces a damaged account, but not one that a newer program wrote. */
+static bool may_replace(const DcSpool *spool, GError **error)
+{
+    g_autofree char *path = account_path(spool);
+    g_autoptr(json_t) stored = dc_json_load(path, MAX_BYTES, NULL);
+    return json_integer_value(json_object_get(stored, "version")) <= VERSION ||
+           dc_json_check_format(stored, path, FORMAT, VERSION, error);
+}
+
 json_t *dc_account_join(const DcSpool *spool, const char *link, GError **error)
 {
-    g_autoptr(DcClient) client = dc_client_new(link, error);
+    g_autoptr(DcClient) client = may_replace(spool, error) ? dc_client_new(link, error) : NULL;
     g_autoptr(json_t) account = client ? ask_server(client, error) : NULL;
     g_autoptr(DcSpoolLock) lock = account ? dc_spool_lock(spool, "account", error) : NULL;
     if (!lock)
         return NULL;
-    g_autoptr(json_t) before = dc_account_load(spool, NULL);
-    bool is_other = before && !g_str_equal(link_of(before), link_of(account));
+    g_autoptr(GError) unread = NULL;
+    g_autoptr(json_t) before = dc_account_load(spool, &unread);
+    bool is_other = before ? !g_str_equal(link_of(before), link_of(account))
+                           : !g_error_matches(unread, DC_ERROR, DC_ERROR_NOT_FOUND);
     return (!is_other || return_approved(spool, error)) && save(spool, account, error)
                ? g_steal_pointer(&account)
                : NULL;

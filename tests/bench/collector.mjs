@@ -1,13 +1,59 @@
 // usage: collector [SECONDS]
-// Conversion and registration beside OpenCV's, then a recording through the page, open in Chromium.
+// Each command at two sizes, conversion and registration beside OpenCV's, then a recording through the page, open in Chromium.
 import fs from "node:fs";
 import path from "node:path";
 import { chromium } from "playwright-core";
 import { COLLECT, kinect, listShots, replay, shotPath } from "../support/collector.mjs";
-import { build, data, readText, root, run, scratch, start } from "../support/harness.mjs";
+import { attempt, build, data, program, readText, root, run, scratch, start } from "../support/harness.mjs";
+import { colorPng, depthPng, startServer } from "../support/server.mjs";
 
 const lab = data("capture/dump-lab");
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+
+/** Small pictures, so that what grows with their number shows. Of 20 frames, named by time, one is taken. */
+async function timeCommands(shots) {
+  const scan = scratch({ "rgb/.keep": "", "depth/.keep": "" });
+  for (let shot = 0; shot < shots; shot++) {
+    const pictures = { rgb: colorPng(shot), depth: depthPng(0) };
+    for (let frame = 20 * shot; frame < 20 * shot + 20; frame++)
+      for (const [kind, lag] of Object.entries({ rgb: 0, depth: 0.01 }))
+        fs.writeFileSync(
+          path.join(scan, kind, `${(1.3e9 + frame / 30 + lag).toFixed(6)}.png`),
+          pictures[kind],
+        );
+  }
+  const server = await startServer(null);
+  const { token } = await server.invite("volunteer");
+  const spool = scratch();
+  const commands = {
+    join: ["join", `${server.url}volunteer#token=${token}`, "--crowd", "yes", "--publication", "yes"],
+    import: ["import", scan, "--scene", "hall", "--depth-scale", 1, "--every", 20],
+    review: ["review"],
+    export: ["export", "-o", path.join(scratch(), "dataset")],
+    approve: ["review", "--approve", "--all"],
+    upload: ["upload"],
+    sent: ["sent"],
+    withdraw: ["withdraw", "--all"],
+  };
+  try {
+    const cells = Object.entries(commands).map(([name, args]) => {
+      const { status, stderr } = attempt("time", [
+        "-f",
+        "%U %S %M",
+        program(COLLECT),
+        ...args,
+        "--spool",
+        spool,
+      ]);
+      if (status !== 0) throw new Error(stderr);
+      const [user, system, kilobytes] = stderr.trim().split("\n").at(-1).split(" ").map(Number);
+      return [name, `${(user + system).toFixed(2)} s, ${Math.round(kilobytes / 1024)} MB`];
+    });
+    return Object.fromEntries(cells);
+  } finally {
+    await server.stop();
+  }
+}
 
 function timeRegistration() {
   // OpenCV has no distortion for the depth camera, so both go without.
@@ -88,9 +134,11 @@ async function record(seconds) {
 }
 
 const seconds = Number(process.argv[2] ?? 120);
+console.log("CPU time and peak memory, by the number of shots");
+console.table({ 100: await timeCommands(100), 1000: await timeCommands(1000) });
 if (fs.existsSync(lab)) {
   timeRegistration();
   if (seconds > 0) await record(seconds);
 } else {
-  console.log("Skipped: this needs the real data.");
+  console.log("Skipped: the rest needs the real data.");
 }

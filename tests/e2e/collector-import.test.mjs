@@ -7,13 +7,17 @@ import { COLLECT, importPairs, listShots, readPng, shotPath } from "../support/c
 import {
   assertNear,
   assertSchema,
+  attempt,
   data,
   needsData,
+  program,
   readCsv,
   readJson,
+  readText,
   refused,
   run,
   runJson,
+  sanitized,
   scratch,
 } from "../support/harness.mjs";
 import { encodePng } from "../support/png.mjs";
@@ -158,6 +162,77 @@ test("import turns a photo, its depth and its intrinsics upright, and removes EX
   const turned = readPng(shotPath(spool, shot, "depth.png"));
   assert.deepEqual([turned.at(479, 0), turned.at(479, 639), turned.at(0, 0)], [1000, 1063, 5700]);
   assert.doesNotMatch(fs.readFileSync(shotPath(spool, shot, "color.jpg"), "latin1"), /Exif|Elm Road/);
+});
+
+test("the collector's limits hold under a cap on memory and time", () => {
+  // The sanitizers reserve more address space than any cap allows.
+  const caps = ["--cpu=20", ...(sanitized ? [] : [`--as=${2 ** 30}`]), program(COLLECT)];
+  const holds = (limit, command, message) => {
+    const [inside, past] = [limit, limit + 1].map((size) =>
+      attempt("prlimit", [...caps, ...command(size), "--spool", scratch()]),
+    );
+    assert.equal(inside.status, 0, inside.stderr);
+    assert.match(past.stderr, message);
+    assert.ok([1, 2].includes(past.status));
+  };
+  const pair = (folder, width = 16) =>
+    scratch({ [`${folder}c1.png`]: color(1, width, 1), [`${folder}d1.png`]: depth(1000, width, 1) });
+  const take = (folder, scene = "den") => ["import", folder, "--scene", scene, "--depth-scale", 1];
+  holds(80, (length) => take(pair(""), "é".repeat(length)), /at most 80 characters/);
+  holds(4, (levels) => take(pair("a/".repeat(levels))), /within 4 folders down/);
+  holds(16384, (width) => take(pair("", width)), /16384|16,384/);
+
+  const matrix = "K: [525, 0, 320, 0, 525, 240, 0, 0, 1]\n";
+  const use = (text) => ["use-calibration", path.join(scratch({ "rgb.yml": text }), "rgb.yml")];
+  holds(2 ** 20, (bytes) => use(matrix.padEnd(bytes, "#")), /rgb.yml.*(larger|limit)/);
+  holds(
+    16,
+    (levels) => use(`${matrix}a: ${"[".repeat(levels - 1)}${"]".repeat(levels - 1)}`),
+    /more than 16 deep/,
+  );
+});
+
+test("a hostile room name stays text in the list, the spool and the export", () => {
+  const names = ['<b>"a",b</b>', "=1+1", "../../up", "-rf", "居間 🛋", "two\nlines\x1b[2J"];
+  const spool = scratch();
+  for (const [i, name] of names.entries()) {
+    const folder = scratch({ "c1.png": color(i), "d1.png": depth(1000) });
+    run(COLLECT, ["import", folder, `--scene=${name}`, "--depth-scale", 1, "--spool", spool]);
+  }
+  const expected = [...names.slice(0, -1), "two lines [2J"];
+  assert.deepEqual(
+    listShots(spool).map(({ scene }) => scene),
+    expected,
+  );
+  const listed = run(COLLECT, ["review", "--spool", spool]);
+  for (const name of expected) assert.ok(listed.includes(`  ${name}  (`), name);
+
+  const parent = scratch();
+  run(COLLECT, ["export", "-o", path.join(parent, "d"), "--spool", spool]);
+  assert.doesNotMatch(readText(parent, "d/images.csv"), /,"?=1/);
+  const again = scratch();
+  run(COLLECT, ["import", path.join(parent, "d"), "--spool", again]);
+  assert.deepEqual(
+    listShots(again)
+      .map(({ scene }) => scene)
+      .sort(),
+    expected.sort(),
+  );
+});
+
+test("a spool's files from a newer version are refused and left as they are", () => {
+  const spool = scratch();
+  importPairs(spool, 1);
+  const [shot] = listShots(spool);
+  const newer = (format) => JSON.stringify({ format: `depthcrowd-${format}`, version: 2 });
+  fs.writeFileSync(shotPath(spool, shot, "shot.json"), newer("shot"));
+  assert.match(listShots(spool)[0].problem, /newer/);
+  fs.writeFileSync(path.join(spool, "account.json"), newer("account"));
+  refused(COLLECT, ["upload", "--spool", spool], /newer/);
+  refused(COLLECT, ["join", "--spool", spool], /newer/, { input: "" });
+  const calibration = path.join(scratch({ "k.json": newer("calibration") }), "k.json");
+  refused(COLLECT, ["use-calibration", calibration, "--spool", spool], /newer/);
+  assert.equal(readText(spool, "account.json"), newer("account"));
 });
 
 test("a shot that was being blacked out during a crash is restored, and no hidden copy stays", () => {

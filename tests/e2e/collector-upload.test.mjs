@@ -194,3 +194,11 @@ test("a waiting withdrawal whose link has ended is reported, not dropped in sile
   await collect(["withdraw", "--all"]);
   assert.equal((await sent())[0].state, "withdrawn");
 });
+
+test("joining over a damaged account returns approved shots to review", async (t) => {
+  const { spool, collect, invite } = await volunteer(t, 1);
+  await collect(APPROVE);
+  fs.writeFileSync(path.join(spool, "account.json"), "{");
+  await collect(["join", await invite("second"), "--crowd", "yes", "--publication", "yes"]);
+  assert.equal(listShots(spool)[0].tray, "review");
+});
