@@ -1,18 +1,21 @@
 #include "dataset-tools/inpaint/front.h"
 
 #include <math.h>
-#include <stdbool.h>
+#include <string.h>
 
 typedef double Vec __attribute__((vector_size(DC_VECTOR_BYTES), aligned(8), may_alias));
+typedef float Floats __attribute__((vector_size(DC_VECTOR_BYTES / 2), aligned(4), may_alias));
 
 /* A block of BLOCK columns fills eight registers. */
 enum { LANES = DC_VECTOR_BYTES / 8, VECS = DC_PANEL_ROWS / LANES, BLOCK = 8 / VECS };
 
 #define UNROLLED_FOR _Pragma("GCC unroll 8") for
 
+typedef enum { ON_DIAGONAL, BELOW_DIAGONAL, PAST_PIVOTS } Place;
+
 /* `own` points at the rows of the block's columns, within their panel. */
-static inline void eliminate_block(double *panel, const double *own, size_t first, size_t pivots,
-                                   double *inverses, bool on_diagonal)
+static inline __attribute__((always_inline)) void eliminate_block(double *panel, const double *own, size_t first, size_t pivots,
+                                   double *inverses, Place place)
 {
     Vec *columns = (Vec *)panel, block[BLOCK][VECS];
     UNROLLED_FOR (size_t c = 0; c < BLOCK; c++)
@@ -28,9 +31,9 @@ static inline void eliminate_block(double *panel, const double *own, size_t firs
         size_t k = first + c;
         UNROLLED_FOR (size_t v = 0; v < VECS; v++)
             columns[k * VECS + v] = block[c][v];
-        if (k >= pivots)
+        if (place == PAST_PIVOTS || k >= pivots)
             continue;
-        if (on_diagonal)
+        if (place == ON_DIAGONAL)
             inverses[k] = 1 / sqrt(own[k * DC_PANEL_ROWS + c]);
         double inverse = inverses[k];
         UNROLLED_FOR (size_t v = 0; v < VECS; v++)
@@ -41,10 +44,64 @@ static inline void eliminate_block(double *panel, const double *own, size_t firs
     }
 }
 
-void DC_ISA_SYMBOL(dc_front_eliminate)(double *front, size_t rows, size_t pivots, double *inverses)
+/* Column by column, so that blocks which follow each other are alike and independent. */
+static void eliminate(double *front, size_t rows, size_t pivots, double *inverses)
 {
-    for (size_t top = 0; top < rows; top += DC_PANEL_ROWS)
-        for (size_t first = 0; first < MIN(top + DC_PANEL_ROWS, rows); first += BLOCK)
-            eliminate_block(front + dc_front_at(top, 0), front + dc_front_at(first, 0), first, pivots,
-                            inverses, first >= top);
+    for (size_t first = 0; first < rows; first += BLOCK) {
+        const double *own = front + dc_front_at(first, 0);
+        size_t top = first - first % DC_PANEL_ROWS;
+        if (first >= pivots) {
+            for (; top < rows; top += DC_PANEL_ROWS)
+                eliminate_block(front + dc_front_at(top, 0), own, first, pivots, inverses, PAST_PIVOTS);
+            continue;
+        }
+        eliminate_block(front + dc_front_at(top, 0), own, first, pivots, inverses, ON_DIAGONAL);
+        while ((top += DC_PANEL_ROWS) < rows)
+            eliminate_block(front + dc_front_at(top, 0), own, first, pivots, inverses, BELOW_DIAGONAL);
+    }
 }
+
+static void keep(const double *front, size_t rows, size_t pivots, float *factor)
+{
+    for (size_t column = 0; column < pivots; column++) {
+        const double *from = front + dc_front_at(column - column % DC_PANEL_ROWS, column);
+        for (size_t panel = column / DC_PANEL_ROWS; panel < dc_front_panels(rows); factor += DC_PANEL_ROWS) {
+            UNROLLED_FOR (size_t v = 0; v < VECS; v++)
+                ((Floats *)factor)[v] = __builtin_convertvector(((const Vec *)from)[v], Floats);
+            from += ++panel * DC_PANEL_ROWS * DC_PANEL_ROWS;
+        }
+    }
+}
+
+static inline Vec widen(const float *values)
+{
+    Vec wide;
+    UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++)
+        wide[lane] = values[lane];
+    return wide;
+}
+
+static void substitute(const float *factor, size_t rows, size_t pivots, const double *inverses, double *x)
+{
+    for (size_t panel = dc_front_panels(pivots); panel-- > 0;) {
+        size_t top = panel * DC_PANEL_ROWS, length = (dc_front_panels(rows) - panel) * DC_PANEL_ROWS;
+        const float *columns = factor + dc_factor_size(rows, top);
+        double *own = x + top;
+        UNROLLED_FOR (int c = DC_PANEL_ROWS - 1; c >= 0; c--) {
+            if (top + c >= pivots)
+                continue;
+            const float *values = columns + c * length;
+            Vec sums[VECS] = {0};
+            for (size_t row = DC_PANEL_ROWS; row < length; row += DC_PANEL_ROWS)
+                UNROLLED_FOR (size_t v = 0; v < VECS; v++)
+                    sums[v] += widen(values + row + v * LANES) * ((Vec *)(own + row))[v];
+            double lanes[DC_PANEL_ROWS];
+            double rest = own[c] - dc_panel_sum(memcpy(lanes, sums, sizeof lanes));
+            UNROLLED_FOR (int row = DC_PANEL_ROWS - 1; row > c; row--)
+                rest -= values[row] * own[row];
+            own[c] = rest * inverses[top + c];
+        }
+    }
+}
+
+DcFrontKernels DC_ISA_SYMBOL(dc_front_kernels) = {eliminate, keep, substitute};

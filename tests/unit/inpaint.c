@@ -13,25 +13,39 @@ static DcDepth *random_holes(int width, int height, double missing)
     return depth;
 }
 
+enum { MAX_ROWS = 40 };
+typedef struct {
+    double lower[MAX_ROWS][MAX_ROWS], inverses[MAX_ROWS], x[MAX_ROWS];
+} Solved;
+
+static Solved solve(DcFrontKernels *kernels, const double *given, size_t rows, size_t pivots)
+{
+    Solved solved = {0};
+    g_autofree double *front = g_memdup2(given, dc_front_size(dc_front_panels(rows)) * sizeof *front);
+    g_autofree float *factor = g_new(float, dc_factor_size(rows, pivots));
+    kernels->eliminate(front, rows, pivots, solved.inverses);
+    for (size_t row = 0; row < rows; row++) {
+        solved.x[row] = given[dc_front_at(row, 0)];
+        for (size_t column = 0; column <= row; column++)
+            solved.lower[row][column] = front[dc_front_at(row, column)];
+    }
+    kernels->keep(front, rows, pivots, factor);
+    kernels->substitute(factor, rows, pivots, solved.inverses, solved.x);
+    return solved;
+}
+
 static void test_kernels_agree(void)
 {
-    for (size_t rows = 1; rows < 40; rows++) {
+    for (size_t rows = 1; rows < MAX_ROWS; rows++) {
         size_t size = dc_front_size(dc_front_panels(rows)), pivots = g_test_rand_int_range(0, (int)rows);
         g_autofree double *front = g_new0(double, size);
         for (size_t row = 0; row < rows; row++)
             for (size_t column = 0; column <= row; column++)
                 front[dc_front_at(row, column)] = g_test_rand_double() + (row == column ? (double)rows : 0);
-        g_autofree double *want = g_memdup2(front, size * sizeof *front);
-        double want_inverses[40] = {0};
-        dc_front_eliminate_scalar(want, rows, pivots, want_inverses);
+        Solved want = solve(&dc_front_kernels_scalar, front, rows, pivots);
         for (DcIsa isa = DC_ISA_BASE; isa <= dc_isa_best(); isa++) {
-            g_autofree double *got = g_memdup2(front, size * sizeof *front);
-            double inverses[40] = {0};
-            DC_ISA_PICK(dc_front_eliminate, isa)(got, rows, pivots, inverses);
-            g_assert_cmpmem(inverses, sizeof inverses, want_inverses, sizeof want_inverses);
-            for (size_t row = 0; row < rows; row++)
-                for (size_t column = 0; column <= row; column++)
-                    g_assert_cmpfloat(got[dc_front_at(row, column)], ==, want[dc_front_at(row, column)]);
+            Solved got = solve(DC_ISA_PICK(dc_front_kernels, isa), front, rows, pivots);
+            g_assert_cmpmem(&got, sizeof got, &want, sizeof want);
         }
     }
 }
