@@ -4,8 +4,10 @@
  * systems are independent. */
 #include "dataset-tools/inpaint/methods.h"
 #include "dataset-tools/inpaint/solver.h"
+#include "lib/core/workspace.h"
 
 #include <math.h>
+#include <wchar.h>
 
 static const double first_order_weight = 1e-4;
 
@@ -113,18 +115,27 @@ static bool fill_system(Work *work, DcSolver *solver, DcDepth *depth, GError **e
     return true;
 }
 
-bool dc_inpaint_curvature(DcDepth *depth, GError **error)
+/* Returns how many pixels are missing. */
+static int fill_grid(int *grid, int stride, const DcDepth *depth)
 {
-    int width = depth->width, height = depth->height, stride = width + MARGIN, missing = 0;
-    g_autofree int *cells = g_new0(int, (size_t)stride *(height + 2 * MARGIN));
-    int *grid = cells + MARGIN * stride;
-    for (int y = 0; y < height; y++) {
+    int width = depth->width, missing = 0;
+    for (int y = 0; y < depth->height; y++) {
         const uint16_t *row = depth->mm + y * width;
         for (int x = 0; x < width; x++) {
             grid[y * stride + x] = dc_depth_is_reading(row[x]) ? -row[x] : UNVISITED;
             missing += !dc_depth_is_reading(row[x]);
         }
     }
+    return missing;
+}
+
+bool dc_inpaint_curvature(DcDepth *depth, GError **error)
+{
+    int width = depth->width, height = depth->height, stride = width + MARGIN;
+    size_t bytes = sizeof(int) * stride * (height + 2 * MARGIN);
+    DcWorkspace cells = {0};
+    int *grid = (int *)memset(dc_workspace_reserve(&cells, bytes), 0, bytes) + MARGIN * stride;
+    int missing = fill_grid(grid, stride, depth);
 
     g_autofree DcCouplings *across = line_energy(width), *down = line_energy(height);
     g_autofree DcPixel *pixels = g_new(DcPixel, missing), *ordered = g_new(DcPixel, missing);
@@ -132,14 +143,13 @@ bool dc_inpaint_curvature(DcDepth *depth, GError **error)
     g_autoptr(GArray) tree = g_array_new(false, false, sizeof(DcSeparator));
     g_autoptr(DcSolver) solver = dc_solver_new();
     Work work = {{grid, stride, across, down, ordered, .tree = tree}, pixels, 0, holes};
-    for (int y = 0; y < height; y++) {
-        for (int x = 0; x < width; x++) {
-            if (grid[y * stride + x] != UNVISITED)
-                continue;
-            gather_system(&work, (DcPixel){(uint16_t)x, (uint16_t)y});
-            if (!fill_system(&work, solver, depth, error))
-                return false;
-        }
+    /* The C library searches for a wide character, which is the size of a cell, with vector instructions. */
+    const wchar_t *first = (wchar_t *)grid, *end = first + height * stride;
+    bool filled = true;
+    for (const wchar_t *cell = first; filled && (cell = wmemchr(cell, UNVISITED, end - cell));) {
+        gather_system(&work, (DcPixel){(uint16_t)((cell - first) % stride), (uint16_t)((cell - first) / stride)});
+        filled = fill_system(&work, solver, depth, error);
     }
-    return true;
+    dc_workspace_clear(&cells);
+    return filled;
 }
