@@ -15,8 +15,9 @@ static const double NEGLIGIBLE_BEND = 0.002, NEGLIGIBLE_READOUT = 0.1;
 static const double INDEPENDENT_RESIDUALS = 50;
 /* Robust weights make each step fall short. */
 static const double OVERSTEP = 1.7;
-/* A curve changes the scale of every turn, so its own error adds up along the path: it is kept small. */
-static const double MAX_CURVE = 0.005;
+/* A curve changes the scale of every turn, so its own error adds up along the path. A focal length that is 2%
+ * off passes for a curve of 0.005, and that of a depth camera which we register is seldom measured. */
+static const double MAX_CURVE = 0.03, MAX_DOUBTFUL_CURVE = 0.005;
 
 typedef struct {
     DcGraphEdge edge;
@@ -127,7 +128,8 @@ static void improve(Fit *fit, double flaws[FLAWS])
     for (int i = 0; i < FLAWS; i++)
         flaws[i] += OVERSTEP * step[i];
     flaws[READOUT] = CLAMP(flaws[READOUT], 0, 1);
-    flaws[DC_BEND_CURVE] = CLAMP(flaws[DC_BEND_CURVE], -MAX_CURVE, MAX_CURVE);
+    double most = fit->video->registration ? MAX_DOUBTFUL_CURVE : MAX_CURVE;
+    flaws[DC_BEND_CURVE] = CLAMP(flaws[DC_BEND_CURVE], -most, most);
     for (int i = 0; i < DC_BEND_TERMS; i++)
         fit->trajectory->bend[i] = (float)flaws[i];
     fit->trajectory->readout = flaws[READOUT] * fit->interval;
