@@ -53,8 +53,7 @@ static void count_edges(Pass *pass, const DcObject *object, const DcMark *marks,
         DcWorkerTally *worker = &pass->tally.workers[marks[i].worker];
         DcEdges weight = marks[i].weight * scale, error = marks[i].at - mean, noise = error - known->bias;
         DcEdges squared = weight * (noise * noise + variance);
-        worker->shift.weights += DC_SUMS_OF(weight);
-        worker->shift.errors += DC_SUMS_OF(weight * error);
+        dc_shift_add(&worker->shift, weight, weight * error);
         worker->squares += DC_SUMS_OF(squared * per_noise);
         worker->compared += real;
         class_squares += squared * known->precision;
@@ -76,17 +75,19 @@ static void count_gold(Pass *pass, const DcObject *object, const DcMark *marks, 
     DcEdges gold_variance = class->noise * object->difficulty; /* that of a typical worker */
     DcEdges variance = gold_variance + object->variance;
     DcEdges error = (truth->box - object->origin) / object->unit - object->mean;
-    DcEdges surprise = error - class->gold_centre;
+    DcEdges lengths = dc_edges_lengths(object->origin), scale = dc_offset_scale(pass->model, lengths);
+    DcEdges surprise = error - scale * class->gold_centre, offset = scale * class->offset;
     DcEdges weight = dc_edges_robust_weight(surprise * surprise / variance);
 
     pass->tally.classes[truth->class_number].gold_boxes++;
-    DcShift *shift = &pass->tally.classes[truth->class_number].to_gold;
-    DcEdges say = weight * class->noise / variance;
-    shift->weights += DC_SUMS_OF(say);
-    shift->errors += DC_SUMS_OF(say * error);
+    DcEdges say = weight * class->noise / variance, logs = dc_edges_log(lengths);
+    dc_shift_add(&pass->tally.classes[truth->class_number].to_gold, say * scale * scale, say * scale * error);
+    dc_shift_add(&pass->tally.gold_log_lengths, say, say * logs);
+    DcEdges slope = offset * (logs - pass->model->gold_log_lengths), pull_of_slope = weight * slope / variance;
+    dc_shift_add(&pass->tally.growth, pull_of_slope * slope, pull_of_slope * (error - offset));
 
     DcEdges pull = object->variance / (object->variance + gold_variance / weight);
-    count_edges(pass, object, marks, object->mean + pull * (error - class->offset),
+    count_edges(pass, object, marks, object->mean + pull * (error - offset),
                 (1 - pull) * object->variance, 1);
     count_names(pass, marks, object->count, truth->class_number, 1);
 }

@@ -156,11 +156,11 @@ static Belief belief_in(const DcObject *object, const DcMark *marks, const DcCro
     };
 }
 
-static DcEdges fused_edges(const DcObject *object, const DcClassParameters *class)
+static DcEdges fused_edges(const DcObject *object, const DcClassParameters *class, const DcCrowdModel *model)
 {
     DcEdges box = towards_usual_shape(object->origin + object->mean * object->unit,
                                       object->variance * object->unit * object->unit, class);
-    return box + class->offset * object->unit;
+    return box + class->offset * dc_offset_scale(model, dc_edges_lengths(object->origin)) * object->unit;
 }
 
 double dc_learned_judge(const DcCrowdHit *hit, const DcGroups *groups, const DcCrowdModel *model,
@@ -186,7 +186,7 @@ double dc_learned_judge(const DcCrowdHit *hit, const DcGroups *groups, const DcC
         Belief belief = belief_in(&object, marks, model);
         boxes[g] = (DcMergedBox){
             .box =
-                to_box(fused_edges(&object, dc_object_class(&object, marks, model)), hit, groups, g, model),
+                to_box(fused_edges(&object, dc_object_class(&object, marks, model), model), hit, groups, g, model),
             .class_id = marks[object.leader].class_id,
             .support = object.count,
             .confidence = confidence(&belief),

@@ -96,6 +96,7 @@ DcWorkerTraits dc_crowd_model_worker(const DcCrowdModel *model, int worker)
 
 void dc_crowd_model_offset(const DcCrowdModel *model, double offset[4])
 {
+    DcEdges scale = dc_offset_scale(model, DC_EDGES_ALL(DC_UNIT_LENGTH));
     for (int e = 0; e < 4; e++)
-        offset[e] = DC_UNIT_LENGTH * model->classes[0].offset[e];
+        offset[e] = DC_UNIT_LENGTH * scale[e] * model->classes[0].offset[e];
 }

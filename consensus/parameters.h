@@ -78,8 +78,27 @@ struct DcCrowdModel {
     DcClassParameters *classes;
     GHashTable *confusions; /* dc_confusion_key() to the float count of such boxes */
     float objects;          /* per HIT */
+    /* Offsets are those of a box with the gold's mean log lengths, and grow as this power of the lengths. */
+    DcEdges gold_log_lengths;
+    float offset_growth;
     double x_max, y_max;    /* of all votes: the least that the images can measure */
 };
+
+static inline DcEdges dc_edges_log(DcEdges lengths)
+{
+    float width = logf(lengths[0]), height = logf(lengths[1]);
+    return (DcEdges){width, height, width, height};
+}
+
+/* What offsets are multiplied by for a box of these lengths. */
+static inline DcEdges dc_offset_scale(const DcCrowdModel *model, DcEdges lengths)
+{
+    if (model->offset_growth == 0)
+        return DC_EDGES_ALL(1);
+    DcEdges logs = model->offset_growth * (dc_edges_log(lengths) - model->gold_log_lengths);
+    float across = expf(logs[0]), down = expf(logs[1]);
+    return (DcEdges){across, down, across, down};
+}
 
 static inline gpointer dc_confusion_key(int true_class, int drawn_class)
 {

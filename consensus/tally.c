@@ -7,6 +7,7 @@ static const float OFFSET_PRIOR = 10, CLASS_OFFSET_PRIOR = 30;
 static const double VARIANCE_PRIOR = 1, EDGE_VARIANCE_PRIOR = 10, SHAPE_PRIOR = 2;
 static const double RECALL_PRIOR = 4, FALSE_PRIOR = 4, SLIP_PRIOR = 1;
 static const double CLASS_PRIOR = 20, CROWD_PRIOR = 5;
+static const double GROWTH_PRIOR = 6, MIN_GROWTH = -0.25, MAX_GROWTH = 0.75;
 static const double MIN_GOLD_FOR_CENTRE = 5;
 /* Two ids that copy each other would otherwise look flawless and outweigh everyone. */
 static const double MIN_VARIANCE = 0.1, MAX_RECALL = 0.99;
@@ -160,6 +161,19 @@ static void update_class_offset(DcClassParameters *class, const DcClassTally *t,
     class->gold_centre = t->gold_boxes >= MIN_GOLD_FOR_CENTRE ? shift_mean(&t->to_gold) : any->gold_centre;
 }
 
+/* A maintainer may differ from the crowd by a margin of some pixels, by a share of the box, or in between:
+ * in units, those are the two bounds. One Gauss-Newton step. */
+static void update_growth(const DcTally *tally, DcCrowdModel *model)
+{
+    double weight = dc_edges_sum(DC_EDGES_OF(tally->growth.weights));
+    double pull = dc_edges_sum(DC_EDGES_OF(tally->growth.errors));
+    double growth = shrink(pull + weight * model->offset_growth, weight, 0, GROWTH_PRIOR);
+    model->offset_growth = (float)CLAMP(growth, MIN_GROWTH, MAX_GROWTH);
+    DcEdges logs = shift_mean(&tally->gold_log_lengths);
+    float width = (logs[0] + logs[2]) / 2, height = (logs[1] + logs[3]) / 2;
+    model->gold_log_lengths = (DcEdges){width, height, width, height};
+}
+
 static void update_classes(const DcTally *tally, DcCrowdModel *model)
 {
     DcClassTally all = sum_classes(tally, model->class_ids.count);
@@ -191,6 +205,7 @@ static void update_classes(const DcTally *tally, DcCrowdModel *model)
 DcEdges dc_tally_apply(const DcTally *tally, DcCrowdModel *model)
 {
     update_classes(tally, model);
+    update_growth(tally, model);
     update_habits(tally, model);
     for (int w = 1; w < model->worker_ids.count; w++) {
         const DcWorkerTally *t = &tally->workers[w];

@@ -13,6 +13,12 @@ typedef struct {
     DcEdgeSums weights, errors;
 } DcShift;
 
+static inline void dc_shift_add(DcShift *shift, DcEdges weight, DcEdges weighted_error)
+{
+    shift->weights += DC_SUMS_OF(weight);
+    shift->errors += DC_SUMS_OF(weighted_error);
+}
+
 typedef struct {
     DcShift shift;
     DcEdgeSums squares; /* in the class's variance */
@@ -35,6 +41,8 @@ typedef struct {
     DcWorkerTally *workers;
     DcClassTally *classes; /* number 0 takes the objects that nobody drew */
     GHashTable *confusions;
+    DcShift gold_log_lengths;
+    DcShift growth; /* a step for the model's offset_growth */
     double hits;
 } DcTally;
 

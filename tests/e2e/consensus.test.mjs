@@ -123,6 +123,20 @@ test("gold moves learned boxes, but not out of their image", () => {
   assert.deepEqual([comparison.gold_hits, comparison.gold_boxes], [11, 11]);
 });
 
+for (const [style, margin] of Object.entries({ "a share of the box": (side) => side / 10, "some pixels": () => 6 }))
+  test(`gold teaches a margin of ${style} for boxes of other sizes`, () => {
+    const sides = [40, 500, ...Array.from({ length: 30 }, (_, i) => 60 + 8 * i)];
+    const box = (side, by) => `cup,${100 - by},${100 - by},${100 + side + by},${100 + side + by}`;
+    const folder = scratch({
+      "votes.csv": lines(HEADER, ...sides.flatMap((side) => [`${side},ann,${box(side, -1)}`, `${side},bob,${box(side, 1)}`])),
+      "gold.csv": lines(BOXES, ...sides.slice(2).map((side) => `${side},${box(side, margin(side))}`)),
+    });
+    consensus(folder, "votes.csv", "--method=learned", "--gold=gold.csv", "-o", "boxes.csv");
+    const rows = readCsv(folder, "boxes.csv");
+    assert.equal(rows.length, sides.length);
+    for (const row of rows) assert.ok(Math.abs(100 - row.x_min - margin(row.image)) < 1, JSON.stringify(row));
+  });
+
 test("gold may be text files, read as the shared options say", () => {
   const folder = scratch({ "votes.csv": VOTES, "gold/a.txt": "0 100 100 100 200\n", "names.txt": "chair\n" });
   const options = ["--gold=gold", "--text-boxes=xywh", "--class-names=names.txt"];

@@ -21,6 +21,15 @@ for (const frame of ["scenes/depth/uw_0005.png", "video/kitchen/depth/000175.png
     assertMatchesReference(data(frame)),
   );
 
+test("a large hole between the nearest and farthest depths is filled within 1 mm", needsData, () => {
+  const frame = path.join(scratch(), "extreme.png");
+  const code = `d = np.zeros((120, 160), np.uint16)
+d[:2, :30], d[-2:, 100:], d[50:52, :2] = 1, 65534, 30000
+Image.fromarray(d).save(sys.argv[1])`;
+  python(code, frame);
+  assertMatchesReference(frame);
+});
+
 test("a frame of 90% holes is filled within 1 mm of the reference", needsData, () => {
   const frame = path.join(scratch(), "sparse.png");
   const code = `d = np.asarray(Image.open(sys.argv[1]))[::3, ::3].astype(np.uint16)
