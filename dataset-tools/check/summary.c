@@ -1,5 +1,7 @@
 #include "dataset-tools/check/summary.h"
 
+#include "lib/core/print.h"
+
 static json_int_t count_scenes(const DcDataset *dataset)
 {
     g_autoptr(GHashTable) scenes = g_hash_table_new(g_str_hash, g_str_equal);
@@ -51,7 +53,7 @@ static void print_count(const json_t *counts, const char *key, const char *label
 {
     json_int_t count = json_integer_value(json_object_get(counts, key));
     if (count || always)
-        printf("%-18s %" JSON_INTEGER_FORMAT "\n", label, count);
+        dc_print("%-18s %" JSON_INTEGER_FORMAT "\n", label, count);
 }
 
 void dc_counts_print(const json_t *counts)
@@ -67,13 +69,13 @@ void dc_counts_print(const json_t *counts)
     const char *name;
     json_t *value;
     json_object_foreach (json_object_get(counts, "classes"), name, value)
-        printf("  %-16s %" JSON_INTEGER_FORMAT "\n", name, json_integer_value(value));
+        dc_print("  %-16s %" JSON_INTEGER_FORMAT "\n", name, json_integer_value(value));
     json_object_foreach (json_object_get(counts, "splits"), name, value) {
-        printf("split %-12s", name);
+        dc_print("split %-12s", name);
         for (DcPart part = 0; part < DC_PART_COUNT; part++) {
             json_int_t count = json_integer_value(json_object_get(value, dc_part_names[part]));
             if (count || part != DC_PART_VAL)
-                printf("%s %" JSON_INTEGER_FORMAT " %s", part ? "," : "", count, dc_part_names[part]);
+                dc_print("%s %" JSON_INTEGER_FORMAT " %s", part ? "," : "", count, dc_part_names[part]);
         }
         putchar('\n');
     }

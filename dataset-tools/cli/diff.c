@@ -1,7 +1,8 @@
 #include "dataset-tools/release/diff.h"
 
 #include "dataset-tools/cli/reading.h"
-#include "dataset-tools/release/release.h"
+#include "dataset-tools/objects/views.h"
+#include "dataset-tools/release/package.h"
 #include "dataset-tools/release/sums.h"
 
 enum { USUAL_LINES = 50 };
@@ -22,14 +23,25 @@ static void operand_clear(Operand *operand)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Operand, operand_clear)
 
-/* Two releases are compared by their lists of hashes; anything else by the pictures themselves. */
+/* Two releases of scenes are compared by their lists of hashes; anything else by the pictures themselves. */
 static bool operand_open(Operand *operand, const char *path, bool by_sums, GError **error)
 {
-    if (!dc_looks_like_release(path))
-        return (operand->dataset = dc_reading_open(path, (DcOpenOptions){.skip_votes = true}, error));
-    return (operand->release = dc_release_open(path, by_sums, error)) &&
-           (operand->dataset = dc_release_tables(operand->release, error)) &&
-           (!by_sums || (operand->sums = dc_sums_load(operand->release->folder, error)));
+    if (dc_looks_like_release(path) && !(operand->release = dc_release_open(path, by_sums, error)))
+        return false;
+    bool of_objects = operand->release ? g_str_equal(dc_manifest_text(operand->release->manifest, "kind"), "objects")
+                                       : dc_is_object_set(path);
+    if (of_objects && by_sums) {
+        g_clear_pointer(&operand->release, dc_release_free);
+        if (!(operand->release = dc_release_open(path, false, error)))
+            return false;
+    }
+    const char *place = operand->release ? operand->release->folder : path;
+    if (of_objects)
+        return (operand->dataset = dc_diff_open_objects(place, error));
+    if (!operand->release)
+        return (operand->dataset = dc_reading_open(path, (DcOpenOptions){0}, error));
+    return (operand->dataset = dc_dataset_open_folder(place, &(DcOpenOptions){.quiet = true}, error)) &&
+           (!by_sums || (operand->sums = dc_sums_load(place, error)));
 }
 
 static bool run(const DcCall *call, GError **error)
@@ -39,6 +51,8 @@ static bool run(const DcCall *call, GError **error)
     if (!operand_open(&old, call->operands[0], by_sums, error) ||
         !operand_open(&new, call->operands[1], by_sums, error))
         return false;
+    if (g_str_equal(old.dataset->format, "objects") != g_str_equal(new.dataset->format, "objects"))
+        return dc_fail(error, DC_ERROR_USAGE, "one is a set of objects and the other a dataset of scenes");
     g_autoptr(json_t) diff =
         dc_diff((DcVersion){old.dataset, old.sums}, (DcVersion){new.dataset, new.sums}, error);
     if (diff && call->json)
@@ -54,7 +68,9 @@ static const DcCommand diff = {
     .usage = "OLD NEW",
     .summary = "List the images and boxes that were added, changed and withdrawn",
     .details = "OLD and NEW are releases, or datasets of any format. A box that moved, or got\n"
-               "another class or flag, counts as changed while it overlaps its old self by half.",
+               "another class or flag, counts as changed while it overlaps its old self by half.\n"
+"An image also changes with its files, columns and votes. In sets of turntable\n"
+"objects, the images are the views and the classes are the categories.",
     .examples = "depthcrowd diff releases/1.0 releases/1.1\ndepthcrowd diff releases/1.1 my-dataset --json",
     .min_operands = 2,
     .max_operands = 2,

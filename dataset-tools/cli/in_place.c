@@ -1,12 +1,7 @@
 #include "dataset-tools/cli/in_place.h"
 
 #include "dataset-tools/release/package.h"
-
-static bool has_entry(const DcDataset *dataset, const char *name)
-{
-    g_autofree char *path = g_build_filename(dataset->source, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
+#include "lib/dataset/reading.h"
 
 bool dc_check_writable_in_place(const DcDataset *dataset, GError **error)
 {
@@ -16,7 +11,7 @@ bool dc_check_writable_in_place(const DcDataset *dataset, GError **error)
             "%s: is a release, which is frozen; work on a copy made with: depthcrowd convert --to folder",
             dataset->source);
     if (dataset->depth_scale != 1 ||
-        !(has_entry(dataset, "images.csv") || has_entry(dataset, "intrinsics.txt")))
+        !(dc_folder_has(dataset->source, "images.csv") || dc_folder_has(dataset->source, "intrinsics.txt")))
         return dc_fail(
             error, DC_ERROR_FAILED,
             "%s: is not a dataset folder in millimetres; make one with: depthcrowd convert --to folder",

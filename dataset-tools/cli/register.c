@@ -1,8 +1,7 @@
 #include "dataset-tools/register/register.h"
 
+#include "dataset-tools/cli/reading.h"
 #include "lib/camera/import.h"
-#include "lib/core/command.h"
-#include "lib/dataset/open.h"
 
 static char **calibration_paths, *output, *scene, *household;
 static gboolean from_depth;
@@ -15,7 +14,7 @@ static bool run(const DcCall *call, GError **error)
         !dc_path_check_apart(output, call->operands[0], error) ||
         !dc_calibration_import((const char *const *)calibration_paths, &options.calibration, error))
         return false;
-    g_autoptr(DcDataset) dataset = dc_dataset_open(call->operands[0], &(DcOpenOptions){.quiet = true}, error);
+    g_autoptr(DcDataset) dataset = dc_reading_open(call->operands[0], (DcOpenOptions){.quiet = true}, error);
     g_autoptr(json_t) result = dataset ? dc_register_dataset(dataset, &options, output, error) : NULL;
     if (!result)
         return false;
@@ -39,7 +38,8 @@ static const DcCommand command = {
     .summary = "Align depth to colour with a better calibration",
     .details = "Depth is made again from depth-raw/. Where no image has that, depth/ is taken as\n"
                "the depth camera saw it, in millimetres or a Kinect's raw values, and is kept as\n"
-               "depth-raw/. Colour images and boxes do not change.\n\n"
+               "depth-raw/. Colour images and boxes do not change, and regions that were blacked\n"
+               "out get no depth.\n\n"
                "FILE is from depthcrowd-collect calibrate, RGBDemo, ROS, OpenCV or fakenect.\n"
                "What it does not say is taken from each image's own calibration.",
     .examples = "depthcrowd register export --calibration kinect.json --household h3 -o better\n"
@@ -55,6 +55,7 @@ static const DcCommand command = {
             {"household", 0, 0, G_OPTION_ARG_STRING, &household, "Only this household's images", "NAME"},
             {"from-depth", 0, 0, G_OPTION_ARG_NONE, &from_depth,
              "Use depth/, even if it is marked as aligned", NULL},
+            DC_READING_OPTIONS,
             {0},
         },
     .has_json = true,

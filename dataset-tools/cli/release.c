@@ -62,8 +62,7 @@ static void print_result(const DcCall *call, const json_t *manifest, const char 
 
 static bool cut(const DcCall *call, DcDataset *dataset, const DcRelease *source, GError **error)
 {
-    g_autofree char *whole = g_canonicalize_filename(output, NULL);
-    g_autofree char *parent = g_path_get_dirname(g_str_has_suffix(output, "/") ? whole : output);
+    g_autofree char *parent = dc_release_parent(output);
     g_autoptr(GPtrArray) siblings = dc_releases_in(parent);
     bool afresh = g_strcmp0(previous_path, "none") == 0;
     g_autoptr(DcRelease) named =
@@ -103,9 +102,8 @@ static bool cut_objects(const DcCall *call, const char *path, GError **error)
 static bool run(const DcCall *call, GError **error)
 {
     const char *path = call->operands[0];
-    DcOpenOptions options = {.keep_faults = true, .quiet = true};
     bool is_release = dc_looks_like_release(path);
-    if (!dc_option_require("-o DIR", output, error) || !dc_reading_options(&options, error) ||
+    if (!dc_option_require("-o DIR", output, error) ||
         (!(is_release && without) && !dc_option_require("--version V", about.version, error)) ||
         !dc_path_check_apart(output, path, error))
         return false;
@@ -118,7 +116,7 @@ static bool run(const DcCall *call, GError **error)
         about.version ? NULL : dc_version_next_patch(dc_manifest_text(source->manifest, "release"));
     about.version = patch ? patch : about.version;
 
-    g_autoptr(DcDataset) dataset = dc_dataset_open(source ? source->folder : path, &options, error);
+    g_autoptr(DcDataset) dataset = dc_reading_open(source ? source->folder : path, (DcOpenOptions){.keep_faults = true, .quiet = true}, error);
     if (!dataset)
         return false;
     dataset->source = dc_dataset_intern(dataset, path);

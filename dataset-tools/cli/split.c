@@ -1,6 +1,7 @@
 #include "dataset-tools/split/split.h"
 #include "dataset-tools/cli/in_place.h"
 #include "dataset-tools/cli/reading.h"
+#include "lib/core/print.h"
 
 enum { NOT_GIVEN = G_MININT };
 
@@ -28,16 +29,16 @@ static void print_row(json_t *splits, const char *class_name)
                                    count_in(part, class_name));
         g_string_append_printf(row, " %*s", 5 * (int)json_object_size(split), cell->str);
     }
-    printf("%-16s%s\n", class_name ? class_name : "images", row->str);
+    dc_print("%-16s%s\n", class_name ? class_name : "images", row->str);
 }
 
 static void print_table(const DcDataset *dataset, const json_t *summary)
 {
     json_t *splits = json_object_get(summary, "splits"), *split = NULL;
     const char *name = NULL;
-    printf("%-16s", json_object_get(json_object_get(splits, "1"), "val") ? "train/val/test" : "train/test");
+    dc_print("%-16s", json_object_get(json_object_get(splits, "1"), "val") ? "train/val/test" : "train/test");
     json_object_foreach (splits, name, split)
-        printf(" %*s", 5 * (int)json_object_size(split), name);
+        dc_print(" %*s", 5 * (int)json_object_size(split), name);
     putchar('\n');
     print_row(splits, NULL);
     for (int c = 0; c < dataset->class_count; c++)

@@ -1,6 +1,7 @@
 #include "dataset-tools/stats/stats.h"
 #include "dataset-tools/cli/reading.h"
 #include "dataset-tools/objects/summary.h"
+#include "lib/core/print.h"
 
 #include <math.h>
 
@@ -12,24 +13,24 @@ static struct {
 static void print_number(int width, int decimals, double value)
 {
     if (isnan(value))
-        printf(" %*s", width, "-");
+        dc_print(" %*s", width, "-");
     else
-        printf(" %*.*f", width, decimals, value);
+        dc_print(" %*.*f", width, decimals, value);
 }
 
 static void print_table(const DcStats *stats)
 {
     const DcDataset *dataset = stats->dataset;
-    printf("%d images, %u scenes, %zu boxes and %zu difficult ones\n", dataset->image_count,
+    dc_print("%d images, %u scenes, %zu boxes and %zu difficult ones\n", dataset->image_count,
            stats->sources[DC_SOURCE_SCENE]->len, stats->boxes, stats->difficult);
     if (stats->frame_depth.count)
-        printf("median distance %.2f m; %.1f%% of depth is missing\n", stats->frame_depth.median,
+        dc_print("median distance %.2f m; %.1f%% of depth is missing\n", stats->frame_depth.median,
                100 * stats->frame_missing.mean);
     if (dataset->class_count)
-        printf("\n%-18s  boxes difficult scenes  width height size (m) sd (m) missing %%\n", "class");
+        dc_print("\n%-18s  boxes difficult scenes  width height size (m) sd (m) missing %%\n", "class");
     for (int c = 0; c < dataset->class_count; c++) {
         const DcClassStats *study = &stats->classes[c];
-        printf("%-18s %6zu %9zu %6d", dataset->classes[study->class_index].name, study->boxes,
+        dc_print("%-18s %6zu %9zu %6d", dataset->classes[study->class_index].name, study->boxes,
                study->difficult, study->scenes);
         print_number(6, 0, study->width.median);
         print_number(6, 0, study->height.median);
@@ -39,7 +40,7 @@ static void print_table(const DcStats *stats)
         putchar('\n');
     }
     if (stats->implausible->len)
-        printf("\nBoxes of implausible size: %u. The report (-o) shows them, and --json lists them.\n",
+        dc_print("\nBoxes of implausible size: %u. The report (-o) shows them, and --json lists them.\n",
                stats->implausible->len);
 }
 

@@ -1,5 +1,6 @@
 #include "dataset-tools/release/release.h"
 #include "lib/core/command.h"
+#include "lib/core/print.h"
 
 static char *withdrawn_path;
 
@@ -39,17 +40,17 @@ static void print_one(const json_t *result)
     for (size_t f = 0; f < G_N_ELEMENTS(faults); f++) {
         const json_t *list = json_object_get(result, faults[f]);
         for (size_t i = 0; i < json_array_size(list); i++)
-            printf("%s: %s\n", faults[f], json_string_value(json_array_get(list, i)));
+            dc_print("%s: %s\n", faults[f], json_string_value(json_array_get(list, i)));
         if (json_array_size(list))
             g_string_append_printf(summary, ", %zu %s", json_array_size(list), faults[f]);
     }
     if (summary->len)
-        printf("%s: FAILED: version %s%s\n", path, version ? version : "unknown", summary->str);
+        dc_print("%s: FAILED: version %s%s\n", path, version ? version : "unknown", summary->str);
     else
-        printf("%s: ok: %s %s, %lld files\nfingerprint %s\n", path, dc_manifest_text(result, "name"), version,
+        dc_print("%s: ok: %s %s, %lld files\nfingerprint %s\n", path, dc_manifest_text(result, "name"), version,
                json_integer_value(json_object_get(result, "files")), dc_manifest_text(result, "fingerprint"));
     if (json_array_size(json_object_get(result, "withdrawn")))
-        printf("  to patch it: depthcrowd release %s --without %s -o NEW\n", path, withdrawn_path);
+        dc_print("  to patch it: depthcrowd release %s --without %s -o NEW\n", path, withdrawn_path);
 }
 
 /* A folder that is no release stands for the releases in it. */

@@ -1,5 +1,7 @@
 #include "dataset-tools/eval/results.h"
 
+#include "lib/core/print.h"
+
 #include <math.h>
 
 double dc_eval_ap(const DcEvaluation *evaluation, int class_index)
@@ -116,16 +118,16 @@ json_t *dc_eval_json(const DcEvalResults *results)
 static void print_number(double value)
 {
     if (isnan(value))
-        printf("  %9s", "-");
+        dc_print("  %9s", "-");
     else
-        printf("  %9.6f", value);
+        dc_print("  %9.6f", value);
 }
 
 static void print_row(const DcEvalResults *results, int width, const char *name, int class_index)
 {
     const DcEvaluation *first = results->runs[0].evaluation;
     DcSpread ap = dc_eval_spread(results, class_index);
-    printf("%s%*s", name, width - (int)g_utf8_strlen(name, -1), "");
+    dc_print("%s%*s", name, width - (int)g_utf8_strlen(name, -1), "");
     print_number(ap.mean);
     if (results->run_count > 1) {
         print_number(ap.deviation);
@@ -133,7 +135,7 @@ static void print_row(const DcEvalResults *results, int width, const char *name,
             print_number(dc_eval_ap(results->runs[i].evaluation, class_index));
     } else if (class_index != DC_EVAL_MEAN) {
         const DcClassScore *score = class_index < 0 ? &first->pooled : &first->classes[class_index];
-        printf("  %9zu  %9zu  %9zu", score->truths, score->true_positives, score->false_positives);
+        dc_print("  %9zu  %9zu  %9zu", score->truths, score->true_positives, score->false_positives);
     }
     putchar('\n');
 }
@@ -144,13 +146,13 @@ void dc_eval_print(const DcEvalResults *results)
     int width = (int)sizeof "ap_medium";
     for (int i = 0; i < first->class_count; i++)
         width = MAX(width, (int)g_utf8_strlen(first->classes[i].name, -1));
-    printf("%s\n\n%-*s  %9s", results->protocol, width, "class", "AP");
+    dc_print("%s\n\n%-*s  %9s", results->protocol, width, "class", "AP");
     if (results->run_count == 1)
-        printf("  %9s  %9s  %9s", "boxes", "found", "false");
+        dc_print("  %9s  %9s  %9s", "boxes", "found", "false");
     else
-        printf("  %9s", "deviation");
+        dc_print("  %9s", "deviation");
     for (int i = 0; results->run_count > 1 && i < results->run_count; i++)
-        printf("  %9s", results->runs[i].split);
+        dc_print("  %9s", results->runs[i].split);
     putchar('\n');
 
     for (int i = 0; i < first->class_count; i++)
@@ -160,7 +162,7 @@ void dc_eval_print(const DcEvalResults *results)
     print_row(results, width, "pooled", DC_EVAL_POOLED);
     print_row(results, width, "mean", DC_EVAL_MEAN);
     for (int i = 0; results->options.metric == DC_METRIC_COCO && i < DC_COCO_FIGURE_COUNT; i++) {
-        printf("%s%-*s", i ? "" : "\n", width, dc_coco_figure_names[i]);
+        dc_print("%s%-*s", i ? "" : "\n", width, dc_coco_figure_names[i]);
         print_number(dc_eval_coco_mean(results, i));
         putchar('\n');
     }

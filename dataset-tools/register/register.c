@@ -1,7 +1,8 @@
 #include "dataset-tools/register/register.h"
 
-#include "lib/camera/registration.h"
+#include "dataset-tools/register/black_out.h"
 #include "lib/core/hash.h"
+#include "lib/core/name.h"
 #include "lib/core/parallel.h"
 #include "lib/core/progress.h"
 #include "lib/dataset/folder.h"
@@ -37,8 +38,8 @@ static bool is_wanted(const Work *work, int index, DcMedia from)
     const DcDatasetImage *image = &work->dataset->images[index];
     const DcRegisterOptions *options = work->options;
     const char *mark = dc_extra_get(image->extra, "calibration_origin");
-    return (!options->scene || g_strcmp0(image->scene, options->scene) == 0) &&
-           (!options->household || g_strcmp0(image->household, options->household) == 0) &&
+    return (!options->scene || dc_name_equal(image->scene, options->scene)) &&
+           (!options->household || dc_name_equal(image->household, options->household)) &&
            (from == DC_MEDIA_DEPTH_RAW || options->from_depth || !mark || !*mark) &&
            has_media(work->dataset, index, from);
 }
@@ -135,6 +136,17 @@ static bool plan(Work *work, Job *job, bool is_mm, GError **error)
     return true;
 }
 
+/* Leaves `*mask` NULL if the image has none, or no picture to show one. */
+static bool find_black_outs(const DcDataset *dataset, int image, DcImage **mask, GError **error)
+{
+    if (!has_media(dataset, image, DC_MEDIA_COLOR))
+        return true;
+    g_autoptr(DcImage) grey = dc_dataset_load_color(dataset, image, 1, error);
+    g_autoptr(DcDepth) old_depth = grey ? dc_dataset_load_depth(dataset, image, DC_MEDIA_DEPTH, NULL) : NULL;
+    *mask = grey ? dc_find_black_outs(grey, old_depth) : NULL;
+    return grey != NULL;
+}
+
 static bool register_image(size_t index, int worker, void *data, GError **error)
 {
     const Work *work = data;
@@ -147,12 +159,15 @@ static bool register_image(size_t index, int worker, void *data, GError **error)
     g_autoptr(DcDepth) raw = load_source(work, job->image, error);
     g_autoptr(DcDepth) depth = raw ? dc_registration_apply(job->registration, raw, error) : NULL;
     dc_progress_advance(work->progress, 1);
-    if (!depth || !dc_depth_save(depth, path, DC_WRITE_DEFAULT, error) || !dc_path_remove(smooth_path, error))
+    g_autoptr(DcImage) mask = NULL;
+    if (!depth || !find_black_outs(work->dataset, job->image, &mask, error))
         return false;
-    if (work->from == DC_MEDIA_DEPTH_RAW)
-        return true;
-    return work->dataset->depth_scale == 1 ? dc_file_copy(source_path, raw_path, DC_WRITE_DEFAULT, error)
-                                           : dc_depth_save(raw, raw_path, DC_WRITE_DEFAULT, error);
+    bool erased = mask && dc_erase_black_outs(mask, job->registration, raw, depth);
+    if (!dc_depth_save(depth, path, DC_WRITE_DEFAULT, error) || !dc_path_remove(smooth_path, error))
+        return false;
+    if (erased || (work->from == DC_MEDIA_DEPTH && work->dataset->depth_scale != 1))
+        return dc_depth_save(raw, raw_path, DC_WRITE_DEFAULT, error);
+    return work->from == DC_MEDIA_DEPTH_RAW || dc_file_copy(source_path, raw_path, DC_WRITE_DEFAULT, error);
 }
 
 static bool write_dataset(Work *work, bool is_mm, GError **error)

@@ -144,12 +144,25 @@ GHashTable *dc_archive_sums(const char *path, GError **error)
     return status == 0 ? g_steal_pointer(&sums) : NULL;
 }
 
-bool dc_archive_starts_as_release(const char *path)
+static bool has_sums(const char *path, bool only_first)
 {
     g_autoptr(DcArchiveReader) reader =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? dc_archive_open(path, NULL) : NULL;
-    if (!reader || dc_archive_next(reader, NULL) <= 0)
-        return false;
-    g_autofree char *top = NULL, *name = name_in_release(reader->name, &top);
-    return g_str_equal(name, DC_SUMS_FILE);
+    g_autofree char *top = NULL;
+    while (reader && dc_archive_next(reader, NULL) > 0) {
+        g_autofree char *name = name_in_release(reader->name, &top);
+        if (only_first || g_str_equal(name, DC_SUMS_FILE))
+            return g_str_equal(name, DC_SUMS_FILE);
+    }
+    return false;
+}
+
+bool dc_archive_starts_as_release(const char *path)
+{
+    return has_sums(path, true);
+}
+
+bool dc_archive_holds_release(const char *path)
+{
+    return has_sums(path, false);
 }

@@ -15,3 +15,5 @@ GHashTable *dc_archive_sums(const char *path, GError **error);
 
 /* Whether its first entry is the list of hashes, as in ours; this reads no further. */
 bool dc_archive_starts_as_release(const char *path);
+/* The same for one that may have been packed again by hand, and so must be searched. */
+bool dc_archive_holds_release(const char *path);

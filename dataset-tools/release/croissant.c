@@ -82,21 +82,37 @@ static bool add_table(json_t *document, const Table *table, const char *folder, 
     return true;
 }
 
-static void add_pictures(json_t *document, const char *name, const char *description)
+static json_t *encodings_in(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GDir) files = g_dir_open(path, 0, NULL);
+    bool png = false, jpeg = false;
+    for (const char *file; files && (file = g_dir_read_name(files));)
+        *(g_str_has_suffix(file, ".jpg") ? &jpeg : &png) = true;
+    return png && jpeg ? json_pack("[ss]", "image/png", "image/jpeg")
+                       : json_string(jpeg ? "image/jpeg" : "image/png");
+}
+
+static json_t *file_source(const char *files, const char *property)
+{
+    return json_pack("{s{ss} s{ss}}", "fileSet", "@id", files, "extract", "fileProperty", property);
+}
+
+static void add_pictures(json_t *document, const char *folder, const char *name, const char *description)
 {
     g_autofree char *files = g_strconcat(name, "-files", NULL);
     json_array_append_new(json_object_get(document, "distribution"),
-                          json_pack("{ss ss ss ss so}", "@type", "cr:FileSet", "@id", files, "name", files,
-                                    "encodingFormat", g_str_equal(name, "color") ? "image/jpeg" : "image/png",
-                                    "includes", json_sprintf("%s/*", name)));
-    json_t *id = field_new(name, "image", "sc:Text",
-                           json_pack("{s{ss} s{ss} s{ss}}", "fileSet", "@id", files, "extract",
-                                     "fileProperty", "filename", "transform", "regex", "^(.*)\\.[a-z]+$"));
-    json_t *content =
-        field_new(name, "content", "sc:ImageObject",
-                  json_pack("{s{ss} s{ss}}", "fileSet", "@id", files, "extract", "fileProperty", "content"));
-    json_array_append_new(json_object_get(document, "recordSet"),
-                          record_set_new(name, description, json_pack("[oo]", id, content)));
+                          json_pack("{ss ss ss so so}", "@type", "cr:FileSet", "@id", files, "name", files,
+                                    "encodingFormat", encodings_in(folder, name), "includes",
+                                    json_sprintf("%s/*", name)));
+    json_t *stem = file_source(files, "filename");
+    json_object_set_new(stem, "transform", json_pack("{ss}", "regex", "^(.*)\\.[a-z]+$"));
+    json_t *fields = json_pack("[oo]", field_new(name, "image", "sc:Text", stem),
+                               field_new(name, "path", "sc:Text", file_source(files, "fullpath")));
+    /* mlcroissant turns each PNG into 8-bit RGB, which would clip depth at 255 mm without a word. */
+    if (!g_str_has_prefix(name, "depth"))
+        json_array_append_new(fields, field_new(name, "content", "sc:ImageObject", file_source(files, "content")));
+    json_array_append_new(json_object_get(document, "recordSet"), record_set_new(name, description, fields));
 }
 
 bool dc_release_write_croissant(const json_t *manifest, const char *folder, GError **error)
@@ -124,7 +140,7 @@ bool dc_release_write_croissant(const json_t *manifest, const char *folder, GErr
             return false;
     for (size_t i = 0; i < G_N_ELEMENTS(pictures); i++)
         if (dc_folder_has(folder, pictures[i][0]))
-            add_pictures(document, pictures[i][0], pictures[i][1]);
+            add_pictures(document, folder, pictures[i][0], pictures[i][1]);
     g_autofree char *path = g_build_filename(folder, "croissant.json", NULL);
     return dc_json_save(path, document, DC_WRITE_DEFAULT, error);
 }

@@ -4,6 +4,7 @@
 #include "lib/core/parallel.h"
 #include "lib/core/progress.h"
 #include "lib/dataset/media.h"
+#include "lib/image/codec.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,6 +15,7 @@ typedef struct {
     unsigned *changed; /* by new image: a bit for each kind of file */
     int *old_image;    /* by new image; -1 for none */
     DcProgress *progress;
+    uint64_t *old_votes, *new_votes; /* by image; NULL if they are not compared */
 } Comparison;
 
 /* Leaves `hash` empty if the image has no such file. */
@@ -34,12 +36,18 @@ static bool hash_of(DcVersion version, int image, DcMedia kind, char hash[DC_SHA
     return true;
 }
 
+static DcImage *load_picture(const DcDataset *dataset, int image, DcMedia kind)
+{
+    g_autofree char *path = dc_dataset_find_media(dataset, image, kind);
+    return path ? dc_image_load(path, 3, NULL) : NULL;
+}
+
 /* A release strips metadata and turns depth into millimetres, which changes bytes but not the picture. */
 static bool has_same_pixels(const Comparison *job, int old, int new, DcMedia kind)
 {
-    if (kind == DC_MEDIA_COLOR) {
-        g_autoptr(DcImage) a = dc_dataset_load_color(job->old.dataset, old, 3, NULL);
-        g_autoptr(DcImage) b = dc_dataset_load_color(job->new.dataset, new, 3, NULL);
+    if (kind == DC_MEDIA_COLOR || kind == DC_MEDIA_MASK) {
+        g_autoptr(DcImage) a = load_picture(job->old.dataset, old, kind);
+        g_autoptr(DcImage) b = load_picture(job->new.dataset, new, kind);
         return a && b && a->width == b->width && a->height == b->height &&
                memcmp(a->pixels, b->pixels, (size_t)a->width * a->height * 3) == 0;
     }
@@ -102,11 +110,20 @@ static void compare_image(const Comparison *job, int image, const int *old_class
                            a->intrinsics.cx == b->intrinsics.cx && a->intrinsics.cy == b->intrinsics.cy},
         {"labelled",
          is_labelled_alike(job->old.dataset, job->old_image[image], job->new.dataset, image, old_class)},
+        {"votes", !job->old_votes || job->old_votes[job->old_image[image]] == job->new_votes[image]},
     };
     g_autoptr(json_t) what = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
         if (!facts[i].same)
             json_array_append_new(what, json_string(facts[i].name));
+    /* Further columns count where both have them. A release gives its own COCO ids, and a calibration is
+     * compared as a file. */
+    for (const DcExtra *cell = b->extra; cell; cell = cell->next) {
+        const char *before = dc_extra_get(a->extra, cell->name);
+        if (before && strcmp(before, cell->value) != 0 && dc_extra_get(b->extra, cell->name) == cell->value &&
+            !g_str_equal(cell->name, "coco_id") && !g_str_equal(cell->name, "calibration"))
+            json_array_append_new(what, json_string(cell->name));
+    }
     for (DcMedia kind = 0; kind < DC_MEDIA_COUNT; kind++)
         if (job->changed[image] >> kind & 1)
             json_array_append_new(what, json_string(dc_media_folders[kind]));
@@ -196,6 +213,11 @@ static unsigned kinds_of(DcVersion version)
     return version.sums ? DC_MEDIA_ALL : dc_dataset_media_kinds(version.dataset);
 }
 
+static bool can_hold_votes(const DcDataset *dataset)
+{
+    return dataset->vote_count > 0 || g_str_equal(dataset->format, "folder");
+}
+
 json_t *dc_diff(DcVersion old, DcVersion new, GError **error)
 {
     int count = new.dataset->image_count;
@@ -204,7 +226,10 @@ json_t *dc_diff(DcVersion old, DcVersion new, GError **error)
     for (int i = 0; i < count; i++)
         old_image[i] = dc_dataset_find_image(old.dataset, new.dataset->images[i].id);
     g_autoptr(DcProgress) progress = dc_progress_new("Comparing images", count);
-    Comparison job = {old, new, kinds_of(old) & kinds_of(new), changed, old_image, progress};
+    bool with_votes = can_hold_votes(old.dataset) && can_hold_votes(new.dataset);
+    g_autofree uint64_t *old_votes = with_votes ? dc_diff_vote_hashes(old.dataset) : NULL;
+    g_autofree uint64_t *new_votes = with_votes ? dc_diff_vote_hashes(new.dataset) : NULL;
+    Comparison job = {old, new, kinds_of(old) & kinds_of(new), changed, old_image, progress, old_votes, new_votes};
     if (!dc_parallel_for(count, compare_files, &job, error))
         return NULL;
     json_t *images = lists_new(), *boxes = lists_new();

@@ -17,3 +17,8 @@ void dc_diff_print(const json_t *diff, size_t limit);
 void dc_diff_boxes(const DcDataset *old, const size_t *old_rows, size_t old_count, const DcDataset *new,
                    const size_t *new_rows, size_t new_count, json_t *boxes);
 json_t *dc_diff_box_json(const DcDataset *dataset, const DcDatasetBox *box);
+
+/* For each image, a hash of its votes that ignores their order and the workers' names. Free with g_free. */
+uint64_t *dc_diff_vote_hashes(const DcDataset *dataset);
+
+DcDataset *dc_diff_open_objects(const char *path, GError **error);

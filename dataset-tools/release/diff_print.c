@@ -1,5 +1,7 @@
 #include "dataset-tools/release/diff.h"
 
+#include "lib/core/print.h"
+
 static const char *text_of(const json_t *entry, const char *key)
 {
     return json_string_value(json_object_get(entry, key));
@@ -8,34 +10,34 @@ static const char *text_of(const json_t *entry, const char *key)
 static void print_box(const json_t *entry)
 {
     const json_t *corners = json_object_get(entry, "box");
-    printf("%s", text_of(entry, "class"));
+    dc_print("%s", text_of(entry, "class"));
     for (size_t i = 0; i < 4; i++)
-        printf("%s%g", i ? ", " : " (", json_number_value(json_array_get(corners, i)));
+        dc_print("%s%g", i ? ", " : " (", json_number_value(json_array_get(corners, i)));
     putchar(')');
     static const char *const flags[] = {"difficult", "truncated", "crowd"};
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
         if (json_object_get(entry, flags[i]))
-            printf(" %s", flags[i]);
+            dc_print(" %s", flags[i]);
     if (text_of(entry, "instance"))
-        printf(" instance %s", text_of(entry, "instance"));
+        dc_print(" instance %s", text_of(entry, "instance"));
 }
 
 static void print_entry(const json_t *entry)
 {
     const json_t *old = json_object_get(entry, "old"), *what = json_object_get(entry, "what");
     if (json_is_string(entry)) {
-        printf("  %s", json_string_value(entry));
+        dc_print("  %s", json_string_value(entry));
     } else if (json_is_string(old)) {
-        printf("  %s: from %s to %s in split %s", text_of(entry, "image"), json_string_value(old),
+        dc_print("  %s: from %s to %s in split %s", text_of(entry, "image"), json_string_value(old),
                text_of(entry, "new"), text_of(entry, "split"));
     } else {
-        printf("  %s: ", text_of(old ? old : entry, "image"));
+        dc_print("  %s: ", text_of(old ? old : entry, "image"));
         for (size_t i = 0; i < json_array_size(what); i++)
-            printf("%s%s", i ? ", " : "", json_string_value(json_array_get(what, i)));
+            dc_print("%s%s", i ? ", " : "", json_string_value(json_array_get(what, i)));
         if (!what)
             print_box(old ? old : entry);
         if (old) {
-            printf(" -> ");
+            dc_print(" -> ");
             print_box(json_object_get(entry, "new"));
         }
     }
@@ -46,11 +48,11 @@ static size_t print_list(const char *subject, const char *change, const json_t *
 {
     size_t count = json_array_size(list);
     if (count)
-        printf("%s %s: %zu\n", subject, change, count);
+        dc_print("%s %s: %zu\n", subject, change, count);
     for (size_t i = 0; i < MIN(count, limit); i++)
         print_entry(json_array_get(list, i));
     if (count > limit)
-        printf("  and %zu more; --all lists them\n", count - limit);
+        dc_print("  and %zu more; --all lists them\n", count - limit);
     return count;
 }
 
@@ -66,5 +68,5 @@ void dc_diff_print(const json_t *diff, size_t limit)
     }
     total += print_list("images", "that changed sides", json_object_get(diff, "side_changes"), limit);
     if (total == 0)
-        puts("No differences in classes, images, boxes or sides.");
+        puts("No differences in classes, images, boxes, votes or sides.");
 }

@@ -2,11 +2,20 @@
 
 #include "dataset-tools/release/archive.h"
 #include "dataset-tools/release/sums.h"
+#include "lib/core/compare.h"
+#include "lib/dataset/reading.h"
 
 struct DcPackage {
     char *archive; /* NULL for a folder */
+    char *parent;
     DcStaging *staging;
 };
+
+char *dc_release_parent(const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    return g_path_get_dirname(g_str_has_suffix(path, "/") ? whole : path);
+}
 
 DcPackage *dc_package_open(const char *path, GError **error)
 {
@@ -20,6 +29,7 @@ DcPackage *dc_package_open(const char *path, GError **error)
     }
     g_autoptr(DcPackage) package = g_new0(DcPackage, 1);
     package->archive = archive ? g_strdup(path) : NULL;
+    package->parent = dc_release_parent(path);
     package->staging = dc_staging_open(path, DC_WRITE_DURABLE, error);
     return package->staging ? g_steal_pointer(&package) : NULL;
 }
@@ -27,6 +37,26 @@ DcPackage *dc_package_open(const char *path, GError **error)
 const char *dc_package_folder(const DcPackage *package)
 {
     return dc_staging_path(package->staging);
+}
+
+/* One release may be there as a folder and as archives, but a version never means two things. */
+static bool check_version_is_free(const DcPackage *package, const json_t *manifest, const char *fingerprint,
+                                  GError **error)
+{
+    const char *name = dc_manifest_text(manifest, "name"), *version = dc_manifest_text(manifest, "release");
+    g_autoptr(GPtrArray) others = dc_releases_in(package->parent);
+    for (guint i = 0; i < others->len; i++) {
+        const DcRelease *other = others->pdata[i];
+        g_autofree char *sums = g_build_filename(other->folder, DC_SUMS_FILE, NULL);
+        char hash[DC_SHA256_HEX_SIZE];
+        if (g_ascii_strcasecmp(dc_manifest_text(other->manifest, "name"), name) == 0 &&
+            dc_version_compare(dc_manifest_text(other->manifest, "release"), version) == 0 &&
+            !(dc_sha256_file(sums, hash, NULL) && g_str_equal(hash, fingerprint)))
+            return dc_fail(error, DC_ERROR_CONFLICT,
+                           "%s is %s %s already, with other content; give a new --version, or another --name",
+                           other->path, name, dc_manifest_text(other->manifest, "release"));
+    }
+    return true;
 }
 
 bool dc_package_seal(DcPackage *package, const json_t *manifest, char fingerprint[DC_SHA256_HEX_SIZE],
@@ -42,6 +72,8 @@ bool dc_package_seal(DcPackage *package, const json_t *manifest, char fingerprin
     if (!text || !dc_file_write(sums_path, text->str, text->len, DC_WRITE_DEFAULT, error))
         return false;
     dc_sha256(text->str, text->len, fingerprint);
+    if (!check_version_is_free(package, manifest, fingerprint, error))
+        return false;
     if (!package->archive)
         return dc_staging_commit(package->staging, error);
 
@@ -57,19 +89,14 @@ void dc_package_free(DcPackage *package)
     if (!package)
         return;
     dc_staging_free(package->staging);
+    g_free(package->parent);
     g_free(package->archive);
     g_free(package);
 }
 
-static bool has_file(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 bool dc_looks_like_release(const char *path)
 {
-    return dc_is_archive_name(path) || has_file(path, DC_MANIFEST_FILE);
+    return dc_is_archive_name(path) ? dc_archive_holds_release(path) : dc_folder_has(path, DC_MANIFEST_FILE);
 }
 
 /* A release whose manifest may be missing. */
@@ -86,7 +113,7 @@ static DcRelease *unpack(const char *path, bool tables_only, GError **error)
     if (!release->folder ||
         (release->temporary && !dc_archive_unpack(path, release->folder, tables_only, error)))
         return NULL;
-    if (has_file(release->folder, DC_MANIFEST_FILE) || has_file(release->folder, DC_SUMS_FILE))
+    if (dc_folder_has(release->folder, DC_MANIFEST_FILE) || dc_folder_has(release->folder, DC_SUMS_FILE))
         return g_steal_pointer(&release);
     dc_fail(error, DC_ERROR_FORMAT, "%s is not a release: it has no " DC_MANIFEST_FILE " or " DC_SUMS_FILE,
             path);
@@ -150,24 +177,28 @@ GPtrArray *dc_releases_in(const char *folder)
 
 static void compare_sums(GHashTable *listed, GHashTable *found, DcVerdict *verdict)
 {
-    g_autoptr(GPtrArray) expected = dc_sums_paths(listed), present = dc_sums_paths(found);
-    for (guint i = 0; i < expected->len; i++) {
-        const char *path = expected->pdata[i], *hash = g_hash_table_lookup(found, path);
-        if (g_strcmp0(hash, g_hash_table_lookup(listed, path)) != 0)
+    GHashTableIter entries;
+    g_hash_table_iter_init(&entries, listed);
+    for (void *path, *expected; g_hash_table_iter_next(&entries, &path, &expected);) {
+        const char *hash = g_hash_table_lookup(found, path);
+        if (g_strcmp0(hash, expected) != 0)
             g_ptr_array_add(hash ? verdict->changed : verdict->missing, g_strdup(path));
     }
-    for (guint i = 0; i < present->len; i++) {
-        const char *path = present->pdata[i];
+    g_hash_table_iter_init(&entries, found);
+    for (void *path; g_hash_table_iter_next(&entries, &path, NULL);) {
         if (g_hash_table_contains(listed, path) || g_str_equal(path, DC_SUMS_FILE))
             continue;
         if (g_pattern_match_simple("__pycache__/loader.*.pyc", path))
-            dc_note("note: %s is not checked; Python makes it on importing loader.py", path);
+            dc_note("note: %s is not checked; Python makes it on importing loader.py", (char *)path);
         else
             g_ptr_array_add(verdict->extra, g_utf8_make_valid(path, -1));
     }
     if (!g_hash_table_contains(listed, DC_MANIFEST_FILE) && !g_hash_table_contains(found, DC_MANIFEST_FILE))
         g_ptr_array_add(verdict->missing, g_strdup(DC_MANIFEST_FILE));
-    verdict->files = expected->len;
+    g_ptr_array_sort(verdict->changed, dc_compare_texts);
+    g_ptr_array_sort(verdict->missing, dc_compare_texts);
+    g_ptr_array_sort(verdict->extra, dc_compare_texts);
+    verdict->files = g_hash_table_size(listed);
 }
 
 DcVerdict *dc_release_verify(const char *path, GError **error)

@@ -29,7 +29,8 @@ char *dc_version_next_patch(const char *version);
 typedef struct DcPackage DcPackage;
 DcPackage *dc_package_open(const char *path, GError **error);
 const char *dc_package_folder(const DcPackage *package);
-/* `fingerprint` gets the hash of SHA256SUMS, which stands for the whole release. */
+/* `fingerprint` gets the hash of SHA256SUMS, which stands for the whole release. Fails if a release beside
+ * it has the same name and version, and another fingerprint. */
 bool dc_package_seal(DcPackage *package, const json_t *manifest, char fingerprint[DC_SHA256_HEX_SIZE],
                      GError **error);
 void dc_package_free(DcPackage *package);
@@ -47,8 +48,10 @@ DcRelease *dc_release_open(const char *path, bool tables_only, GError **error);
 void dc_release_free(DcRelease *release);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcRelease, dc_release_free)
 
-/* Whether the path is a folder with a manifest, or named as an archive. */
+/* Whether the path is a folder or an archive with a manifest. */
 bool dc_looks_like_release(const char *path);
+/* The folder in which a release at `path` has its neighbours. Free with g_free. */
+char *dc_release_parent(const char *path);
 /* Every release directly inside `folder`, tables only, by rising version; all else there is passed over. */
 GPtrArray *dc_releases_in(const char *folder);
 

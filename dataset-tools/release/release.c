@@ -44,6 +44,40 @@ static bool check_sides(const DcDataset *dataset, const DcDataset *previous, con
     return true;
 }
 
+/* Images that came after the splits were cut would be neither trained nor tested on. Those of the previous
+ * release, and of its scenes, may have been left out on purpose. */
+static bool check_all_are_dealt(const DcDataset *dataset, const DcDataset *previous, GError **error)
+{
+    const DcSplit *earlier = previous ? dc_dataset_find_split(previous, "1") : NULL;
+    g_autofree bool *dealt = g_new0(bool, dataset->image_count);
+    bool has_numbered = false;
+    for (int s = 0; s < dataset->split_count; s++) {
+        const DcSplit *split = &dataset->splits[s];
+        for (int part = 0; dc_split_is_numbered(split->name) && part < DC_PART_COUNT; part++) {
+            has_numbered = true;
+            for (guint i = 0; i < split->parts[part]->len; i++)
+                dealt[g_array_index(split->parts[part], int, i)] = true;
+        }
+    }
+    g_autoptr(GHashTable) left_out_scenes = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int i = 0; previous && i < dataset->image_count; i++) {
+        if (dealt[i] || dc_dataset_find_image(previous, dataset->images[i].id) < 0)
+            continue;
+        dealt[i] = true;
+        if (dataset->images[i].scene)
+            g_hash_table_add(left_out_scenes, (char *)dataset->images[i].scene);
+    }
+    for (int i = 0; has_numbered && i < dataset->image_count; i++) {
+        const DcDatasetImage *image = &dataset->images[i];
+        if (!dealt[i] && !(image->scene && g_hash_table_contains(left_out_scenes, image->scene)))
+            return dc_fail(error, DC_ERROR_CONFLICT,
+                           "image %s is in no split; deal new images with `depthcrowd split %s --previous %s`, "
+                           "or, if that is meant, give the splits names that are not numbers",
+                           image->id, dataset->source, earlier ? previous->source : dataset->source);
+    }
+    return true;
+}
+
 /* A dataset without splits gets the usual six, if it has the scenes for them. */
 static bool settle_splits(DcDataset *dataset, const DcDataset *previous, GError **error)
 {
@@ -51,7 +85,7 @@ static bool settle_splits(DcDataset *dataset, const DcDataset *previous, GError 
         if (!check_sides(dataset, previous, &dataset->splits[i], error))
             return false;
     if (dataset->split_count > 0)
-        return true;
+        return check_all_are_dealt(dataset, previous, error);
     DcSplitOptions options =
         dc_split_options_after(previous && dc_dataset_find_split(previous, "1") ? previous : NULL);
     g_autoptr(GError) fault = NULL;

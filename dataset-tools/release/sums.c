@@ -16,8 +16,9 @@ GHashTable *dc_sums_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-/* A link is listed as a file, so none leads the walk out of the folder. */
-static bool list_files(const char *top, const char *prefix, GPtrArray *paths, GError **error)
+/* A link is listed as a file, so none leads the walk out of the folder. What cannot be hashed goes straight
+ * into `sums`. */
+static bool list_files(const char *top, const char *prefix, GPtrArray *paths, GHashTable *sums, GError **error)
 {
     g_autofree char *path = g_build_filename(top, prefix, NULL);
     DIR *folder = opendir(path);
@@ -30,7 +31,9 @@ static bool list_files(const char *top, const char *prefix, GPtrArray *paths, GE
         g_autofree char *whole = entry->d_type == DT_REG ? NULL : g_build_filename(path, entry->d_name, NULL);
         if (whole && g_file_test(whole, G_FILE_TEST_IS_DIR) && !g_file_test(whole, G_FILE_TEST_IS_SYMLINK)) {
             g_autofree char *inner = g_strconcat(prefix, entry->d_name, "/", NULL);
-            ok = list_files(top, inner, paths, error);
+            ok = list_files(top, inner, paths, sums, error);
+        } else if (whole && !g_file_test(whole, G_FILE_TEST_IS_REGULAR)) {
+            g_hash_table_insert(sums, g_strconcat(prefix, entry->d_name, NULL), g_strdup(""));
         } else {
             g_ptr_array_add(paths, g_strconcat(prefix, entry->d_name, NULL));
         }
@@ -51,23 +54,23 @@ static bool hash_file(size_t index, int worker, void *data, GError **error)
     const Hashing *job = data;
     g_autofree char *path = g_strconcat(job->folder, "/", job->paths->pdata[index], NULL);
     dc_progress_advance(job->progress, 1);
-    return !g_file_test(path, G_FILE_TEST_IS_REGULAR) || dc_sha256_file(path, job->hashes[index], error);
+    return dc_sha256_file(path, job->hashes[index], error);
 }
 
 GHashTable *dc_sums_of_folder(const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    if (!list_files(folder, "", paths, error))
+    g_autoptr(GHashTable) sums = dc_sums_new();
+    if (!list_files(folder, "", paths, sums, error))
         return NULL;
     g_autofree void *hashes = g_malloc0_n(paths->len + 1, DC_SHA256_HEX_SIZE);
     g_autoptr(DcProgress) progress = dc_progress_new("Hashing files", paths->len);
     Hashing job = {folder, paths, hashes, progress};
     if (!dc_parallel_for(paths->len, hash_file, &job, error))
         return NULL;
-    GHashTable *sums = dc_sums_new();
     for (guint i = 0; i < paths->len; i++)
         g_hash_table_insert(sums, g_steal_pointer(&paths->pdata[i]), g_strdup(job.hashes[i]));
-    return sums;
+    return g_steal_pointer(&sums);
 }
 
 GHashTable *dc_sums_parse(const char *name, const char *text, size_t length, GError **error)

@@ -1,9 +1,11 @@
 /* A 64-bit hash of each picture's coarsest cosine terms finds candidates without comparing all pairs
- * (multi-index hashing: Norouzi, Punjani and Fleet, 2012); correlating thumbnails confirms them. */
+ * (multi-index hashing: Norouzi, Punjani and Fleet, 2012); correlating thumbnails confirms them. A camera that
+ * turns changes the hash, so pictures whose names follow each other are also compared, over a wider shift. */
 #include "dataset-tools/split/duplicates.h"
 
 #include "lib/core/parallel.h"
 #include "lib/core/progress.h"
+#include "lib/core/sets.h"
 #include "lib/dataset/media.h"
 
 #include <math.h>
@@ -16,8 +18,11 @@ enum {
     CHUNK_BITS = 16,
     MAX_BITS_APART = 18,
     MAX_SHIFT = 1,
+    BORDER = 3, /* cells without detail */
+    MAX_FRAME_SHIFT = 3,
+    FRAMES_BACK = 2,
 };
-static const double least_correlation = 0.75, same_picture = 0.99;
+static const double least_correlation = 0.75, least_frame_correlation = 0.7, same_picture = 0.99;
 
 typedef struct {
     bool usable; /* there is a picture, and it is not blank */
@@ -67,8 +72,8 @@ static bool take_print(size_t image, int worker, void *data, GError **error)
     const uint8_t(*grey)[WIDTH] = (void *)thumbnail->pixels;
     Print *print = &job->prints[image];
     print->hash = hash_of(thumbnail->pixels);
-    for (int y = 3; y < HEIGHT - 3; y++) {
-        for (int x = 3; x < WIDTH - 3; x++) {
+    for (int y = BORDER; y < HEIGHT - BORDER; y++) {
+        for (int x = BORDER; x < WIDTH - BORDER; x++) {
             int detail = grey[y][x] - (grey[y - 2][x] + grey[y + 2][x] + grey[y][x - 2] + grey[y][x + 2]) / 4;
             print->detail[y][x] = (int8_t)(detail / 2);
             print->usable |= ABS(detail) > 3;
@@ -145,8 +150,71 @@ static bool search(const Index *index, int image)
     return false;
 }
 
+int *dc_join_pairs(int count, const GArray *pairs)
+{
+    int *parents = g_new(int, count);
+    for (int image = 0; image < count; image++)
+        parents[image] = image;
+    for (guint i = 0; pairs && i < pairs->len; i++)
+        dc_sets_join(parents, g_array_index(pairs, DcImagePair, i).first,
+             g_array_index(pairs, DcImagePair, i).second);
+    return parents;
+}
+
+/* Over the cells that both have detail for, once `b` is shifted. */
+static double overlap_correlation(const Print *a, const Print *b, int dx, int dy)
+{
+    int both = 0, first = 0, second = 0;
+    for (int y = BORDER + MAX(-dy, 0); y < HEIGHT - BORDER - MAX(dy, 0); y++) {
+        for (int x = BORDER + MAX(-dx, 0); x < WIDTH - BORDER - MAX(dx, 0); x++) {
+            int here = (int)a->detail[y][x], there = (int)b->detail[y + dy][x + dx];
+            both += here * there;
+            first += here * here;
+            second += there * there;
+        }
+    }
+    return both > 0 ? both / sqrt((double)first * second) : 0;
+}
+
+static bool are_frames_of_one_view(const Print *a, const Print *b)
+{
+    for (int dy = -MAX_FRAME_SHIFT; dy <= MAX_FRAME_SHIFT; dy++)
+        for (int dx = -MAX_FRAME_SHIFT; dx <= MAX_FRAME_SHIFT; dx++)
+            if (overlap_correlation(a, b, dx, dy) >= least_frame_correlation)
+                return true;
+    return false;
+}
+
+static int compare_numbered_ids(const void *a, const void *b, void *dataset)
+{
+    const DcDatasetImage *images = ((const DcDataset *)dataset)->images;
+    return strverscmp(images[*(const int *)a].id, images[*(const int *)b].id);
+}
+
+static void link_frames(const DcDataset *dataset, const Print *prints, GArray *pairs)
+{
+    g_autofree int *order = g_new(int, dataset->image_count + 1);
+    g_autofree int *parents = dc_join_pairs(dataset->image_count, pairs);
+    int count = 0;
+    for (int image = 0; image < dataset->image_count; image++)
+        if (prints[image].usable)
+            order[count++] = image;
+    g_qsort_with_data(order, count, sizeof *order, compare_numbered_ids, (void *)dataset);
+    for (int i = 1; i < count; i++) {
+        for (int back = 1; back <= MIN(i, FRAMES_BACK); back++) {
+            int a = order[i - back], b = order[i];
+            if (dc_set_root(parents, a) != dc_set_root(parents, b) && are_frames_of_one_view(&prints[a], &prints[b])) {
+                dc_sets_join(parents, a, b);
+                g_array_append_vals(pairs, &(DcImagePair){MIN(a, b), MAX(a, b)}, 1);
+            }
+        }
+    }
+}
+
 GArray *dc_find_near_duplicates(const DcDataset *dataset, GError **error)
 {
+    if (!(dc_dataset_media_kinds(dataset) & 1 << DC_MEDIA_COLOR))
+        return g_array_new(false, false, sizeof(DcImagePair));
     g_autofree Print *prints = g_new0(Print, dataset->image_count);
     g_autoptr(DcProgress) progress = dc_progress_new("Looking for duplicates", dataset->image_count);
     if (!dc_parallel_for(dataset->image_count, take_print, &(Job){dataset, prints, progress}, error))
@@ -165,5 +233,6 @@ GArray *dc_find_near_duplicates(const DcDataset *dataset, GError **error)
             *bucket = image + 1;
         }
     }
+    link_frames(dataset, prints, index.pairs);
     return index.pairs;
 }

@@ -2,17 +2,6 @@
 
 #include "lib/core/sets.h"
 
-static int *join_pairs(int count, const GArray *pairs)
-{
-    int *parents = g_new(int, count);
-    for (int image = 0; image < count; image++)
-        parents[image] = image;
-    for (guint i = 0; pairs && i < pairs->len; i++)
-        dc_sets_join(parents, g_array_index(pairs, DcImagePair, i).first,
-             g_array_index(pairs, DcImagePair, i).second);
-    return parents;
-}
-
 /* The first image that was given with this name, or `image` itself. */
 static int first_with(GHashTable *firsts, const char *name, int image)
 {
@@ -33,7 +22,7 @@ static int compare_ids(const void *a, const void *b, void *dataset)
 DcGroups *dc_groups_new(const DcDataset *dataset, const GArray *pairs)
 {
     int count = dataset->image_count;
-    g_autofree int *parents = join_pairs(count, pairs), *by_id = g_new(int, count);
+    g_autofree int *parents = dc_join_pairs(count, pairs), *by_id = g_new(int, count);
     g_autoptr(GHashTable) scenes = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) households = g_hash_table_new(g_str_hash, g_str_equal);
     DcGroups *groups = g_new(DcGroups, 1);
@@ -78,7 +67,7 @@ static char *describe_leak(const DcDataset *dataset, Kind kind, const int images
 GPtrArray *dc_split_find_leaks(const DcDataset *dataset, const DcSplit *split, const GArray *duplicates)
 {
     GPtrArray *leaks = g_ptr_array_new_with_free_func(g_free);
-    g_autofree int *views = join_pairs(dataset->image_count, duplicates);
+    g_autofree int *views = dc_join_pairs(dataset->image_count, duplicates);
     g_autofree bool *explained = g_new0(bool, dataset->image_count);
     g_autofree DcPart *first_part = g_new(DcPart, dataset->image_count);
     for (Kind kind = 0; kind < KINDS; kind++) {

@@ -1,5 +1,7 @@
 #include "lib/core/error.h"
 
+#include "lib/core/print.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -44,16 +46,30 @@ bool dc_fail_errno(GError **error, const char *format, ...)
                    code == DC_ERROR_NO_SPACE ? "; free some space and try again" : "");
 }
 
+static char *format_printable(const char *format, va_list arguments)
+{
+    char *text = g_strdup_vprintf(format, arguments);
+    for (char *c = text; *c; c++)
+        if (g_ascii_iscntrl(*c) && *c != '\n' && *c != '\t')
+            *c = '?';
+    return text;
+}
+
+void dc_print(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = format_printable(format, arguments);
+    va_end(arguments);
+    fputs(text, stdout);
+}
+
 void dc_note(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = format_printable(format, arguments);
     va_end(arguments);
-    /* Notes quote users' text, which must not steer the terminal. */
-    for (char *c = text; *c; c++)
-        if (g_ascii_iscntrl(*c) && *c != '\n' && *c != '\t')
-            *c = '?';
     const char *erase_progress_bar = isatty(STDERR_FILENO) ? "\r\033[K" : "";
     fprintf(stderr, "%s%s\n", erase_progress_bar, text);
 }

@@ -1,8 +1,7 @@
 #include "lib/core/hash.h"
 
-#include "lib/core/file.h"
-
 #include <errno.h>
+#include <fcntl.h>
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
 #include <unistd.h>
@@ -25,19 +24,19 @@ void dc_sha256(const void *data, size_t size, char hex[DC_SHA256_HEX_SIZE])
 
 bool dc_sha256_file(const char *path, char hex[DC_SHA256_HEX_SIZE], GError **error)
 {
-    g_autoptr(FILE) file = fopen(path, "re");
-    if (!file)
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
         return dc_fail_errno(error, "%s: cannot open", path);
     struct sha256_ctx context;
     sha256_init(&context);
     uint8_t block[1 << 16];
-    size_t count = 0;
-    while ((count = fread(block, 1, sizeof block, file)) > 0)
+    ssize_t count = 0;
+    while ((count = TEMP_FAILURE_RETRY(read(fd, block, sizeof block))) > 0)
         sha256_update(&context, count, block);
-    if (ferror(file))
-        return dc_fail_errno(error, "%s: cannot read", path);
+    bool is_read = count == 0 || dc_fail_errno(error, "%s: cannot read", path);
+    close(fd);
     finish(&context, hex);
-    return true;
+    return is_read;
 }
 
 char *dc_random_hex(size_t bytes)

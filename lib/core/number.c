@@ -60,22 +60,23 @@ bool dc_number_parse(const char *text, size_t length, double *value)
 
 static char *format_scaled(char *buffer, int64_t scaled, int decimals)
 {
-    for (; decimals > 0 && scaled % 10 == 0; decimals--)
-        scaled /= 10;
-    char reversed[DC_NUMBER_SIZE];
-    int count = 0;
-    for (int64_t rest = ABS(scaled); rest || count <= decimals; rest /= 10)
-        reversed[count++] = (char)('0' + rest % 10);
-    char *out = buffer;
+    uint64_t rest = ABS(scaled);
+    for (; decimals >= 4 && rest % 10000 == 0; decimals -= 4)
+        rest /= 10000;
+    for (; decimals > 0 && rest % 10 == 0; decimals--)
+        rest /= 10;
+    /* Written backwards, ending in the middle, so that one copy of fixed size moves it. */
+    char text[2 * DC_NUMBER_SIZE] = "", *first = text + DC_NUMBER_SIZE;
+    for (int i = 0; i < decimals; i++, rest /= 10)
+        *--first = (char)('0' + rest % 10);
+    if (decimals > 0)
+        *--first = '.';
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
     if (scaled < 0)
-        *out++ = '-';
-    while (count--) {
-        *out++ = reversed[count];
-        if (count == decimals && count > 0)
-            *out++ = '.';
-    }
-    *out = '\0';
-    return buffer;
+        *--first = '-';
+    return memcpy(buffer, first, DC_NUMBER_SIZE);
 }
 
 char *dc_number_format(char buffer[DC_NUMBER_SIZE], double value, int decimals)

@@ -21,13 +21,22 @@ static char *resolve(const char *path)
     return real ? real : g_canonicalize_filename(path, NULL);
 }
 
+static int make_temporary(const char *folder, DcWriteFlags flags, char **path)
+{
+    g_free(*path);
+    *path = g_strconcat(folder, "/.partial-XXXXXX", NULL);
+    return g_mkstemp_full(*path, O_WRONLY | O_CLOEXEC, flags & DC_WRITE_PRIVATE ? 0600 : 0666);
+}
+
 static FILE *open_temporary(DcOutput *output, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(output->path);
-    if (!dc_folder_make(folder, error))
-        return NULL;
-    g_autofree char *temporary = g_build_filename(folder, ".partial-XXXXXX", NULL);
-    int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, output->flags & DC_WRITE_PRIVATE ? 0600 : 0666);
+    g_autofree char *folder = g_path_get_dirname(output->path), *temporary = NULL;
+    int fd = make_temporary(folder, output->flags, &temporary);
+    if (fd < 0 && (errno == ENOENT || errno == ENOTDIR)) {
+        if (!dc_folder_make(folder, error))
+            return NULL;
+        fd = make_temporary(folder, output->flags, &temporary);
+    }
     if (fd < 0) {
         dc_fail_errno(error, "%s: cannot write", output->path);
         return NULL;
@@ -41,16 +50,17 @@ DcOutput *dc_output_open(const char *path, DcWriteFlags flags, GError **error)
     g_autoptr(DcOutput) output = g_new0(DcOutput, 1);
     output->flags = flags;
     struct stat status;
+    bool exists = lstat(path, &status) == 0, is_link = exists && S_ISLNK(status.st_mode);
     if (g_str_equal(path, "-") || g_str_equal(path, "/dev/stdout")) {
         output->path = g_strdup("standard output");
         output->stream = stdout;
-    } else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    } else if (exists && (!is_link || stat(path, &status) == 0) && !S_ISREG(status.st_mode)) {
         output->path = g_strdup(path);
         output->stream = fopen(path, "we");
         if (!output->stream)
             dc_fail_errno(error, "%s: cannot write", path);
     } else {
-        output->path = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? resolve(path) : g_strdup(path);
+        output->path = is_link ? resolve(path) : g_strdup(path);
         output->stream = open_temporary(output, error);
     }
     return output->stream ? g_steal_pointer(&output) : NULL;

@@ -142,6 +142,7 @@ test("a newer manifest is refused", () => {
     ["verify", scratch({ "manifest.json": manifest, SHA256SUMS: sums })],
     /newer depthcrowd/,
   );
+  refused("depthcrowd", ["check", scratch({ "manifest.json": manifest, "images.csv": "image\n" })], /newer depthcrowd/);
 });
 
 test("ids, sides and credits carry over as the dataset grows, and diff tells the rest", () => {
@@ -359,4 +360,56 @@ test("detections of a test part are not scored on other images unasked", () => {
   refused("depthcrowd", [...args, "--split", 2], /give --split 1 for them/);
   assert.match(run("depthcrowd", [...args, "--split", 1]), /mean +1\.000000/);
   assert.match(run("depthcrowd", [...args, "--split", "none"]), /mean +0\.500000/);
+});
+
+test("a version means one thing, in however many forms", () => {
+  const [source, releases] = [rooms(SIX), scratch()];
+  const first = release(source, "1.0", path.join(releases, "a"));
+  assert.equal(release(source, "1.0", path.join(releases, "a.zip")).fingerprint, first.fingerprint);
+  const other = ["release", rooms([0, 1, 2, 3]), "--version", "v1.0", "-o", path.join(releases, "b")];
+  refused("depthcrowd", other, /is rgbd-dataset 1\.0 already, with other content/);
+  assert.deepEqual(fs.readdirSync(releases), ["a", "a.zip"]);
+});
+
+test("images that came after the splits are dealt before a release", () => {
+  const source = rooms(SIX, { "splits/1/train.txt": "i0\ni1\n", "splits/1/test.txt": "i2\ni3\n" });
+  const output = fresh();
+  refused("depthcrowd", ["release", source, "--version", "1", "-o", output], /i4 is in no split.*--previous/);
+  run("depthcrowd", ["split", source, "--previous", source]);
+  release(source, "1", output);
+  assert.match(readText(output, "splits/1/test.txt"), /^i2\ni3\n/);
+});
+
+test("diff sees changed votes and columns, but not renamed workers", () => {
+  const voted = (light, ...rows) =>
+    scratch({
+      "images.csv": `image,light\na,day\nb,${light}\n`,
+      "votes.csv": table(`worker,${BOX_HEADER}`, rows.map(([worker, x]) => [worker, "a", "cup", x, 0, 9, 9])),
+    });
+  const old = voted("day", ["ann", 1], ["bob", 2]);
+  assert.deepEqual(diff(old, voted("day", ["w1", 2], ["w2", 1])).images.changed, []);
+  assert.deepEqual(diff(old, voted("lamp", ["ann", 1], ["ann", 2])).images.changed, [
+    { image: "a", what: ["votes"] },
+    { image: "b", what: ["light"] },
+  ]);
+});
+
+test("diff compares sets of objects by their views", () => {
+  const view = (name, seed, pose) => ({
+    [`${name}_crop.png`]: pictures("a", seed)["color/a.png"],
+    [`${name}_depthcrop.png`]: pictures("a", seed)["depth/a.png"],
+    [`${name}_pose.txt`]: pose,
+  });
+  const old = scratch({ ...view("cup_1_1_1", 0, "0"), ...view("cup_1_1_2", 1, "5") });
+  const now = scratch({ ...view("cup_1_1_1", 2, "1"), ...view("cap_1_1_1", 1, "5") });
+  const archive = fresh("objects.tar");
+  release(old, "1", archive);
+  const { images, classes } = diff(archive, now);
+  assert.deepEqual(classes.added, ["cap"]);
+  assert.deepEqual(images, {
+    added: ["cap_1_1_1"],
+    changed: [{ image: "cup_1_1_1", what: ["pose", "color"] }],
+    removed: ["cup_1_1_2"],
+    withdrawn: [],
+  });
 });

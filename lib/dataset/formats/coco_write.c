@@ -17,6 +17,9 @@ static void put_annotation(yajl_gen json, const DcDataset *dataset, const DcData
         dc_put_number(json, NULL, sides[i]);
     yajl_gen_array_close(json);
     dc_put_number(json, "area", isnan(row->area) ? dc_tidy(width * height) : row->area);
+    /* Datumaro, and so CVAT, requires the member. */
+    dc_put_array(json, "segmentation");
+    yajl_gen_array_close(json);
     /* A crowd is COCO's only way to say "neither a hit nor a miss". */
     dc_put_number(json, "iscrowd", row->crowd || row->difficult);
     if (!isnan(row->score))

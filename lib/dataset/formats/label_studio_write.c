@@ -73,3 +73,18 @@ void dc_label_studio_write(const DcExport *export, const GArray *images, FILE *s
     yajl_gen_free(json);
     fputc('\n', stream);
 }
+
+bool dc_label_studio_write_config(const DcExport *export, const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "labeling-config.xml", NULL);
+    g_autoptr(DcOutput) output = dc_output_open(path, DC_WRITE_DEFAULT, error);
+    if (!output)
+        return false;
+    FILE *stream = dc_output_stream(output);
+    fputs("<View>\n  <Image name=\"image\" value=\"$image\"/>\n"
+          "  <RectangleLabels name=\"label\" toName=\"image\">\n", stream);
+    for (int i = 0; i < export->dataset->class_count; i++)
+        dc_put_xml(stream, "    <Label value=\"", export->dataset->classes[i].name, "\"/>\n");
+    fputs("  </RectangleLabels>\n</View>\n", stream);
+    return dc_output_commit(output, error);
+}

@@ -13,6 +13,8 @@ void dc_put_xml(FILE *stream, const char *before, const char *text, const char *
             fprintf(stream, "&#%d;", *c);
         else if (*c < ' ') /* XML has no way to hold it */
             fputs_unlocked("\uFFFD", stream);
+        else if (*c >= 0xbe && c - (const unsigned char *)text >= 2 && c[-1] == 0xbf && c[-2] == 0xef)
+            putc_unlocked(0xbd, stream); /* nor U+FFFE and U+FFFF, which so become U+FFFD */
         else
             putc_unlocked(*c, stream);
     }

@@ -83,10 +83,23 @@ static bool write_image_sets(const DcExport *export, const char *folder, GError 
     return dc_export_list(export, trainval, NULL, sets, "trainval.txt", error);
 }
 
+/* Without it, Datumaro knows only VOC's own twenty classes. It has no way to escape a name. */
+static bool write_label_map(const DcDataset *dataset, const char *folder, GError **error)
+{
+    g_autoptr(GString) text = g_string_new("# label:color_rgb:parts:actions\n");
+    for (int i = 0; i < dataset->class_count; i++) {
+        if (strpbrk(dataset->classes[i].name, ":\r\n") || dataset->classes[i].name[0] == '#')
+            return true;
+        g_string_append_printf(text, "%s:::\n", dataset->classes[i].name);
+    }
+    g_autofree char *path = g_build_filename(folder, "labelmap.txt", NULL);
+    return dc_file_write(path, text->str, text->len, DC_WRITE_DEFAULT, error);
+}
+
 bool dc_voc_write(const DcExport *export, const char *folder, GError **error)
 {
     return dc_export_each_image(export, folder, "Annotations", ".xml", put_annotation, "JPEGImages", error) &&
-           write_image_sets(export, folder, error) && dc_export_pictures(export, folder, "JPEGImages", error);
+           write_image_sets(export, folder, error) && write_label_map(export->dataset, folder, error) && dc_export_pictures(export, folder, "JPEGImages", error);
 }
 
 typedef struct {

@@ -19,6 +19,8 @@ DcFileWriter dc_coco_write, dc_cvat_write, dc_label_studio_write;
 
 typedef bool DcFolderWriter(const DcExport *export, const char *folder, GError **error);
 DcFolderWriter dc_voc_write, dc_b3do_write, dc_yolo_write;
+/* The labelling interface that the tasks need, which lists the classes. */
+DcFolderWriter dc_label_studio_write_config;
 
 /* Writes FOLDER/SUBFOLDER/NAME.EXTENSION for each image, on all cores. */
 typedef void DcImageWriter(const DcExport *export, int image, const void *data, FILE *stream);

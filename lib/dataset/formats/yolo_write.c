@@ -1,5 +1,4 @@
 /* Ultralytics' layout: images/ and labels/, with a YAML file and lists of images for each split. */
-#include "lib/core/json.h"
 #include "lib/core/number.h"
 #include "lib/core/table.h"
 #include "lib/dataset/formats/readers.h"
@@ -37,11 +36,22 @@ static GPtrArray *number_classes(const DcExport *export, int *indices)
     return names;
 }
 
+/* Ultralytics drops an image for one number that is not from 0 to 1. */
+static bool needs_clipping(DcBox box, const DcDatasetImage *image)
+{
+    double x = (box.x_min + box.x_max) / 2, y = (box.y_min + box.y_max) / 2;
+    return x < 0 || y < 0 || MAX(x, box.x_max - box.x_min) > image->width ||
+           MAX(y, box.y_max - box.y_min) > image->height;
+}
+
 static void put_labels(const DcExport *export, int image, const void *indices, FILE *stream)
 {
     double width = export->dataset->images[image].width, height = export->dataset->images[image].height;
     DC_FOR_BOXES (row, export, image) {
         DcBox box = row->box;
+        if (needs_clipping(box, &export->dataset->images[image]))
+            box = (DcBox){CLAMP(box.x_min, 0, width), CLAMP(box.y_min, 0, height), CLAMP(box.x_max, 0, width),
+                          CLAMP(box.y_max, 0, height)};
         const double values[] = {((const int *)indices)[row->class_index],
                                  (box.x_min + box.x_max) / 2 / width, (box.y_min + box.y_max) / 2 / height,
                                  (box.x_max - box.x_min) / width, (box.y_max - box.y_min) / height};
@@ -53,13 +63,20 @@ static void put_labels(const DcExport *export, int image, const void *indices, F
     }
 }
 
-/* A JSON string is a YAML string too. */
+/* YAML allows only printable characters, and takes U+2028 and U+2029 for line breaks. */
 static void append_entry(GString *yaml, const char *key, const char *text)
 {
-    g_autoptr(json_t) string = json_string(text);
-    char *quoted = dc_json_text(string);
-    g_string_append_printf(yaml, "%s: %s\n", key, quoted);
-    g_free(quoted);
+    g_string_append_printf(yaml, "%s: \"", key);
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar c = g_utf8_get_char(text);
+        if (c == '"' || c == '\\')
+            g_string_append_c(yaml, '\\');
+        if (g_unichar_isgraph(c) || c == ' ')
+            g_string_append_unichar(yaml, c);
+        else
+            g_string_append_printf(yaml, "\\U%08X", c);
+    }
+    g_string_append(yaml, "\"\n");
 }
 
 static bool write_yaml(const char *folder, const char *name, char *const *lists, const GPtrArray *names,
@@ -123,6 +140,10 @@ bool dc_yolo_write(const DcExport *export, const char *folder, GError **error)
 {
     g_autofree int *indices = g_new(int, export->dataset->class_count + 1);
     g_autoptr(GPtrArray) names = number_classes(export, indices);
+    DcDataset *dataset = export->dataset;
+    for (size_t i = 0; i < dataset->box_count; i++)
+        dc_dataset_remark(dataset, needs_clipping(dataset->boxes[i].box, &dataset->images[dataset->boxes[i].image]),
+                          "boxes cut at the image's edge, as trainers refuse one that is larger or centred outside");
     for (int i = 0; i < export->dataset->split_count; i++)
         if (!write_split(export, i, folder, names, error))
             return false;

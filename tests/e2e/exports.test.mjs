@@ -1,0 +1,111 @@
+// What other tools and scripts export, and what they need of ours.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import test from "node:test";
+import { assertSameBoxes, BOX_HEADER, boxesOf, convert, fresh, pictures, rooms } from "../support/datasets.mjs";
+import { readCsv, readJson, readText, refused, run, runJson, scratch } from "../support/harness.mjs";
+
+function zip(folder, output = fresh("export.ZIP")) {
+  run("python3", ["-m", "zipfile", "-c", output, ...fs.readdirSync(folder)], { cwd: folder });
+  return output;
+}
+
+test("an archive of any format reads as its folder does, and leaves nothing behind", () => {
+  const source = rooms([0, 1]);
+  const expected = boxesOf(source);
+  for (const format of ["folder", "cvat", "coco", "voc", "yolo"]) {
+    const folder = convert(source, format);
+    fs.mkdirSync(path.join(folder, "__MACOSX"));
+    fs.writeFileSync(path.join(folder, "__MACOSX/._annotations.xml"), "junk");
+    const [output, TMPDIR] = [fresh(), scratch()];
+    run("depthcrowd", ["convert", zip(folder), "--to", "folder", "-o", output], { env: { TMPDIR } });
+    assertSameBoxes(boxesOf(output), expected, format);
+    assert.deepEqual(fs.readdirSync(path.join(output, "color")), ["i0.png", "i1.png"]);
+    assert.deepEqual(fs.readdirSync(TMPDIR), []);
+  }
+  const each = scratch();
+  for (const name of ["ann.zip", "bob.zip"]) zip(convert(source, "cvat", "--labels-only"), path.join(each, name));
+  const votes = readCsv(convert(each, "folder"), "votes.csv");
+  assert.deepEqual([votes.length, new Set(votes.map((vote) => vote.worker)).size], [8, 2]);
+  run("depthcrowd", ["release", zip(source), "--version", "1", "-o", fresh()]);
+});
+
+test("a bad archive is refused under its own name", () => {
+  const bad = zip(scratch({ "boxes.csv": `${BOX_HEADER}\na,cup,1,2,x,4\n` }));
+  refused("depthcrowd", ["check", bad], /export\.ZIP\/boxes\.csv:2: x_max "x"/);
+  const folder = scratch({ "a/x.csv": "", "b.csv": "", huge: "" });
+  fs.symlinkSync("b.csv", path.join(folder, "link"));
+  fs.truncateSync(path.join(folder, "huge"), 2 ** 30 + 1);
+  for (const [entry, message] of [
+    ["a/../b.csv", /not a plain file inside/],
+    ["link", /not a plain file inside/],
+    ["huge", /limit of 200 times/],
+  ]) {
+    const archive = fresh("a.tar");
+    run("tar", ["-cPSf", archive, entry], { cwd: folder });
+    refused("depthcrowd", ["check", archive], message);
+  }
+});
+
+const uploads = (width, ...names) =>
+  JSON.stringify(
+    names.map((name) => {
+      const value = { x: 25, y: 25, width: 50, height: 50, rectanglelabels: ["cup"] };
+      const result = [{ type: "rectanglelabels", original_width: width, original_height: 48, value }];
+      return { data: { image: `/data/upload/1/${name}` }, annotations: [{ completed_by: 1, result }] };
+    }),
+  );
+
+test("Label Studio's uploads of one name are one picture, unless they may differ", () => {
+  const ann = { "ann.json": uploads(64, "0a1b2c3d-desk.png") };
+  const read = (files) => convert(scratch({ ...ann, ...files }), "folder");
+  const ids = (folder) => readCsv(folder, "images.csv").map((row) => row.image);
+  const both = read({
+    "bob.json": uploads(64, "99ffee00-desk.png"),
+    "images/desk.png": pictures("a", 0)["color/a.png"],
+  });
+  assert.deepEqual(ids(both), ["desk"]);
+  assert.deepEqual(fs.readdirSync(path.join(both, "color")), ["desk.png"]);
+  assert.deepEqual(readCsv(both, "votes.csv").map((vote) => vote.worker), ["1", "1 (bob.json)"]);
+  assert.deepEqual(ids(read({ "bob.json": uploads(80, "99ffee00-desk.png") })), ["desk", "99ffee00-desk"]);
+  assert.equal(ids(read({ "bob.json": uploads(64, "11111111-desk.png", "22222222-desk.png") })).length, 3);
+
+  const folder = scratch({ ...ann, "found.csv": `${BOX_HEADER},score\n0a1b2c3d-desk,cup,16,12,48,36,1\n` });
+  assert.match(run("depthcrowd", ["eval", "ann.json", "found.csv"], { cwd: folder }), /cup.* 1\.0/);
+});
+
+test("detections are read under a detector's own column names", () => {
+  const cwd = scratch({
+    "set/images.csv": "image,coco_id\na,7\n",
+    "set/classes.csv": "id,class\n3,bowl\n5,cup\n",
+    "set/boxes.csv": "filename,label,xmin,ymin,xmax,ymax\na.jpg,cup,10,20,40,60\n",
+    "names.txt": "bowl\ncup\n",
+  });
+  const args = (text, ...options) => {
+    fs.writeFileSync(path.join(cwd, "found.csv"), text);
+    return ["eval", "set", "found.csv", "--iou", "0.99", ...options];
+  };
+  const score = (...given) => runJson("depthcrowd", args(...given), { cwd });
+  const expected = score(`${BOX_HEADER},score\na,cup,10,20,40,60,0.5\n`);
+  const indexed = "file,cls,x1,y1,x2,y2,conf\na.jpg,1,10,20,40,60,0.5\n";
+  const sized = "image_id,category_id,x,y,w,h,score\n7,5,10,20,30,40,0.5\n";
+  for (const given of [
+    ["image_id,label,x1,y1,x2,y2,confidence\na,cup,10,20,40,60,0.5\n"],
+    ["xmin,ymin,xmax,ymax,confidence,class,name,path\n10,20,40,60,0.5,41,cup,x/a.jpg\n"],
+    ["Image;Class;Left;Top;Width;Height;Score\na;cup;10;20;30;40;0,5\n"],
+    [indexed, "--class-names", "names.txt"],
+    [sized, "--text-boxes", "xywh"],
+  ])
+    assert.deepEqual(score(...given), expected, given[0]);
+  refused("depthcrowd", args(indexed), /found\.csv:2: .*--class-names/, { cwd });
+  refused("depthcrowd", args(sized), /corner or its centre/, { cwd });
+});
+
+test("each format has what its own tool needs", () => {
+  const source = rooms([0], { "boxes.csv": `${BOX_HEADER}\ni0,a&b,-1,0,65,24\ni0,cup,-2,0,30,24\n` });
+  assert.equal(readText(convert(source, "yolo"), "labels/i0.txt"), "0 0.5 0.25 1 0.5\n1 0.21875 0.25 0.5 0.5\n");
+  assert.match(readText(convert(source, "voc"), "labelmap.txt"), /\na&b:::\ncup:::\n$/);
+  assert.deepEqual(readJson(convert(source, "coco"), "annotations.json").annotations[0].segmentation, []);
+  assert.match(readText(convert(source, "label-studio"), "labeling-config.xml"), /<Label value="a&#38;b"\/>/);
+});
