@@ -66,8 +66,8 @@ static bool take_event(YamlWalk *walk, const yaml_event_t *event, GError **error
 static bool parse_yaml(char *text, size_t length, GHashTable *entries, GError **error)
 {
     /* libyaml rejects OpenCV's spelling of the version line. */
-    char *version = text + strspn(text, " \t\r\n");
-    if (g_str_has_prefix(version, "%YAML"))
+    char *version = strstr(text, "%YAML");
+    if (version)
         *version = '#';
     g_strdelimit(text, "\t", ' ');
 
