@@ -191,3 +191,18 @@ test("train asks for backgrounds and a class that the views have", needsData, ()
     /no turntable view .* "pear"/,
   );
 });
+
+test("hostile category names stay text in reports, tables and releases", releaseOnly, () => {
+  const name = `=<img src=x>'"&,é`;
+  const set = smallSet({ "hierarchy.csv": "category,path\nball,<img src=y> x\n" });
+  for (const file of fs.readdirSync(set))
+    fs.renameSync(path.join(set, file), path.join(set, file.replace(/^apple/, name)));
+  const [report, release] = ["report.html", "1.0"].map((file) => path.join(scratch(), file));
+  run("depthcrowd", ["recognize", set, "--protocol", "sequence", "--classifier", "linear", "-o", report]);
+  run("depthcrowd", ["release", set, "--version", "1.0", "-o", release]);
+  run("depthcrowd", ["verify", release]);
+  for (const page of [readText(report), readText(release, "report.html")])
+    assert.ok(page.includes("=&lt;img src=x") && !/<img src=[xy]/.test(page));
+  assert.equal(readCsv(release, "hierarchy.csv")[0].category, `'${name}`);
+  assert.ok(name in runJson("depthcrowd", ["stats", release]).categories);
+});

@@ -331,3 +331,61 @@ test("edits are saved, checked, undone, and outlive a lift", async (t) => {
   assert.deepEqual(saved()[0], before[0]);
   assert.ok(saved().length > 2);
 });
+
+test("lift reads other tools' text files", () => {
+  const box = readCsv(walk, "boxes.csv").find((row) => row.image === "000004" && row.class === "monitor");
+  const line = `monitor ${box.x_min} ${box.y_min} ${box.x_max - box.x_min} ${box.y_max - box.y_min}\n`;
+  const call = ["lift", copyOf(reconstructed), scratch({ "000004.txt": line }), "--text-boxes", "xywh"];
+  assert.equal(runJson("depthcrowd", call).objects, 1);
+});
+
+test("hostile scene and class names stay text, and inside the folder that is written", () => {
+  const [sceneName, className] = ["../../<b>été'", '=1+1,"<img src=x>../'];
+  const video = copyOf(boxesOf(walk, ["000003", "000004"]));
+  for (const kind of ["color", "depth"]) fs.symlinkSync(path.join(walk, kind), path.join(video, kind));
+  const edit = (name, from, to) =>
+    fs.writeFileSync(path.join(video, name), readText(video, name).replaceAll(from, to));
+  edit("images.csv", ",synthetic_walk_1,", `,${sceneName},`);
+  edit("boxes.csv", ",monitor,", `,"${className.replaceAll('"', '""')}",`);
+  const parent = scratch();
+  const [scene, keys, dataset] = ["scene", "keys", "dataset"].map((name) => path.join(parent, name));
+  run("depthcrowd", ["reconstruct", video, "-o", scene]);
+  run("depthcrowd", ["key-frames", scene, "-o", keys, "--one-in", 1]);
+  assert.equal(fs.readdirSync(path.join(keys, "color")).length, 2);
+  run("depthcrowd", ["check", keys]);
+  run("depthcrowd", ["lift", scene, video]);
+  run("depthcrowd", ["project-labels", scene, "-o", dataset]);
+  assert.deepEqual(fs.readdirSync(parent), ["dataset", "keys", "scene"]);
+  assert.equal(readCsv(dataset, "images.csv")[0].scene, sceneName);
+  assert.ok(readCsv(dataset, "boxes.csv").some((box) => box.class === `'${className}`));
+});
+
+test("a video's limits are refused by name", async (t) => {
+  const sized = (width, height) =>
+    scratch({
+      "intrinsics.txt": `${width} ${height} ${width} ${width} ${width / 2} ${height / 2}\n`,
+      ...Object.fromEntries(
+        [0, 1].flatMap((i) => [
+          [`color/${i}.png`, encodePng(width, height, () => [9, 9, 9])],
+          [`depth/${i}.png`, encodePng(width, height, () => 0)],
+        ]),
+      ),
+    });
+  const refuse = (video, message) => refused("depthcrowd", ["reconstruct", video, "-o", fresh("scene")], message);
+  refuse(sized(47, 48), /48 to 4096 pixels/);
+  refuse(sized(145, 48), /at most 3 to 1/);
+  refuse(sized(144, 48), /no two frames could be aligned/);
+
+  const scene = copyOf(reconstructed);
+  const objects = range(1, 255).map((number) => ({ number, class: "", instance: "", lifted: false, runs: [number, 1] }));
+  const labels = { format: "depthcrowd-video-labels", version: 2, surfels: summary.surfels, objects };
+  fs.writeFileSync(path.join(scene, "labels.json"), JSON.stringify(labels));
+  refused("depthcrowd", ["label", scene, "--no-browser"], /newer/);
+  fs.writeFileSync(path.join(scene, "labels.json"), JSON.stringify({ ...labels, version: 1 }));
+  const { post } = await openLabeller(t, scene);
+  assert.equal((await post({ action: "paint", runs: [300, 1] })).changed, 255);
+  assert.match(JSON.stringify(await post({ action: "paint", runs: [301, 1] })), /at most 255 objects/);
+  const name = (bytes) => post({ action: "name", object: 1, class: "c".repeat(bytes), instance: "" });
+  assert.equal((await name(100)).status, 200);
+  assert.match(JSON.stringify(await name(101)), /at most 100 bytes/);
+});

@@ -10,7 +10,7 @@ $(BUILD)/test/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(FUZZED)
 	$(call link,-fsanitize=fuzzer)
 
 $(BUILD)/test/fuzz/video: $(call objects_of,$(addprefix dataset-tools/video/,video.c sensor.c trajectory.c \
-	scene/scene.c scene/surfels.c $(addprefix label/,labels.c editor.c space.c patches.c bumps.c grow.c)))
+	scene/scene.c scene/surfels.c $(addprefix label/,labels.c editor.c space.c patches.c bumps.c grow.c legs.c)))
 $(BUILD)/test/fuzz/objects: $(call objects_of,$(addprefix dataset-tools/objects/,views.c crop.c hierarchy.c \
 	wordnet.c recognize/protocol.c turntable/sequence.c))
 $(BUILD)/test/fuzz/recognizer: $(call objects_of,$(addprefix dataset-tools/objects/recognize/,model_file.c \

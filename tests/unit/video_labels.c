@@ -1,4 +1,5 @@
 #include "dataset-tools/video/label/finds.h"
+#include "dataset-tools/video/label/grow.h"
 #include "dataset-tools/video/label/labels.h"
 #include "lib/core/random.h"
 
@@ -45,10 +46,45 @@ static void test_parts_join_but_neighbours_do_not(void)
     }
 }
 
+/* A rectangle of surfels a centimetre apart: level if it has a depth, else upright. Lengths are centimetres.
+ */
+static void add_sheet(GArray *surfels, int x, int y, int z, int width, int depth, int height)
+{
+    for (int i = 0; i < width * (depth + height); i++) {
+        int along = i / width;
+        DcPoint at = {(float)(x + i % width), (float)(y + (depth ? along : 0)),
+                      (float)(z + (depth ? 0 : along))};
+        DcSurfel surfel = {
+            dc_point_step((DcPoint){0}, 0.01f, at), {0, depth ? 0 : -1, depth ? 1 : 0}, 0.007f, {0}};
+        g_array_append_val(surfels, surfel);
+    }
+}
+
+static void test_seat_takes_only_its_own_legs(void)
+{
+    GArray *all = g_array_new(false, false, sizeof(DcSurfel));
+    add_sheet(all, 10, 10, 45, 30, 30, 0); /* the seat */
+    add_sheet(all, 12, 12, 1, 3, 0, 20);   /* the lower half of its leg */
+    int own = (int)all->len;
+    add_sheet(all, 65, 12, 1, 3, 0, 20); /* another chair's leg */
+    add_sheet(all, 30, 30, 1, 4, 0, 12); /* a can under the seat, with its lid */
+    add_sheet(all, 30, 30, 13, 4, 4, 0);
+    add_sheet(all, 0, 0, 0, 80, 80, 0); /* the floor */
+    int count = (int)all->len;
+    g_autoptr(DcSurfels) surfels = dc_surfels_new((DcSurfel *)g_array_free(all, false), count);
+    g_autoptr(DcSpace) space = dc_space_new(surfels, (DcVec3){0, 0, 1});
+    g_autofree uint8_t *labels = g_malloc0(count);
+    g_autoptr(GArray) chair = dc_grow_object(space, labels, 0, (DcGrowth){2, DC_PATCH_LARGE});
+    g_assert_cmpint(chair->len, >, own - 10);
+    for (guint i = 0; i < chair->len; i++)
+        g_assert_cmpint(g_array_index(chair, int, i), <, own);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/video-labels/round-trip", test_labels_round_trip);
     g_test_add_func("/video-labels/parts-join", test_parts_join_but_neighbours_do_not);
+    g_test_add_func("/video-labels/legs", test_seat_takes_only_its_own_legs);
     return g_test_run();
 }

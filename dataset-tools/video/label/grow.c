@@ -1,5 +1,7 @@
 #include "dataset-tools/video/label/grow.h"
 
+#include "dataset-tools/video/label/legs.h"
+
 enum { MAX_STANDS = 4, LOWEST_SAMPLE = 400 };
 static const float GAP = 0.09f; /* metres of a stand that may have stayed out of sight */
 
@@ -104,6 +106,8 @@ GArray *dc_grow_object(const DcSpace *space, const uint8_t *labels, int seed, Dc
                .is_grounded = dc_space_surface(space, seed, growth.support) != 0};
     dc_space_flood(space, object, taken, belongs, &job);
     add_stand(&job, object, taken);
+    if (!dc_space_surface(space, seed, growth.support))
+        dc_add_legs(space, object, belongs, &job);
     dc_grow_foot(space, object, taken);
     return object;
 }

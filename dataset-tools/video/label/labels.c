@@ -69,9 +69,11 @@ bool dc_labels_name(DcLabels *labels, int number, const char *class_name, const 
     g_autofree char *name = g_strstrip(g_strdup(instance));
     if (*name && is_instance_taken(labels, number, name))
         return dc_fail(error, DC_ERROR_CONFLICT, "another object is called %s already", name);
+    const char *cut; /* between characters, with room for the number */
+    g_utf8_validate_len(kind, MIN(strlen(kind), DC_MAX_NAME_BYTES - strlen("_255")), &cut);
     for (int count = 1; *kind && (!*name || is_instance_taken(labels, number, name)); count++) {
         g_free(name);
-        name = g_strdup_printf("%s_%d", kind, count);
+        name = g_strdup_printf("%.*s_%d", (int)(cut - kind), kind, count);
     }
     if (!check_name(kind, error) || !check_name(name, error))
         return false;
