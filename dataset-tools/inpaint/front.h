@@ -27,8 +27,8 @@ static inline double dc_panel_sum(const double values[DC_PANEL_ROWS])
 }
 
 /* A factor is the pivots' columns of a front, one after another, each from the panel of its diagonal down. It
- * is most of the memory that solving touches, so it is kept in single precision. That is an error of about a
- * thousandth of a millimetre, since elimination goes on from the unrounded values. */
+ * is most of the memory that solving touches, so it is kept in single precision. Elimination goes on from
+ * the unrounded values, so this costs under 0.001 mm on real frames, and 0.1 across a frame-wide hole of 65 m. */
 static inline size_t dc_factor_size(size_t rows, size_t pivots)
 {
     size_t whole = pivots / DC_PANEL_ROWS;

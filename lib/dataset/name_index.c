@@ -36,27 +36,30 @@ static inline uint64_t mix(uint64_t hash, uint64_t word)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static inline __attribute__((always_inline)) Slot slot_for(const char *name)
+/* Fills a slot in place: copying one just written would stall the processor. */
+static inline __attribute__((always_inline)) void describe(Slot *slot, const char *name)
 {
     size_t length = strlen(name);
-    Slot slot = {0};
+    uint64_t first = 0, middle = 0, last = 0;
     if (length >= 8) {
-        slot.words[0] = piece(name, 8);
-        slot.words[1] = piece(name + length / 2 - 4, 8);
-        slot.words[2] = piece(name + length - 8, 8);
+        first = piece(name, 8);
+        middle = piece(name + length / 2 - 4, 8);
+        last = piece(name + length - 8, 8);
     } else if (length >= 4) {
-        slot.words[0] = piece(name, 4) << 32 | piece(name + length - 4, 4);
+        first = piece(name, 4) << 32 | piece(name + length - 4, 4);
     } else if (length > 0) {
-        slot.words[0] = piece(name, 2) << 8 | piece(name + length - 1, 1);
+        first = piece(name, 2) << 8 | piece(name + length - 1, 1);
     }
-    uint64_t hash = mix(mix(mix(0, slot.words[0]), slot.words[1]), slot.words[2]);
+    slot->words[0] = first;
+    slot->words[1] = middle;
+    slot->words[2] = last;
+    uint64_t hash = mix(mix(mix(0, first), middle), last);
     if (length > SHORT_BYTES) {
         for (size_t at = 8; at + 8 < length; at += 8)
             hash = mix(hash, piece(name + at, 8));
-        slot.long_name = name;
+        slot->long_name = name;
     }
-    slot.tag = (uint32_t)(hash << LENGTH_BITS | (MIN(length, SHORT_BYTES + 1) + 1));
-    return slot;
+    slot->tag = (uint32_t)(hash << LENGTH_BITS | (MIN(length, SHORT_BYTES + 1) + 1));
 }
 
 static inline bool same_name(const Slot *a, const Slot *b)
@@ -90,7 +93,8 @@ static inline int position_of(const DcNameIndex *index, const Slot *wanted)
 
 int dc_index_find(const DcNameIndex *index, const char *name)
 {
-    Slot wanted = slot_for(name);
+    Slot wanted;
+    describe(&wanted, name);
     return position_of(index, &wanted);
 }
 
@@ -98,7 +102,7 @@ void dc_index_find_batch(const DcNameIndex *index, const char *const *names, int
 {
     Slot wanted[DC_INDEX_BATCH];
     for (int i = 0; i < count && index; i++) {
-        wanted[i] = slot_for(names[i]);
+        describe(&wanted[i], names[i]);
         __builtin_prefetch(first_slot(index, wanted[i].tag));
         __builtin_prefetch(first_slot(index, wanted[i].tag) + 1);
     }
@@ -129,8 +133,9 @@ void dc_index_add(DcNameIndex **index, const char *name, int position)
         dc_index_clear(index);
         *index = larger;
     }
-    Slot added = slot_for(name), *slot = find_slot(*index, &added);
-    added.position = position;
+    Slot added = {.position = position};
+    describe(&added, name);
+    Slot *slot = find_slot(*index, &added);
     (*index)->count += !slot->tag;
     *slot = added;
 }
