@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-enum { SCRUB_RETRY_MS = 1000, SAVEPOINT_BYTES = 4 << 20, STEP_MICROSECONDS = 20000 };
+enum { SCRUB_RETRY_MS = 1000, STEP_MICROSECONDS = 20000 };
 
 typedef struct {
     DcAfterCommit *action;
@@ -15,12 +15,12 @@ static const char writer_pragmas[] = "PRAGMA journal_mode = WAL; PRAGMA synchron
                                      "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000;"
                                      "PRAGMA journal_size_limit = 33554432; PRAGMA busy_timeout = 0";
 
-/* Counting memory would take a lock on each allocation. A savepoint's journal is one block of the spill
- * size, which is quicker than the small pieces of a temporary store in memory. */
+/* Counting memory would take a lock on each allocation. A savepoint's journal stays in memory: a small limit
+ * would send most to a file, and SQLite fails to spill one of 128 KiB or more, as if the disk were full. */
 __attribute__((constructor)) static void configure_sqlite(void)
 {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, SAVEPOINT_BYTES);
+    sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, -1);
 }
 
 bool dc_db_check_present(const char *folder, GError **error)

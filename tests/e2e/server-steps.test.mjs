@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
-import { startCampaign } from "../support/campaign.mjs";
+import { makeLink, startCampaign } from "../support/campaign.mjs";
 import { readCsv, refused, run, scratch } from "../support/harness.mjs";
 import { colorPng, startServer, tinyDataset } from "../support/server.mjs";
 
@@ -64,4 +64,12 @@ test("piles of boxes are thinned for a merge, and many boxes side by side are no
     [100, 192],
   );
   assert.equal(readCsv(server.export("--no-pictures"), "votes.csv").length, 2 * 1192);
+});
+
+test("one request may change megabytes of rows", async (t) => {
+  const server = await startServer(t, { settings: { task_cents: 5 } });
+  const allowed_ids = times(62_000, (i) => String(i).padStart(64, "P")).join("\n");
+  const { link } = await makeLink(server, "prolific", { allowed_ids });
+  const changed = await server.maintainer.patch(`links/${link.id}`, { revision: 1, allowed_ids: "P1" });
+  assert.deepEqual([link.allowed_ids, changed.allowed_ids], [62_000, 1]);
 });

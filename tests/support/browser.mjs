@@ -6,6 +6,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import path from "node:path";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
+import { closeFirst } from "./harness.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -23,9 +24,6 @@ const FEATURES_OFF = [
   "AcceptCHFrame,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,DialMediaRouteProvider",
   "GlobalMediaControls,HttpsUpgrades,LensOverlay,MediaRouter,PaintHolding,RenderDocument,Translate",
 ].join();
-
-// A test's server may stop before its page closes.
-const SERVER_GONE = /net::ERR_(CONNECTION|EMPTY_RESPONSE)|status of 503/;
 
 /** @type {Promise<import("playwright-core").Browser> | undefined} */
 let launched;
@@ -60,12 +58,10 @@ export async function openPage(t, url, { allow, ...options } = {}) {
   context.on("weberror", (error) => problems.push(error.error().stack ?? error.error().message));
   context.on("console", (message) => {
     const text = `${message.text()} (${message.location().url})`;
-    if (message.type() === "error" && !allow?.test(text) && !SERVER_GONE.test(text)) problems.push(text);
+    if (message.type() === "error" && !allow?.test(text)) problems.push(text);
   });
-  t.after(async () => {
-    await context.close();
-    assert.deepEqual(problems, [], "the page reported errors");
-  });
+  closeFirst(t, () => context.close());
+  t.after(() => assert.deepEqual(problems, [], "the page reported errors"));
   const page = await context.newPage();
   if (url) await page.goto(url);
   return page;

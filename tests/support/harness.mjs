@@ -68,6 +68,18 @@ export function refused(name, args, message, { status = 1, ...options } = {}) {
   return result;
 }
 
+const closers = new WeakMap();
+
+/** Has `close` called when test `t` ends, before the programs that the test started are stopped. */
+export function closeFirst(t, close) {
+  closers.set(t, [...(closers.get(t) ?? []), close]);
+  t.after(() => closeClients(t));
+}
+
+export async function closeClients(t) {
+  for (const close of closers.get(t)?.splice(0) ?? []) await close();
+}
+
 /**
  * Starts a program in the background; it is killed when test `t` ends. The result has `child`, `output`
  * (both streams so far), `exited` (a promise of the status), `waitFor(pattern)` and `stop(signal)`.
@@ -93,7 +105,7 @@ export function start(t, name, args = [], options = {}) {
     child.kill(signal);
     return running.exited;
   };
-  t?.after(() => running.stop("SIGKILL"));
+  t?.after(() => closeClients(t).finally(() => running.stop("SIGKILL")));
   return running;
 }
 

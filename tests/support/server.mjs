@@ -4,7 +4,7 @@ import { createHash, randomBytes } from "node:crypto";
 import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
-import { readText, run, runJson, schemas, scratch, start } from "./harness.mjs";
+import { closeClients, readText, run, runJson, schemas, scratch, start } from "./harness.mjs";
 import { decodePng, encodePng } from "./png.mjs";
 
 export const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");
@@ -271,6 +271,7 @@ export async function startServer(
   ]);
   const server = new Server(t, folder, invitation, serveArguments);
   t?.after(async () => {
+    await closeClients(t);
     const { exitCode, signalCode } = server.process.child;
     if (signalCode !== "SIGKILL") assert.equal(exitCode ?? (await server.stop()), 0, server.process.output);
   });
