@@ -87,8 +87,8 @@ void dc_workers_merge(DcDb *db, gint64 worker, gint64 into)
     if (!dc_account_load(db, worker, &merged) || !dc_account_load(db, into, &kept) ||
         merged.voter == kept.voter)
         return;
+    g_autoptr(GArray) ids = dc_tasks_outranked(db, merged.voter, kept.voter);
     dc_voter_replace(db, merged.voter, kept.voter);
-    g_autoptr(GArray) ids = dc_tasks_repeated_by(db, kept.voter);
     DcTask task;
     for (guint i = 0; i < ids->len && dc_task_load(db, dc_id_at(ids, i), &task); i++)
         if (task.state == DC_TASK_LEASED)

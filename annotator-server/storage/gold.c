@@ -1,10 +1,13 @@
 #include "annotator-server/storage/gold.h"
 
-/* Visible HITs whose classes are all gold, in order of image. */
+/* Visible HITs whose classes are all gold, in order of image. Each is found by the class in its lowest slot.
+ */
 #define FROM_GOLD_HITS \
-    " FROM correction AS first INDEXED BY correction_gold CROSS JOIN hit ON hit.image_id = first.image_id" \
-    " WHERE first.gold AND hit.kind = 'boxes' AND NOT hit.hidden" \
-    " AND first.class_id = (SELECT min(class_id) FROM hit_class WHERE hit_id = hit.id)" \
+    " FROM correction AS first INDEXED BY correction_gold CROSS JOIN class AS lead ON lead.id = " \
+    "first.class_id" \
+    " CROSS JOIN hit ON hit.image_id = first.image_id AND hit.set_id = lead.set_id" \
+    " WHERE first.gold AND hit.kind = 'boxes' AND NOT hit.hidden AND hit.slots & -hit.slots = 1 << " \
+    "lead.slot" \
     " AND NOT EXISTS (SELECT 1 FROM hit_class AS asked WHERE hit_id = hit.id AND NOT EXISTS" \
     "   (SELECT 1 FROM correction WHERE image_id = hit.image_id AND class_id = asked.class_id AND gold))"
 #define HAS_OBJECTS \

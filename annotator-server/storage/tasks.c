@@ -127,16 +127,15 @@ GArray *dc_tasks_answered_by(DcDb *db, gint64 worker, gint64 after)
                      worker, after);
 }
 
-GArray *dc_tasks_repeated_by(DcDb *db, gint64 voter)
+GArray *dc_tasks_outranked(DcDb *db, gint64 voter, gint64 other)
 {
-    /* An answer outranks a lease, and then the earlier outranks the later. */
-    return dc_db_ids(
-        db,
-        "SELECT id FROM worker_task AS later WHERE " HOLDS_PLACE
-        "AND worker_id IN (SELECT id FROM account WHERE ?1 IN (id, voter_id)) "
-        "AND EXISTS (SELECT 1 FROM task WHERE hit_id = later.hit_id AND voter_id = ?1 AND " HOLDS_PLACE
-        "  AND (state, id) < (later.state, later.id)) ORDER BY id",
-        voter);
+    return dc_db_ids(db,
+                     "SELECT iif((own.state, own.id) < (theirs.state, theirs.id), theirs.id, own.id) "
+                     "FROM (SELECT * FROM worker_task WHERE " HOLDS_PLACE
+                     "  AND worker_id IN (SELECT id FROM account WHERE ?1 IN (id, voter_id))) AS own "
+                     "CROSS JOIN (SELECT * FROM task WHERE voter_id = ?2 AND " HOLDS_PLACE
+                     ") AS theirs USING (hit_id) ORDER BY 1",
+                     voter, other);
 }
 
 gint64 dc_task_of(DcDb *db, gint64 hit, gint64 worker)

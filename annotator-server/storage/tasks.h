@@ -46,8 +46,9 @@ GArray *dc_tasks_leased_on(DcDb *db, gint64 hit);
 GArray *dc_tasks_overdue(DcDb *db);
 /* The next few that were answered as work; none only at the end. */
 GArray *dc_tasks_answered_by(DcDb *db, gint64 worker, gint64 after);
-/* Counted or leased tasks of this voter on a HIT where an earlier one of theirs is too. */
-GArray *dc_tasks_repeated_by(DcDb *db, gint64 voter);
+/* For each HIT where both voters have a place, the task that must give way: an answer outranks a lease, and
+ * then the earlier outranks the later. Time follows the tasks of the first voter. */
+GArray *dc_tasks_outranked(DcDb *db, gint64 voter, gint64 other);
 
 /* These give an id, or 0. */
 gint64 dc_task_of(DcDb *db, gint64 hit, gint64 worker);

@@ -10,6 +10,7 @@ function summarise(results, base) {
   return {
     F1: mean(results, "f1").toFixed(4),
     "worst change": Math.min(...gaps).toFixed(4),
+    "best change": Math.max(...gaps).toFixed(4),
     found: `${mean(results, "right").toFixed(0)} of ${results[0].wanted}`,
     cost: `$${(mean(results, "cents") / 100).toFixed(0)}`,
     ratio: (mean(results, "cents") / mean(base, "cents")).toFixed(2),
@@ -44,7 +45,9 @@ await compare(
   prepareTrials({ gold: 40 }),
   [1, 2, 3],
   [
-    ["no spammers", {}, []],
+    ["the twelve honest alone", {}, [...spam, "--absent"]],
+    ["the same again", {}, [...spam, "--absent"]],
+    ["six more honest", {}, []],
     ["a third spam", {}, spam],
     ["a third pass the test, then spam", {}, [...spam, "--sly"]],
     ["a third spam, no checks", { practice_tasks: 0, qualification_tasks: 0, gold_percent: 0 }, spam],

@@ -6,7 +6,7 @@ import { prepareTrials, trial } from "../support/trial.mjs";
 
 test("with a third of the simulated workers spamming, F1 stays within 0.01", needsData, async () => {
   const project = prepareTrials({ gold: 25, most: 150 });
-  const clean = await trial(project, {}, ["--workers", 12]);
+  const clean = await trial(project, {}, ["--workers", 12, "--spammers", 1 / 3, "--absent"]);
   const spammed = await trial(project, {}, ["--workers", 12, "--spammers", 1 / 3, "--sly"]);
   assert.deepEqual([spammed.spammersStopped, spammed.unfinished], [4, 0]);
   assert.ok(clean.f1 > 0.9);

@@ -6,7 +6,7 @@
 static char *prefix;
 static int workers = 5, most_tasks = G_MAXINT;
 static double spammers, errors = 1;
-static gboolean sly;
+static gboolean sly, absent;
 static gint64 seed = 1;
 
 static void clear_hand(void *data)
@@ -101,9 +101,11 @@ static bool run(const DcCall *call, GError **error)
         return false;
     g_autoptr(GArray) hands = g_array_new(FALSE, TRUE, sizeof(DcSimHand));
     g_array_set_clear_func(hands, clear_hand);
-    g_array_set_size(hands, (guint)workers);
     for (int i = 0; i < workers; i++) {
-        DcSimHand *hand = &g_array_index(hands, DcSimHand, i);
+        if (absent && dc_sim_worker((uint64_t)seed, i, spammers).habit != DC_SIM_HONEST)
+            continue;
+        g_array_set_size(hands, hands->len + 1);
+        DcSimHand *hand = &g_array_index(hands, DcSimHand, hands->len - 1);
         hand->number = i;
         if (!hire(remote, link, hand, error) || !dc_sim_shift_join(shift, hand, error))
             return false;
@@ -118,6 +120,8 @@ static const GOptionEntry options[] = {
     {"spammers", 0, 0, G_OPTION_ARG_DOUBLE, &spammers, "Their share of the crowd (default 0)", "SHARE"},
     {"errors", 0, 0, G_OPTION_ARG_DOUBLE, &errors, "Multiplies honest workers' errors (default 1)", "FACTOR"},
     {"sly", 0, 0, G_OPTION_ARG_NONE, &sly, "Spammers are honest in practice and qualification", NULL},
+    {"absent", 0, 0, G_OPTION_ARG_NONE, &absent, "Spammers stay away, which leaves the same honest workers",
+     NULL},
     {"prefix", 0, 0, G_OPTION_ARG_STRING, &prefix, "Of the names, for a second crowd (default simulated)",
      "TEXT"},
     {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Decides the workers and their errors (default 1)", "N"},
