@@ -4,23 +4,15 @@
 static const char *output;
 static gboolean with_private, tables_only;
 
-static DcDataset *take_snapshot(const char *folder, GError **error)
-{
-    g_autoptr(DcDb) db = dc_db_open(folder, DC_DB_READ, error);
-    if (!db)
-        return NULL;
-    dc_db_begin(db);
-    g_autoptr(DcDataset) snapshot = dc_snapshot(db, with_private);
-    return dc_db_end(db, error) ? g_steal_pointer(&snapshot) : NULL;
-}
-
 static bool run(const DcCall *call, GError **error)
 {
     if (!dc_option_require("-o DATASET", output, error) ||
         !dc_path_check_apart(output, call->operands[0], error))
         return false;
-    g_autoptr(DcDataset) snapshot = take_snapshot(call->operands[0], error);
-    if (!snapshot || !dc_export_folder(snapshot, output, !tables_only, error))
+    g_autoptr(DcDb) db = dc_db_open(call->operands[0], DC_DB_READ, error);
+    DcExport plan = {output, .with_pictures = !tables_only, .with_private = with_private};
+    g_autoptr(DcDataset) snapshot = db ? dc_export(db, plan, error) : NULL;
+    if (!snapshot)
         return false;
     dc_dataset_print_remarks(snapshot);
     if (!call->json) {

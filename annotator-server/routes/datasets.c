@@ -4,12 +4,14 @@
 
 static bool export_dataset(DcExchange *exchange, GError **error)
 {
-    g_autoptr(DcDataset) snapshot = dc_snapshot(exchange->db, false);
     g_autofree char *scratch = dc_scratch_path(dc_db_folder(exchange->db));
     g_autofree char *zip = g_build_filename(scratch, "dataset.zip", NULL);
-    bool ready =
-        dc_export_zip(snapshot, scratch, zip, dc_member_flag(exchange->parameters, "pictures"), error) &&
-        dc_reply_file(exchange->request, zip, error);
+    DcExport plan = {zip, scratch, .with_pictures = dc_member_flag(exchange->parameters, "pictures")};
+    /* A transaction as long as the export would let the write-ahead log grow. */
+    g_autoptr(DcDataset) snapshot =
+        dc_db_end(exchange->db, error) ? dc_export(exchange->db, plan, error) : NULL;
+    dc_db_begin(exchange->db);
+    bool ready = snapshot && dc_reply_file(exchange->request, zip, error);
     /* The reply keeps the file open, and so alive until it is sent. */
     dc_path_remove(scratch, NULL);
     if (ready)

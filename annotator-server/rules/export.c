@@ -8,6 +8,9 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+/* A picture may be withdrawn or blacked out between the reading of its row and of its file. */
+enum { ATTEMPTS = 3 };
+
 typedef bool FileVisitor(const char *from, const char *to, void *data, GError **error);
 
 /* Stored files are clean already, so they are copied as they are. */
@@ -43,7 +46,7 @@ static bool copy_pictures(size_t index, int worker G_GNUC_UNUSED, void *data, GE
     return visit_pictures(&copying->snapshot->images[index], copying->folder, copy_file, NULL, error);
 }
 
-bool dc_export_folder(const DcDataset *snapshot, const char *path, bool with_pictures, GError **error)
+static bool write_folder(const DcDataset *snapshot, const char *path, bool with_pictures, GError **error)
 {
     g_autoptr(DcStaging) staging = dc_staging_open(path, DC_WRITE_DEFAULT, error);
     if (!staging)
@@ -92,11 +95,11 @@ static bool zip_tree(const char *from, const char *to, struct archive *zip, GErr
     return names;
 }
 
-bool dc_export_zip(const DcDataset *snapshot, const char *scratch, const char *path, bool with_pictures,
-                   GError **error)
+static bool write_zip(const DcDataset *snapshot, const char *scratch, const char *path, bool with_pictures,
+                      GError **error)
 {
     g_autofree char *tables = g_build_filename(scratch, "tables", NULL);
-    g_autoptr(DcOutput) output = dc_export_folder(snapshot, tables, false, error)
+    g_autoptr(DcOutput) output = dc_path_remove(tables, error) && write_folder(snapshot, tables, false, error)
                                      ? dc_output_open(path, DC_WRITE_PRIVATE, error)
                                      : NULL;
     if (!output)
@@ -113,4 +116,32 @@ bool dc_export_zip(const DcDataset *snapshot, const char *scratch, const char *p
     written = written && (archive_write_close(zip) == ARCHIVE_OK || fail_zip(zip, error));
     archive_write_free(zip);
     return written && dc_output_commit(output, error);
+}
+
+static bool is_missing_file(const GError *error)
+{
+    return g_error_matches(error, DC_ERROR, DC_ERROR_NOT_FOUND) ||
+           g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT);
+}
+
+DcDataset *dc_export(DcDb *db, DcExport plan, GError **error)
+{
+    for (int attempt = 1;; attempt++) {
+        dc_db_begin(db);
+        g_autoptr(DcDataset) snapshot = dc_snapshot(db, plan.with_private);
+        g_autoptr(GError) failure = NULL;
+        if (dc_db_end(db, &failure) &&
+            (plan.zip_scratch ? write_zip(snapshot, plan.zip_scratch, plan.path, plan.with_pictures, &failure)
+                              : write_folder(snapshot, plan.path, plan.with_pictures, &failure)))
+            return g_steal_pointer(&snapshot);
+        if (!is_missing_file(failure)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return NULL;
+        }
+        if (attempt == ATTEMPTS) {
+            dc_fail(error, DC_ERROR_CONFLICT,
+                    "%s; if pictures are being withdrawn, try again, and else run `check`", failure->message);
+            return NULL;
+        }
+    }
 }

@@ -1,9 +1,12 @@
-/* Writing a snapshot of the project as a dataset folder. */
+/* Writing the project as a dataset folder, or as a zip file of one. */
 #pragma once
 #include "annotator-server/storage/snapshot.h"
 
-/* Both write whole or not at all. */
-bool dc_export_folder(const DcDataset *snapshot, const char *path, bool with_pictures, GError **error);
-/* The folder in a zip file, under dataset/. `scratch` is a folder to work in. */
-bool dc_export_zip(const DcDataset *snapshot, const char *scratch, const char *path, bool with_pictures,
-                   GError **error);
+typedef struct {
+    const char *path;
+    const char *zip_scratch; /* a new folder to work in; with it, `path` is a zip file */
+    bool with_pictures, with_private;
+} DcExport;
+
+/* Returns what was written. `db` is outside any transaction. */
+DcDataset *dc_export(DcDb *db, DcExport plan, GError **error);

@@ -182,3 +182,11 @@ test("a project of 0.1.0 is checked and exported without an upgrade", () => {
   assert.equal(runJson("depthcrowd-server", ["export", folder, "-o", path.join(scratch(), "out")]).images, 2);
   assert.equal(run("sqlite3", [path.join(folder, "project.sqlite"), "PRAGMA user_version"]), "4\n");
 });
+
+test("an export that overlaps a withdrawal starts over", async (t) => {
+  const server = await startServer(t, { dataset: tinyDataset(60) });
+  for (const image of [60, 59, 58]) {
+    const [zip] = await Promise.all([server.maintainer.get("export"), server.maintainer.delete(`images/${image}`)]);
+    assert.ok(zip.includes(`dataset/color/a${image - 2}.png`));
+  }
+});
