@@ -214,7 +214,7 @@ static DcDataset *open_pairs(const char *const *paths, double *depth_scale, GErr
     g_autoptr(DcDataset) dataset =
         states_unit || is_video
             ? dc_dataset_open_folder(paths[0], &(DcOpenOptions){.quiet = true, .skip_votes = true}, error)
-            : dc_pairs_find(paths, error);
+            : dc_import_find_pairs(paths, error);
     if (dataset && !states_unit && dataset->depth_scale != 1)
         return settle_b3do_scale(dataset, depth_scale, error) ? g_steal_pointer(&dataset) : NULL;
     if (dataset && *depth_scale == 0 && !states_unit) {

@@ -220,7 +220,7 @@ static bool pair_up(const Search *search, DcDataset *dataset, GError **error)
     return true;
 }
 
-DcDataset *dc_pairs_find(const char *const *paths, GError **error)
+DcDataset *dc_import_find_pairs(const char *const *paths, GError **error)
 {
     g_autoptr(GArray) colors = g_array_new(FALSE, FALSE, sizeof(Picture));
     g_autoptr(GArray) depths = g_array_new(FALSE, FALSE, sizeof(Picture));
