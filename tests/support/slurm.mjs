@@ -50,7 +50,13 @@ PartitionName=all Nodes=ALL Default=YES
 
 /** Starts the cluster until test `t` ends. Returns `env` for its clients, and `idle()`, which waits for its jobs. */
 export async function startSlurm(t) {
-  const folder = scratch({ "munge.key": crypto.randomBytes(64), "state/.keep": "", "spool/.keep": "" });
+  const folder = scratch({
+    "munge.key": crypto.randomBytes(64),
+    // Naming a plugin keeps slurmd from probing /sys/fs/cgroup, which a chroot lacks.
+    "cgroup.conf": "CgroupPlugin=cgroup/v1\n",
+    "state/.keep": "",
+    "spool/.keep": "",
+  });
   const file = (name) => path.join(folder, name);
   const ports = await freePorts(2);
   fs.chmodSync(file("munge.key"), 0o600);
