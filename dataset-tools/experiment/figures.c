@@ -76,7 +76,9 @@ static void add_table(const Page *page)
     headings[page->classes + 2] = "Rescored";
     dc_report_begin_table(page->report, headings);
     for (int variant = 0; variant < (int)page->names->len; variant++) {
-        dc_report_row(page->report, page->names->pdata[variant]);
+        g_autoptr(GString) name = g_string_new(page->names->pdata[variant]);
+        g_string_replace(name, "+", " + ", 0); /* so that it can wrap */
+        dc_report_row(page->report, name->str);
         for (int place = 0; place < page->classes; place++)
             spread_cell(page->report, dc_results_ap(page->results, variant, place, DC_SIZE_OFF));
         spread_cell(page->report, dc_results_ap(page->results, variant, DC_ALL_CLASSES, DC_SIZE_OFF));

@@ -4,7 +4,7 @@
 
 const char *const dc_model_kind_names[] = {"dpm", "rigid", NULL};
 
-enum { FIRST_BATCH = 12, BATCH = 24 };
+enum { FIRST_BATCH = 12, BATCH = 24, LARGEST_BATCH = 1000 };
 static const double rough = 0.15, fine = 0.03;
 /* How freely a part model's root may leave its gate, and its parts and their shifts grow, where a rigid root
  * has 1. */
@@ -108,10 +108,11 @@ static void solve(DcTrainer *trainer, double tolerance)
 }
 
 /* Goes through the backgrounds once, solving after each batch. Solving is cheap beside scanning, and a model
- * that is kept up to date settles in far fewer rounds. */
+ * that is kept up to date settles in far fewer rounds. Each solution goes over all positives, so in a large
+ * set the batches grow, or the time would grow with its square. */
 static bool mine_all(DcTrainer *trainer, int batch, GError **error)
 {
-    for (int done = 0; done < trainer->background_count; batch = BATCH) {
+    for (int done = 0; done < trainer->background_count; batch = CLAMP(done / 20, BATCH, LARGEST_BATCH)) {
         int left = trainer->background_count - done, count = left < batch * 3 / 2 ? left : batch;
         if (!dc_trainer_mine(trainer, done, count, error))
             return false;
