@@ -3,8 +3,6 @@
 #include "dataset-tools/objects/recognize/model.h"
 #include "lib/core/command.h"
 
-enum { MAX_TRIALS = 1000 };
-
 static struct {
     char *output, *save, *model, *protocols, *classifiers, *features, *trials_file, *level, *hierarchy;
     int trials, min_objects, every, seed;
@@ -146,9 +144,10 @@ static bool run(const DcCall *call, GError **error)
     if (options.instances && !options.save)
         return dc_fail(error, DC_ERROR_USAGE,
                        "--instances goes with --save; to evaluate them, use --protocol sequence");
-    if (options.trials < 1 || options.trials > MAX_TRIALS || options.min_objects < 2 || options.every < 0)
+    if (options.trials < 1 || options.trials > DC_MAX_TRIALS || options.min_objects < 2 || options.every < 0)
         return dc_fail(error, DC_ERROR_USAGE,
-                       "--trials must be 1 to %d, --min-objects 2 or more, and --every positive", MAX_TRIALS);
+                       "--trials must be 1 to %d, --min-objects 2 or more, and --every positive",
+                       DC_MAX_TRIALS);
     if (options.model)
         return label_views(call, error);
     if (call->count > 1)

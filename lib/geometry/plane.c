@@ -40,14 +40,6 @@ bool dc_plane_of_moments(const DcMoments *moments, DcPlane *plane)
     return true;
 }
 
-bool dc_plane_fit(const DcVec3 *points, size_t count, DcPlane *plane)
-{
-    DcMoments moments = {0};
-    for (size_t i = 0; i < count; i++)
-        dc_moments_add(&moments, points[i]);
-    return dc_plane_of_moments(&moments, plane);
-}
-
 static size_t count_inliers(const DcVec3 *points, size_t count, size_t step, DcPlane plane, double tolerance)
 {
     size_t inliers = 0;

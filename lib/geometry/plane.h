@@ -39,7 +39,6 @@ DcMat3 dc_moments_covariance(const DcMoments *moments);
 
 /* Least squares. False if the points are fewer than three, or lie on a line. */
 bool dc_plane_of_moments(const DcMoments *moments, DcPlane *plane);
-bool dc_plane_fit(const DcVec3 *points, size_t count, DcPlane *plane);
 
 typedef struct {
     double tolerance; /* how far an inlier may lie from the plane */

@@ -15,10 +15,3 @@ static inline void dc_project(DcIntrinsics camera, DcVec3 point, double *u, doub
     *u = camera.fx * point.x / point.z + camera.cx;
     *v = camera.fy * point.y / point.z + camera.cy;
 }
-
-/* The camera of the same picture resized by `factor`. */
-static inline DcIntrinsics dc_intrinsics_resized(DcIntrinsics camera, double factor)
-{
-    return (DcIntrinsics){camera.fx * factor, camera.fy * factor, (camera.cx + 0.5) * factor - 0.5,
-                          (camera.cy + 0.5) * factor - 0.5};
-}

@@ -152,6 +152,8 @@ test("the table has every classifier and feature set, whatever the thread count"
   fs.rmSync(path.join(set, "apple_3_4_1_maskcrop.png"));
   assert.match(run("depthcrowd", ["recognize", set, ...coarse]), /Left out, .* 1, 2 and 4 \(or 3\): apple_3\n/);
   refused("depthcrowd", ["recognize", set, "--protocol", "category"], /two categories of 3 objects/);
+  fs.writeFileSync(path.join(set, "testinstance_ids.txt"), "*\nball_1\n".repeat(1001));
+  refused("depthcrowd", call, /1001 trials; the limit is 1000/);
 });
 
 test("eval scores by hypernym and by instance", () => {

@@ -66,6 +66,7 @@ test("a fault names its cause and leaves the set as it was", () => {
     call(turn, "--video", 1, ...second, "--second-offset", 99),
     /no picture taken during the turn/,
   );
+  refused("depthcrowd", call(turn, "--depth-scale", 0.2), /found no turntable/);
   refused("depthcrowd", call(turn, "--plate", 900), /found no turntable/);
   refused(
     "depthcrowd",
@@ -82,6 +83,13 @@ test("a fault names its cause and leaves the set as it was", () => {
   fs.truncateSync(path.join(damaged, "depth/4.png"), 100);
   refused("depthcrowd", call(damaged, "--video", 1), /4\.png/);
   assert.deepEqual(listing(), before);
+});
+
+test("a newer record is refused", () => {
+  const set = scratch();
+  fs.cpSync(objects, set, { recursive: true });
+  fs.writeFileSync(`${cut.start.replace(objects, set)}.json`, JSON.stringify({ ...cut.record, version: 2 }));
+  refused("depthcrowd", ["stats", set], /cup_1_2\.json.*newer/);
 });
 
 test("without markers the views have no pose", () => {

@@ -55,7 +55,6 @@ static void test_camera(void)
     dc_project(camera, seen, &u, &v);
     assert_near((DcVec3){u, v, seen.z}, (DcVec3){424.5, 187.5, 2}, 1e-12);
     assert_near(dc_back_project(camera, u, v, 2), seen, 1e-12);
-    g_assert_cmpfloat(dc_intrinsics_resized(camera, 0.5).cx, ==, 159.5);
 }
 
 static void test_linear(void)
@@ -108,7 +107,10 @@ static void test_planes(void)
     search.max_tilt = 0.3;
     g_assert_cmpuint(dc_plane_ransac(points, 900, search, &plane), >=, 300);
     assert_near(plane.normal, (DcVec3){0, -1, 0}, 1e-3);
-    g_assert_false(dc_plane_fit((DcVec3[]){{1, 1, 1}, {2, 2, 2}, {3, 3, 3}}, 3, &plane));
+    DcMoments line = {0};
+    for (int i = 1; i <= 3; i++)
+        dc_moments_add(&line, (DcVec3){i, i, i});
+    g_assert_false(dc_plane_of_moments(&line, &plane));
 }
 
 int main(int argc, char **argv)

@@ -111,7 +111,12 @@ GPtrArray *dc_trials_file_read(const char *path, GError **error)
     }
     if (!trials->len)
         dc_fail(error, DC_ERROR_FORMAT, "%s names no object", path);
-    return trials->len ? g_steal_pointer(&trials) : NULL;
+    else if (trials->len > DC_MAX_TRIALS)
+        dc_fail(error, DC_ERROR_LIMIT, "%s lists %u trials; the limit is %d", path, trials->len,
+                DC_MAX_TRIALS);
+    else
+        return g_steal_pointer(&trials);
+    return NULL;
 }
 
 /* The object of that name, or -1 if it takes no part. */

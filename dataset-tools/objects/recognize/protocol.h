@@ -34,6 +34,8 @@ bool dc_measured_load(DcMeasured *sample, const DcObjectSet *set, int every, GEr
 void dc_measured_clear(DcMeasured *sample);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DcMeasured, dc_measured_clear)
 
+enum { DC_MAX_TRIALS = 1000 };
+
 typedef struct {
     int trials;      /* of the random protocols */
     int min_objects; /* for a category to take part */
