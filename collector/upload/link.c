@@ -1,9 +1,6 @@
 #include "collector/upload/link.h"
 
-/* Loopback and private addresses, and names that no public DNS resolves. */
-static const char NEARBY[] = "^((127|10)(\\.\\d+){3}|(192\\.168|172\\.(1[6-9]|2\\d|3[01]))(\\.\\d+){2}|"
-                             "::1|f[cd][0-9a-f]{2}:[0-9a-f:]*|"
-                             "[a-z][a-z0-9-]*|.*\\.(localhost|local|lan|internal|home\\.arpa))$";
+#include "lib/http/nearby.h"
 
 bool dc_link_parse(const char *text, DcLink *link, GError **error)
 {
@@ -19,7 +16,7 @@ bool dc_link_parse(const char *text, DcLink *link, GError **error)
             error, DC_ERROR_USAGE,
             "that is not a volunteer's invitation; copy the whole link from the message that you were "
             "sent, which looks like https://example.org/volunteer#token=...");
-    link->is_nearby = g_regex_match_simple(NEARBY, g_uri_get_host(uri), G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    link->is_nearby = dc_host_is_nearby(g_uri_get_host(uri));
     if (!link->is_nearby && !g_str_equal(g_uri_get_scheme(uri), "https"))
         return dc_fail(error, DC_ERROR_DENIED,
                        "this link is not encrypted, so others could see your pictures on their way; ask the "
