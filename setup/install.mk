@@ -42,7 +42,7 @@ deb:
 	@$(MAKE) --no-print-directory dist
 	rm -rf build/deb && mkdir build/deb && tar -C build/deb -xf build/$(DIST).tar.gz
 	mv build/deb/$(DIST)/setup/debian build/deb/$(DIST)/debian
-	sed -i "/^Build-Depends:/s/$$/$$(awk '/^(pkgconf|lib)/ && !/^libc6/ { printf ", %s", $$1 }' setup/packages/build.txt)/" \
+	sed -i "/^Build-Depends:/s/$$/$$(awk '!/^(gcc|libc6-dev) / { printf ", %s", $$1 }' setup/packages/build.txt)/" \
 		build/deb/$(DIST)/debian/control
 	printf 'depthcrowd (%s) stable; urgency=medium\n\n  * See CHANGELOG.md.\n\n -- %s  %s\n' $(VERSION) \
 		"$$(sed -n 's/^Maintainer: //p' setup/debian/control)" "$$(git log -1 --format=%cD)" \
