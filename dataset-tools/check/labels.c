@@ -1,4 +1,5 @@
 #include "dataset-tools/check/check.h"
+#include "lib/core/name.h"
 #include "lib/dataset/reading.h"
 
 #include <string.h>
@@ -112,7 +113,7 @@ static void check_classes(const DcDataset *dataset, DcFindings *findings)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int i = 0; i < dataset->class_count; i++) {
         const char *name = dataset->classes[i].name;
-        char *key = g_strstrip(g_strdelimit(g_utf8_casefold(name, -1), "_-", ' '));
+        char *key = dc_name_key(name);
         const char *other = g_hash_table_lookup(seen, key);
         if (other)
             dc_findings_add(findings, DC_FINDING_SIMILAR_CLASSES, "\"%s\" and \"%s\"", other, name);

@@ -1,5 +1,24 @@
 #include "dataset-tools/eval/results.h"
+#include "lib/core/name.h"
 #include "lib/core/table.h"
+
+static int find_typed_class(const DcDataset *dataset, const char *name)
+{
+    int index = dc_dataset_find_class(dataset, name);
+    for (int i = 0; index < 0 && i < dataset->class_count; i++)
+        index = dc_name_equal(dataset->classes[i].name, name) ? i : -1;
+    return index;
+}
+
+/* The first spelling of a group stands for the others. */
+static const char *spell_group(DcDataset *dataset, GHashTable *spellings, const char *name)
+{
+    char *key = dc_name_key(name);
+    const char *first = g_hash_table_lookup(spellings, key);
+    first = first ? first : dc_dataset_intern(dataset, name);
+    g_hash_table_insert(spellings, key, (char *)first);
+    return first;
+}
 
 GPtrArray *dc_class_map_load(DcDataset *dataset, const char *path, DcEvalOptions *options, GError **error)
 {
@@ -7,10 +26,11 @@ GPtrArray *dc_class_map_load(DcDataset *dataset, const char *path, DcEvalOptions
     if (!table)
         return NULL;
     g_autofree const char **groups = g_new0(const char *, dataset->class_count + 1);
+    g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int status;
     while ((status = dc_table_next(table, error)) > 0) {
-        int index = dc_dataset_find_class(dataset, dc_table_text(table, dc_table_column(table, "class")));
-        const char *group = dc_dataset_intern(dataset, dc_table_text(table, dc_table_column(table, "group")));
+        int index = find_typed_class(dataset, dc_table_text(table, dc_table_column(table, "class")));
+        const char *group = spell_group(dataset, spellings, dc_table_text(table, dc_table_column(table, "group")));
         if (index >= 0 && groups[index] && groups[index] != group) {
             dc_table_fail(table, error, "class \"%s\" is in two groups; keep one row",
                           dataset->classes[index].name);

@@ -29,6 +29,9 @@ static bool parse_with_comma(DcTable *table, int column, double *value, GError *
         return fail_ambiguous(table, column, error);
     bool comma_is_decimal = comma && (!point || comma > point);
     g_autoptr(GString) plain = g_string_new(text);
+    /* As French and Nordic spreadsheets group thousands. */
+    g_string_replace(plain, "\u00a0", "", 0);
+    g_string_replace(plain, "\u202f", "", 0);
     if (comma && point && ABS(comma - point) == 4)
         g_string_replace(plain, comma_is_decimal ? "." : ",", "", 0);
     g_strdelimit(plain->str, ",", '.');

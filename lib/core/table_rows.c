@@ -96,13 +96,17 @@ int dc_table_split_row(DcTable *table, GError **error)
         int status = dc_lines_next(table->lines, &line, error);
         if (status < 0 || (status == 0 && first))
             return status;
+        if (first)
+            table->line = line.number;
+        if (first && line.length >= DC_TABLE_MAX_ROW_BYTES) {
+            dc_table_fail(table, error, "the row is longer than the limit of %d MiB", DC_TABLE_MAX_ROW_BYTES >> 20);
+            return -1;
+        }
         if (status == 0 || (bytes += line.length + 1) > DC_TABLE_MAX_ROW_BYTES) {
             dc_table_fail(table, error, "a quote is opened and not closed within the file or %d MiB",
                           DC_TABLE_MAX_ROW_BYTES >> 20);
             return -1;
         }
-        if (first)
-            table->line = line.number;
         if (first && split_plain(table, &line))
             break;
         if (!feed(table, line.text, line.length + line.ending) || (!line.ending && !feed(table, "\n", 1))) {

@@ -51,17 +51,12 @@ static bool read_intrinsics(DcRows *rows, DcDatasetImage *image, GError **error)
     return true;
 }
 
-/* Seconds, or a date. Any other spelling is kept as text only. */
 static void read_time(DcRows *rows, DcDatasetImage *image)
 {
     const char *text = dc_rows_text(rows, IMAGE_TIME);
     if (!*text || dc_table_number(rows->table, rows->column[IMAGE_TIME], &image->time, NULL))
         return;
-    image->time_text = dc_dataset_intern(rows->dataset, text);
-    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    g_autofree char *iso = g_strdelimit(g_ascii_strup(text, -1), "/", '-');
-    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(iso, utc);
-    image->time = date ? (double)g_date_time_to_unix(date) + g_date_time_get_microsecond(date) / 1e6 : NAN;
+    dc_image_set_date(rows->dataset, image, text);
 }
 
 static bool read_image_row(DcRows *rows, void *data, GError **error)

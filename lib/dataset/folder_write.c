@@ -46,10 +46,31 @@ static void put_names(DcTableWriter *writer, const char *const *names)
         dc_table_put_text(writer, *names);
 }
 
-static void end_header(DcTableWriter *writer, const GPtrArray *extras)
+/* As the reader compares the names of columns. */
+static char *column_key(const char *name)
 {
-    for (guint i = 0; i < extras->len; i++)
-        dc_table_put_text(writer, extras->pdata[i]);
+    GString *key = g_string_new(NULL);
+    for (; *name; name++)
+        if (!g_ascii_isspace(*name) && !strchr("_-'", *name))
+            g_string_append_c(key, g_ascii_tolower(*name));
+    return g_string_free(key, false);
+}
+
+/* Another tool's attributes may be named as one of `own`, or as each other; the table must read back. */
+static void end_header(DcTableWriter *writer, const char *own, const GPtrArray *extras)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) names = g_strsplit(own, ",", 0);
+    for (char **name = names; *name; name++)
+        g_hash_table_add(taken, column_key(*name));
+    g_hash_table_add(taken, g_strdup(""));
+    for (guint i = 0; i < extras->len; i++) {
+        g_autoptr(GString) name = g_string_new(extras->pdata[i]);
+        while (!g_hash_table_add(taken, column_key(name->str)))
+            g_string_prepend(name, "attribute_");
+        /* A header is one line. */
+        dc_table_put_text(writer, g_strdelimit(name->str, "\r\n", ' '));
+    }
     dc_table_end_row(writer);
 }
 
@@ -80,7 +101,7 @@ static void put_images(const DcDataset *dataset, DcTableWriter *writer)
     put_optional_text(writer, household, "household");
     put_optional_text(writer, time, "time");
     put_optional_text(writer, file_name, "file_name");
-    end_header(writer, extras);
+    end_header(writer, "image,scene,width,height,fx,fy,cx,cy,household,time,file_name", extras);
 
     for (int i = 0; i < dataset->image_count; i++) {
         const DcDatasetImage *image = &dataset->images[i];
@@ -120,7 +141,7 @@ static void put_boxes(const DcDataset *dataset, DcTableWriter *writer)
     put_optional_text(writer, score, "score");
     put_optional_text(writer, instance, "instance");
     put_optional_text(writer, area, "area");
-    end_header(writer, extras);
+    end_header(writer, "image,class,x_min,y_min,x_max,y_max,difficult,truncated,crowd,score,instance,area", extras);
 
     for (size_t i = 0; i < dataset->box_count; i++) {
         const DcDatasetBox *row = &dataset->boxes[i];
@@ -145,7 +166,7 @@ static void put_votes(const DcDataset *dataset, DcTableWriter *writer)
     g_autoptr(GPtrArray) extras = EXTRA_NAMES(DcVote, dataset->votes, dataset->vote_count);
     put_names(writer, (const char *[]){"image", "worker", "class", "x_min", "y_min", "x_max", "y_max", NULL});
     put_optional_text(writer, sets, "class_set");
-    end_header(writer, extras);
+    end_header(writer, "image,worker,class,x_min,y_min,x_max,y_max,class_set", extras);
 
     for (size_t i = 0; i < dataset->vote_count; i++) {
         const DcVote *vote = &dataset->votes[i];
@@ -164,7 +185,7 @@ static void put_classes(const DcDataset *dataset, DcTableWriter *writer)
 {
     g_autoptr(GPtrArray) extras = EXTRA_NAMES(DcClass, dataset->classes, dataset->class_count);
     put_names(writer, (const char *[]){"id", "class", NULL});
-    end_header(writer, extras);
+    end_header(writer, "id,class", extras);
     for (int i = 0; i < dataset->class_count; i++) {
         dc_table_put_integer(writer, dataset->classes[i].id);
         dc_table_put_text(writer, dataset->classes[i].name);

@@ -232,8 +232,9 @@ bool dc_dataset_copy_file(const DcDataset *dataset, int image, DcMedia kind, con
     g_autofree char *from = require_media(dataset, image, kind, error);
     if (!from)
         return false;
-    return kind == DC_MEDIA_COLOR ? dc_picture_copy(from, to, error)
-                                  : dc_file_copy(from, to, DC_WRITE_DEFAULT, error);
+    /* Smoothed depth says in its metadata what it was made from. */
+    bool as_is = kind == DC_MEDIA_CALIBRATION || kind == DC_MEDIA_DEPTH_SMOOTH;
+    return as_is ? dc_file_copy(from, to, DC_WRITE_DEFAULT, error) : dc_picture_copy(from, to, error);
 }
 
 typedef struct {

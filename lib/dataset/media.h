@@ -37,7 +37,7 @@ unsigned dc_dataset_media_kinds(const DcDataset *dataset);
 const char *dc_picture_extension(const char *path);
 /* Copies a picture upright and without metadata, which can say where a home is. */
 bool dc_picture_copy(const char *from, const char *to, GError **error);
-/* Copies one file of an image: colour as dc_picture_copy does, and depth in millimetres. */
+/* Copies one file of an image: pictures as dc_picture_copy does, and depth in millimetres. */
 bool dc_dataset_copy_file(const DcDataset *dataset, int image, DcMedia kind, const char *to, GError **error);
 
 /* Does that for each image's files, to their usual places under `folder`, on all cores.

@@ -30,6 +30,9 @@ bool dc_folder_has(const char *folder, const char *name);
 /* NULL if the box can lie in the image; else what is wrong with it, to follow "the box". */
 const char *dc_box_fault(DcBox box, const DcDatasetImage *image);
 
+/* Sets the time from an ISO 8601 date. Any other spelling is kept as text only. */
+void dc_image_set_date(DcDataset *dataset, DcDatasetImage *image, const char *text);
+
 /* The length of `path` without a picture's or label file's extension. */
 size_t dc_stem_length(const char *path);
 /* The last component of a path or URL of any system, without that extension. Free with g_free. */

@@ -109,3 +109,50 @@ test("each format has what its own tool needs", () => {
   assert.deepEqual(readJson(convert(source, "coco"), "annotations.json").annotations[0].segmentation, []);
   assert.match(readText(convert(source, "label-studio"), "labeling-config.xml"), /<Label value="a&#38;b"\/>/);
 });
+
+test("attributes that clash as columns, dates and grouped thousands read back", () => {
+  const attributes = { Note: "1", note: "2", "diffi cult": "3" };
+  const coco = JSON.stringify({
+    images: [{ id: 1, file_name: "a.jpg", attributes: { time: "2027-01-31 12:00" } }],
+    categories: [{ id: 1, name: "cup" }],
+    annotations: [{ image_id: 1, category_id: 1, bbox: [1, 2, 999, 4], attributes }],
+  });
+  const source = path.join(scratch({ "a.json": coco }), "a.json");
+  const [box] = boxesOf(convert(source, "folder"));
+  assert.deepEqual([box.Note, box.attribute_note, box["attribute_diffi cult"]], ["1", "2", "3"]);
+  const typed = scratch({
+    "images.csv": `image,time\na,${Date.UTC(2027, 0, 31, 12) / 1000}\n`,
+    "boxes.csv": "image;class;x_min;y_min;x_max;y_max\na;cup;1;2;1\u00a0000,0;6\n",
+  });
+  assert.match(run("depthcrowd", ["diff", source, typed]), /^No differences/);
+});
+
+test("a class map may spell classes and groups in another letter case", () => {
+  const cwd = scratch({
+    "boxes.csv": `${BOX_HEADER}\na,wine glass,0,0,9,9\na,cup,20,0,29,9\n`,
+    "found.csv": `${BOX_HEADER},score\na,cup,0,0,9,9,1\n`,
+    "map.csv": "class,group\nWine_Glass,vessel\ncup,Vessel\n",
+  });
+  assert.match(run("depthcrowd", ["eval", "boxes.csv", "found.csv", "--class-map", "map.csv"], { cwd }), /vessel +0\.5/);
+});
+
+test("each limit holds just inside, and refuses just past", () => {
+  const nested = (levels) => `{"images":[{"id":1,"x":${"[".repeat(levels - 1)}${"]".repeat(levels - 1)}}]}`;
+  const wide = (columns) => `image${Array.from({ length: columns - 1 }, (_, i) => `,c${i}`).join("")}\na\n`;
+  const sized = (side) => `image,width,height\na,${side},1\n`;
+  const titled = (lines) => `${"title\n".repeat(lines - 1)}image\na\n`;
+  for (const [name, make, limit, message] of [
+    ["a.json", nested, 64, /limit of 64 levels/],
+    ["images.csv", wide, 4096, /limit of 4096 columns/],
+    ["images.csv", sized, 1000000, /from 1 to 1000000/],
+    ["images.csv", titled, 100, /missing column image/],
+  ]) {
+    run("depthcrowd", ["check", scratch({ [name]: make(limit) })]);
+    refused("depthcrowd", ["check", scratch({ [name]: make(limit + 1) })], message);
+  }
+});
+
+test("a picture embedded in JSON is passed over, and later lines keep their numbers", () => {
+  const text = `{"images":[{"id":1,"data":"${"x".repeat(1 << 20)}"},\n{"id":1}]}`;
+  refused("depthcrowd", ["check", scratch({ "a.json": text })], /a\.json:2: two images have the id 1/);
+});

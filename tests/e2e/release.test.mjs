@@ -18,6 +18,7 @@ import {
   start,
   until,
 } from "../support/harness.mjs";
+import { encodePng } from "../support/png.mjs";
 import { png } from "../support/server.mjs";
 
 const SIX = [0, 1, 2, 3, 4, 5];
@@ -42,7 +43,7 @@ test("a release is whole, private, the same each time, and never overwritten", (
     "votes.csv":
       "image,worker,class,x_min,y_min,x_max,y_max,assignment\ni0,A3SECRET,cup,1,1,9,9,SECRET\ni0,w0001,,,,,\n",
     "color/i0.png": png({ text: "SECRET street" }),
-    "depth-raw/i0.png": pictures("a", 0)["depth/a.png"],
+    "depth-raw/i0.png": encodePng(64, 48, () => 1500, "SECRET"),
     "calibration/i0.json": "{}",
   });
   const [first, second] = [fresh(), fresh()];

@@ -2,6 +2,7 @@
 
 #include "lib/core/number.h"
 #include "lib/dataset/formats/tree.h"
+#include "lib/dataset/reading.h"
 
 #include <math.h>
 #include <string.h>
@@ -118,7 +119,7 @@ void dc_image_set_attribute(DcDataset *dataset, DcDatasetImage *image, const cha
     else if (g_ascii_strcasecmp(name, "household") == 0)
         image->household = dc_dataset_intern(dataset, value);
     else if (g_ascii_strcasecmp(name, "time") == 0)
-        image->time_text = dc_dataset_intern(dataset, value);
+        dc_image_set_date(dataset, image, value);
     else
         set_extra(dataset, &image->extra, name, value);
 }

@@ -9,6 +9,7 @@ typedef struct {
     const char *chunk;
     size_t counted; /* bytes of the chunk whose lines are in tree.line */
     bool whole_object;
+    bool advanced; /* a value has ended in this chunk */
     int outer_depth; /* open containers around the records */
     int skipped_depth;
     const char *key;
@@ -40,6 +41,7 @@ static bool is_full(const DcTreeBuilder *tree)
 
 static int add_value(Walker *walker, DcNodeType type, const void *text, size_t length)
 {
+    walker->advanced = true;
     if (walker->skipped_depth || walker->tree.depth == 0 || is_full(&walker->tree))
         return true;
     return dc_tree_add(&walker->tree, type, take_key(walker), text, length);
@@ -126,6 +128,7 @@ static int on_end(void *data)
 {
     Walker *walker = data;
     walker->key = "";
+    walker->advanced = true;
     if (walker->skipped_depth)
         walker->skipped_depth--;
     else if (walker->tree.depth == 0)
@@ -143,21 +146,34 @@ static void fail_syntax(Walker *walker)
     dc_tree_fail(&walker->tree, DC_ERROR_FORMAT, cause);
 }
 
+static bool parse_chunk(Walker *walker, size_t length)
+{
+    walker->counted = 0;
+    walker->advanced = false;
+    bool ok = yajl_parse(walker->parser, (const unsigned char *)walker->chunk, length) == yajl_status_ok;
+    count_lines(walker, ok ? length : MAX(walker->counted, MIN(length, yajl_get_bytes_consumed(walker->parser))));
+    if (!ok)
+        fail_syntax(walker);
+    return ok;
+}
+
 static void parse_stream(Walker *walker, FILE *stream)
 {
-    char chunk[64 << 10];
-    walker->chunk = chunk;
-    size_t length = fread(chunk, 1, sizeof chunk, stream);
-    size_t mark = dc_text_mark_length(chunk, length);
-    memset(chunk, ' ', mark);
-    for (; length > 0; length = fread(chunk, 1, sizeof chunk, stream)) {
-        walker->counted = 0;
-        bool ok = yajl_parse(walker->parser, (unsigned char *)chunk, length) == yajl_status_ok;
-        count_lines(walker,
-                    ok ? length : MAX(walker->counted, MIN(length, yajl_get_bytes_consumed(walker->parser))));
-        if (!ok) {
-            fail_syntax(walker);
+    enum { USUAL_BYTES = 64 << 10 };
+    size_t size = USUAL_BYTES, unended = 0;
+    g_autofree char *chunk = g_malloc(size);
+    size_t length = fread(chunk, 1, size, stream);
+    memset(chunk, ' ', dc_text_mark_length(chunk, length));
+    for (walker->chunk = chunk; length > 0 && parse_chunk(walker, length); length = fread(chunk, 1, size, stream)) {
+        unended = walker->advanced ? 0 : unended + length;
+        if (unended >= DC_TREE_MAX_TEXT_BYTES) {
+            dc_tree_fail(&walker->tree, DC_ERROR_LIMIT, "has a text beyond the limit of 256 MiB");
             break;
+        }
+        /* yajl scans an unended text again with each chunk, such as a picture in base 64, so they grow. */
+        if (size != MAX(unended, USUAL_BYTES)) {
+            size = MAX(unended, USUAL_BYTES);
+            walker->chunk = chunk = g_realloc(chunk, size);
         }
     }
     walker->chunk = " "; /* what the parser is fed to end the last token */
