@@ -28,8 +28,9 @@ static bool operand_open(Operand *operand, const char *path, bool by_sums, GErro
 {
     if (dc_looks_like_release(path) && !(operand->release = dc_release_open(path, by_sums, error)))
         return false;
-    bool of_objects = operand->release ? g_str_equal(dc_manifest_text(operand->release->manifest, "kind"), "objects")
-                                       : dc_is_object_set(path);
+    bool of_objects = operand->release
+                          ? g_str_equal(dc_manifest_text(operand->release->manifest, "kind"), "objects")
+                          : dc_is_object_set(path);
     if (of_objects && by_sums) {
         g_clear_pointer(&operand->release, dc_release_free);
         if (!(operand->release = dc_release_open(path, false, error)))
@@ -69,8 +70,8 @@ static const DcCommand diff = {
     .summary = "List the images and boxes that were added, changed and withdrawn",
     .details = "OLD and NEW are releases, or datasets of any format. A box that moved, or got\n"
                "another class or flag, counts as changed while it overlaps its old self by half.\n"
-"An image also changes with its files, columns and votes. In sets of turntable\n"
-"objects, the images are the views and the classes are the categories.",
+               "An image also changes with its files, columns and votes. In sets of turntable\n"
+               "objects, the images are the views and the classes are the categories.",
     .examples = "depthcrowd diff releases/1.0 releases/1.1\ndepthcrowd diff releases/1.1 my-dataset --json",
     .min_operands = 2,
     .max_operands = 2,

@@ -116,7 +116,8 @@ static bool run(const DcCall *call, GError **error)
         about.version ? NULL : dc_version_next_patch(dc_manifest_text(source->manifest, "release"));
     about.version = patch ? patch : about.version;
 
-    g_autoptr(DcDataset) dataset = dc_reading_open(source ? source->folder : path, (DcOpenOptions){.keep_faults = true, .quiet = true}, error);
+    g_autoptr(DcDataset) dataset = dc_reading_open(
+        source ? source->folder : path, (DcOpenOptions){.keep_faults = true, .quiet = true}, error);
     if (!dataset)
         return false;
     dataset->source = dc_dataset_intern(dataset, path);

@@ -22,16 +22,16 @@ static void print_table(const DcStats *stats)
 {
     const DcDataset *dataset = stats->dataset;
     dc_print("%d images, %u scenes, %zu boxes and %zu difficult ones\n", dataset->image_count,
-           stats->sources[DC_SOURCE_SCENE]->len, stats->boxes, stats->difficult);
+             stats->sources[DC_SOURCE_SCENE]->len, stats->boxes, stats->difficult);
     if (stats->frame_depth.count)
         dc_print("median distance %.2f m; %.1f%% of depth is missing\n", stats->frame_depth.median,
-               100 * stats->frame_missing.mean);
+                 100 * stats->frame_missing.mean);
     if (dataset->class_count)
         dc_print("\n%-18s  boxes difficult scenes  width height size (m) sd (m) missing %%\n", "class");
     for (int c = 0; c < dataset->class_count; c++) {
         const DcClassStats *study = &stats->classes[c];
         dc_print("%-18s %6zu %9zu %6d", dataset->classes[study->class_index].name, study->boxes,
-               study->difficult, study->scenes);
+                 study->difficult, study->scenes);
         print_number(6, 0, study->width.median);
         print_number(6, 0, study->height.median);
         print_number(8, 3, study->metric.mean);
@@ -41,7 +41,7 @@ static void print_table(const DcStats *stats)
     }
     if (stats->implausible->len)
         dc_print("\nBoxes of implausible size: %u. The report (-o) shows them, and --json lists them.\n",
-               stats->implausible->len);
+                 stats->implausible->len);
 }
 
 static bool save_report(const DcStats *stats, GError **error)

@@ -47,8 +47,9 @@ static void print_one(const json_t *result)
     if (summary->len)
         dc_print("%s: FAILED: version %s%s\n", path, version ? version : "unknown", summary->str);
     else
-        dc_print("%s: ok: %s %s, %lld files\nfingerprint %s\n", path, dc_manifest_text(result, "name"), version,
-               json_integer_value(json_object_get(result, "files")), dc_manifest_text(result, "fingerprint"));
+        dc_print("%s: ok: %s %s, %lld files\nfingerprint %s\n", path, dc_manifest_text(result, "name"),
+                 version, json_integer_value(json_object_get(result, "files")),
+                 dc_manifest_text(result, "fingerprint"));
     if (json_array_size(json_object_get(result, "withdrawn")))
         dc_print("  to patch it: depthcrowd release %s --without %s -o NEW\n", path, withdrawn_path);
 }

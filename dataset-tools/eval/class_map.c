@@ -30,7 +30,8 @@ GPtrArray *dc_class_map_load(DcDataset *dataset, const char *path, DcEvalOptions
     int status;
     while ((status = dc_table_next(table, error)) > 0) {
         int index = find_typed_class(dataset, dc_table_text(table, dc_table_column(table, "class")));
-        const char *group = spell_group(dataset, spellings, dc_table_text(table, dc_table_column(table, "group")));
+        const char *group =
+            spell_group(dataset, spellings, dc_table_text(table, dc_table_column(table, "group")));
         if (index >= 0 && groups[index] && groups[index] != group) {
             dc_table_fail(table, error, "class \"%s\" is in two groups; keep one row",
                           dataset->classes[index].name);

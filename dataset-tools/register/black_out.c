@@ -59,7 +59,8 @@ static bool lands_in(const DcImage *mask, const double place[2])
            mask->pixels[(size_t)place[1] * mask->width + (size_t)place[0]];
 }
 
-bool dc_erase_black_outs(const DcImage *mask, const DcRegistration *registration, DcDepth *raw, DcDepth *depth)
+bool dc_erase_black_outs(const DcImage *mask, const DcRegistration *registration, DcDepth *raw,
+                         DcDepth *depth)
 {
     bool leaks = false;
     for (size_t i = 0; i < (size_t)mask->width * mask->height; i++) {

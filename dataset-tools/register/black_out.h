@@ -9,4 +9,5 @@ DcImage *dc_find_black_outs(const DcImage *grey, const DcDepth *old_depth);
 
 /* Erases the readings of `depth` under the mask, and those of `raw` that land there. Returns whether
  * `raw` has changed. */
-bool dc_erase_black_outs(const DcImage *mask, const DcRegistration *registration, DcDepth *raw, DcDepth *depth);
+bool dc_erase_black_outs(const DcImage *mask, const DcRegistration *registration, DcDepth *raw,
+                         DcDepth *depth);

@@ -16,7 +16,8 @@ static bool is_table(const char *name)
     return !strchr(name, '/') || g_str_has_prefix(name, "splits/");
 }
 
-static bool add_file(DcArchive *archive, const char *path, const char *source, const char *name, GError **error)
+static bool add_file(DcArchive *archive, const char *path, const char *source, const char *name,
+                     GError **error)
 {
     g_autoptr(FILE) stream = fopen(source, "re");
     struct stat status;

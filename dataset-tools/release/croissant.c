@@ -111,7 +111,8 @@ static void add_pictures(json_t *document, const char *folder, const char *name,
                                field_new(name, "path", "sc:Text", file_source(files, "fullpath")));
     /* mlcroissant turns each PNG into 8-bit RGB, which would clip depth at 255 mm without a word. */
     if (!g_str_has_prefix(name, "depth"))
-        json_array_append_new(fields, field_new(name, "content", "sc:ImageObject", file_source(files, "content")));
+        json_array_append_new(fields,
+                              field_new(name, "content", "sc:ImageObject", file_source(files, "content")));
     json_array_append_new(json_object_get(document, "recordSet"), record_set_new(name, description, fields));
 }
 

@@ -229,7 +229,8 @@ json_t *dc_diff(DcVersion old, DcVersion new, GError **error)
     bool with_votes = can_hold_votes(old.dataset) && can_hold_votes(new.dataset);
     g_autofree uint64_t *old_votes = with_votes ? dc_diff_vote_hashes(old.dataset) : NULL;
     g_autofree uint64_t *new_votes = with_votes ? dc_diff_vote_hashes(new.dataset) : NULL;
-    Comparison job = {old, new, kinds_of(old) & kinds_of(new), changed, old_image, progress, old_votes, new_votes};
+    Comparison job = {old,       new,      kinds_of(old) & kinds_of(new), changed, old_image, progress,
+                      old_votes, new_votes};
     if (!dc_parallel_for(count, compare_files, &job, error))
         return NULL;
     json_t *images = lists_new(), *boxes = lists_new();

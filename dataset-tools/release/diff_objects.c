@@ -11,7 +11,8 @@ static const char *file_of(DcDataset *dataset, const DcView *view, const char *e
     return g_file_test(path, G_FILE_TEST_EXISTS) ? dc_dataset_intern(dataset, path) : NULL;
 }
 
-static bool add_note(DcDataset *dataset, DcDatasetImage *image, const char *name, const char *path, GError **error)
+static bool add_note(DcDataset *dataset, DcDatasetImage *image, const char *name, const char *path,
+                     GError **error)
 {
     g_autofree char *text = path ? dc_file_read_text(path, MAX_NOTE_BYTES, NULL, error) : g_strdup("");
     if (text)

@@ -29,7 +29,7 @@ static void print_entry(const json_t *entry)
         dc_print("  %s", json_string_value(entry));
     } else if (json_is_string(old)) {
         dc_print("  %s: from %s to %s in split %s", text_of(entry, "image"), json_string_value(old),
-               text_of(entry, "new"), text_of(entry, "split"));
+                 text_of(entry, "new"), text_of(entry, "split"));
     } else {
         dc_print("  %s: ", text_of(old ? old : entry, "image"));
         for (size_t i = 0; i < json_array_size(what); i++)

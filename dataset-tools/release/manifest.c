@@ -35,8 +35,9 @@ json_t *dc_manifest_new(const char *kind, DcAbout about, const json_t *previous,
     if (!check_label("--version", about.version, "1.0.0", error) ||
         !check_label("--name", name, "home-objects", error) || (about.date && !check_date(about.date, error)))
         return NULL;
-    json_t *manifest = json_pack("{ss si ss ss ss}", "format", DC_RELEASE_FORMAT, "version", DC_RELEASE_FORMAT_VERSION, "kind",
-                                 kind, "name", name, "release", about.version);
+    json_t *manifest =
+        json_pack("{ss si ss ss ss}", "format", DC_RELEASE_FORMAT, "version", DC_RELEASE_FORMAT_VERSION,
+                  "kind", kind, "name", name, "release", about.version);
     if (about.date)
         json_object_set_new(manifest, "date", json_string(about.date));
     if (dc_manifest_text(previous, "release"))

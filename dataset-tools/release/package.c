@@ -125,7 +125,8 @@ static json_t *load_manifest(const DcRelease *release, GError **error)
     g_autofree char *path = g_build_filename(release->folder, DC_MANIFEST_FILE, NULL);
     g_autofree char *shown = g_build_filename(release->path, DC_MANIFEST_FILE, NULL);
     g_autoptr(json_t) manifest = dc_json_load(path, DC_MAX_MANIFEST_BYTES, error);
-    if (!manifest || !dc_json_check_format(manifest, shown, DC_RELEASE_FORMAT, DC_RELEASE_FORMAT_VERSION, error))
+    if (!manifest ||
+        !dc_json_check_format(manifest, shown, DC_RELEASE_FORMAT, DC_RELEASE_FORMAT_VERSION, error))
         return NULL;
     if (dc_manifest_text(manifest, "release") && dc_manifest_text(manifest, "name") &&
         dc_manifest_text(manifest, "kind"))

@@ -70,10 +70,11 @@ static bool check_all_are_dealt(const DcDataset *dataset, const DcDataset *previ
     for (int i = 0; has_numbered && i < dataset->image_count; i++) {
         const DcDatasetImage *image = &dataset->images[i];
         if (!dealt[i] && !(image->scene && g_hash_table_contains(left_out_scenes, image->scene)))
-            return dc_fail(error, DC_ERROR_CONFLICT,
-                           "image %s is in no split; deal new images with `depthcrowd split %s --previous %s`, "
-                           "or, if that is meant, give the splits names that are not numbers",
-                           image->id, dataset->source, earlier ? previous->source : dataset->source);
+            return dc_fail(
+                error, DC_ERROR_CONFLICT,
+                "image %s is in no split; deal new images with `depthcrowd split %s --previous %s`, "
+                "or, if that is meant, give the splits names that are not numbers",
+                image->id, dataset->source, earlier ? previous->source : dataset->source);
     }
     return true;
 }

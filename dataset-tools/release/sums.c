@@ -18,7 +18,8 @@ GHashTable *dc_sums_new(void)
 
 /* A link is listed as a file, so none leads the walk out of the folder. What cannot be hashed goes straight
  * into `sums`. */
-static bool list_files(const char *top, const char *prefix, GPtrArray *paths, GHashTable *sums, GError **error)
+static bool list_files(const char *top, const char *prefix, GPtrArray *paths, GHashTable *sums,
+                       GError **error)
 {
     g_autofree char *path = g_build_filename(top, prefix, NULL);
     DIR *folder = opendir(path);

@@ -1,6 +1,7 @@
 /* A 64-bit hash of each picture's coarsest cosine terms finds candidates without comparing all pairs
- * (multi-index hashing: Norouzi, Punjani and Fleet, 2012); correlating thumbnails confirms them. A camera that
- * turns changes the hash, so pictures whose names follow each other are also compared, over a wider shift. */
+ * (multi-index hashing: Norouzi, Punjani and Fleet, 2012); correlating thumbnails confirms them. A camera
+ * that turns changes the hash, so pictures whose names follow each other are also compared, over a wider
+ * shift. */
 #include "dataset-tools/split/duplicates.h"
 
 #include "lib/core/parallel.h"
@@ -157,7 +158,7 @@ int *dc_join_pairs(int count, const GArray *pairs)
         parents[image] = image;
     for (guint i = 0; pairs && i < pairs->len; i++)
         dc_sets_join(parents, g_array_index(pairs, DcImagePair, i).first,
-             g_array_index(pairs, DcImagePair, i).second);
+                     g_array_index(pairs, DcImagePair, i).second);
     return parents;
 }
 
@@ -203,7 +204,8 @@ static void link_frames(const DcDataset *dataset, const Print *prints, GArray *p
     for (int i = 1; i < count; i++) {
         for (int back = 1; back <= MIN(i, FRAMES_BACK); back++) {
             int a = order[i - back], b = order[i];
-            if (dc_set_root(parents, a) != dc_set_root(parents, b) && are_frames_of_one_view(&prints[a], &prints[b])) {
+            if (dc_set_root(parents, a) != dc_set_root(parents, b) &&
+                are_frames_of_one_view(&prints[a], &prints[b])) {
                 dc_sets_join(parents, a, b);
                 g_array_append_vals(pairs, &(DcImagePair){MIN(a, b), MAX(a, b)}, 1);
             }

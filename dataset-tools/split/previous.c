@@ -25,7 +25,8 @@ int *dc_previous_parts(const DcDataset *dataset, const DcDataset *previous, cons
         g_autoptr(GHashTable) sides = g_hash_table_new(g_str_hash, g_str_equal);
         for (int part = DC_PART_COUNT - 1; part >= 0; part--) {
             for (guint i = 0; i < split->parts[part]->len; i++) {
-                const char *name = key_of(&previous->images[g_array_index(split->parts[part], int, i)], key, keys);
+                const char *name =
+                    key_of(&previous->images[g_array_index(split->parts[part], int, i)], key, keys);
                 if (name)
                     g_hash_table_insert(sides, (char *)name, GINT_TO_POINTER(part + 1));
             }

@@ -32,8 +32,9 @@ DcArchiveReader *dc_archive_open(const char *path, GError **error)
         return NULL;
     }
     g_autoptr(DcArchiveReader) reader = g_new(DcArchiveReader, 1);
-    *reader = (DcArchiveReader){archive_read_new(), path,
-                                .bytes_left = MAX(status.st_size * DC_ARCHIVE_MAX_RATIO, DC_ARCHIVE_FREE_BYTES)};
+    *reader =
+        (DcArchiveReader){archive_read_new(), path,
+                          .bytes_left = MAX(status.st_size * DC_ARCHIVE_MAX_RATIO, DC_ARCHIVE_FREE_BYTES)};
     archive_read_support_format_tar(reader->archive);
     archive_read_support_format_zip(reader->archive);
     archive_read_support_filter_gzip(reader->archive);
@@ -52,9 +53,10 @@ void dc_archive_reader_free(DcArchiveReader *reader)
 
 static bool fail_limit(const DcArchiveReader *reader, GError **error)
 {
-    return dc_fail(error, DC_ERROR_LIMIT,
-                   "%s: unpacks to more than the limit of %d times its size; if you trust it, unpack it first",
-                   reader->path, DC_ARCHIVE_MAX_RATIO);
+    return dc_fail(
+        error, DC_ERROR_LIMIT,
+        "%s: unpacks to more than the limit of %d times its size; if you trust it, unpack it first",
+        reader->path, DC_ARCHIVE_MAX_RATIO);
 }
 
 bool dc_archive_count(DcArchiveReader *reader, gint64 bytes, GError **error)
@@ -111,5 +113,6 @@ bool dc_archive_extract(DcArchiveReader *reader, const char *folder, const char 
             return false;
         fwrite(block, 1, count, dc_output_stream(output));
     }
-    return count == 0 ? dc_output_commit(output, error) : dc_archive_fail(reader->archive, reader->path, error);
+    return count == 0 ? dc_output_commit(output, error)
+                      : dc_archive_fail(reader->archive, reader->path, error);
 }

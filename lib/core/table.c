@@ -104,7 +104,8 @@ static bool find_header(DcTable *table, const char *const *required, GError **er
     if (!fewest_missing)
         return dc_fail(error, DC_ERROR_FORMAT, "%s: has no header; start it with the row %s", table->name,
                        all->str);
-    return dc_table_fail(table, error, "missing column %s; the header row needs %s", fewest_missing, all->str);
+    return dc_table_fail(table, error, "missing column %s; the header row needs %s", fewest_missing,
+                         all->str);
 }
 
 static DcTable *table_new(const char *name, DcLines *lines, const char *const *required, GError **error)

@@ -99,7 +99,8 @@ int dc_table_split_row(DcTable *table, GError **error)
         if (first)
             table->line = line.number;
         if (first && line.length >= DC_TABLE_MAX_ROW_BYTES) {
-            dc_table_fail(table, error, "the row is longer than the limit of %d MiB", DC_TABLE_MAX_ROW_BYTES >> 20);
+            dc_table_fail(table, error, "the row is longer than the limit of %d MiB",
+                          DC_TABLE_MAX_ROW_BYTES >> 20);
             return -1;
         }
         if (status == 0 || (bytes += line.length + 1) > DC_TABLE_MAX_ROW_BYTES) {

@@ -98,7 +98,8 @@ GArray *dc_detections_read(DcDataset *dataset, const char *path, const DcOpenOpt
     if (dc_is_packed(path) && !(unpacked = dc_unpack(path, error)))
         return NULL;
     g_autoptr(GArray) detections = g_array_new(false, false, sizeof(DcDetection));
-    if (read_any(dataset, unpacked ? unpacked->path : path, options ? options : &defaults, detections, error) &&
+    if (read_any(dataset, unpacked ? unpacked->path : path, options ? options : &defaults, detections,
+                 error) &&
         check_are_pixels(dataset, detections, path, error))
         return g_steal_pointer(&detections);
     if (unpacked)
@@ -113,7 +114,8 @@ bool dc_detections_write(const DcDataset *dataset, const DcDetection *detections
     if (!output)
         return false;
     DcTableWriter writer = {.stream = dc_output_stream(output)};
-    dc_table_put_row(&writer, (const char *[]){"image", "class", "x_min", "y_min", "x_max", "y_max", "score", NULL});
+    dc_table_put_row(&writer,
+                     (const char *[]){"image", "class", "x_min", "y_min", "x_max", "y_max", "score", NULL});
     for (size_t i = 0; i < count; i++) {
         const DcDetection *found = &detections[i];
         dc_table_put_text(&writer, dataset->images[found->image].id);

@@ -9,8 +9,8 @@ typedef struct {
 } DcDetection;
 
 /* Reads a CSV such as ours (image,class,x_min,y_min,x_max,y_max,score), COCO results,
- * a whole COCO file with scores, or a folder of per-image text files, in the file's order. Classes that the dataset lacks are added to
- * it; an image that it lacks is an error. */
+ * a whole COCO file with scores, or a folder of per-image text files, in the file's order. Classes that the
+ * dataset lacks are added to it; an image that it lacks is an error. */
 GArray *dc_detections_read(DcDataset *dataset, const char *path, const DcOpenOptions *options,
                            GError **error);
 

@@ -20,7 +20,8 @@ enum {
     BOX_AREA
 };
 static const char *const box_columns[] = {
-    DC_IMAGE_COLUMN, DC_CLASS_COLUMN, DC_CORNER_COLUMNS, "difficult", "truncated", "crowd", "score", "instance", "area", NULL};
+    DC_IMAGE_COLUMN, DC_CLASS_COLUMN, DC_CORNER_COLUMNS, "difficult", "truncated",
+    "crowd",         "score",         "instance",        "area",      NULL};
 
 static bool read_side(DcRows *rows, int known, int *side, GError **error)
 {

@@ -141,7 +141,8 @@ static void put_boxes(const DcDataset *dataset, DcTableWriter *writer)
     put_optional_text(writer, score, "score");
     put_optional_text(writer, instance, "instance");
     put_optional_text(writer, area, "area");
-    end_header(writer, "image,class,x_min,y_min,x_max,y_max,difficult,truncated,crowd,score,instance,area", extras);
+    end_header(writer, "image,class,x_min,y_min,x_max,y_max,difficult,truncated,crowd,score,instance,area",
+               extras);
 
     for (size_t i = 0; i < dataset->box_count; i++) {
         const DcDatasetBox *row = &dataset->boxes[i];

@@ -124,7 +124,9 @@ void dc_image_set_date(DcDataset *dataset, DcDatasetImage *image, const char *te
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
     /* GLib wants the seconds, which a spreadsheet leaves out. */
     size_t length = strlen(text);
-    const char *rest = length == strlen("2027-01-31") ? "T00:00:00" : length == strlen("2027-01-31 12:00") && text[13] == ':' ? ":00" : "";
+    const char *rest = length == strlen("2027-01-31")                            ? "T00:00:00"
+                       : length == strlen("2027-01-31 12:00") && text[13] == ':' ? ":00"
+                                                                                 : "";
     g_autofree char *whole = g_strconcat(text, rest, NULL);
     g_autofree char *iso = g_strdelimit(g_ascii_strup(whole, -1), "/", '-');
     g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(iso, utc);

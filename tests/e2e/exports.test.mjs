@@ -3,7 +3,15 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { assertSameBoxes, BOX_HEADER, boxesOf, convert, fresh, pictures, rooms } from "../support/datasets.mjs";
+import {
+  assertSameBoxes,
+  BOX_HEADER,
+  boxesOf,
+  convert,
+  fresh,
+  pictures,
+  rooms,
+} from "../support/datasets.mjs";
 import { readCsv, readJson, readText, refused, run, runJson, scratch } from "../support/harness.mjs";
 
 function zip(folder, output = fresh("export.ZIP")) {
@@ -25,7 +33,8 @@ test("an archive of any format reads as its folder does, and leaves nothing behi
     assert.deepEqual(fs.readdirSync(TMPDIR), []);
   }
   const each = scratch();
-  for (const name of ["ann.zip", "bob.zip"]) zip(convert(source, "cvat", "--labels-only"), path.join(each, name));
+  for (const name of ["ann.zip", "bob.zip"])
+    zip(convert(source, "cvat", "--labels-only"), path.join(each, name));
   const votes = readCsv(convert(each, "folder"), "votes.csv");
   assert.deepEqual([votes.length, new Set(votes.map((vote) => vote.worker)).size], [8, 2]);
   run("depthcrowd", ["release", zip(source), "--version", "1", "-o", fresh()]);
@@ -67,7 +76,10 @@ test("Label Studio's uploads of one name are one picture, unless they may differ
   });
   assert.deepEqual(ids(both), ["desk"]);
   assert.deepEqual(fs.readdirSync(path.join(both, "color")), ["desk.png"]);
-  assert.deepEqual(readCsv(both, "votes.csv").map((vote) => vote.worker), ["1", "1 (bob.json)"]);
+  assert.deepEqual(
+    readCsv(both, "votes.csv").map((vote) => vote.worker),
+    ["1", "1 (bob.json)"],
+  );
   assert.deepEqual(ids(read({ "bob.json": uploads(80, "99ffee00-desk.png") })), ["desk", "99ffee00-desk"]);
   assert.equal(ids(read({ "bob.json": uploads(64, "11111111-desk.png", "22222222-desk.png") })).length, 3);
 
@@ -104,7 +116,10 @@ test("detections are read under a detector's own column names", () => {
 
 test("each format has what its own tool needs", () => {
   const source = rooms([0], { "boxes.csv": `${BOX_HEADER}\ni0,a&b,-1,0,65,24\ni0,cup,-2,0,30,24\n` });
-  assert.equal(readText(convert(source, "yolo"), "labels/i0.txt"), "0 0.5 0.25 1 0.5\n1 0.21875 0.25 0.5 0.5\n");
+  assert.equal(
+    readText(convert(source, "yolo"), "labels/i0.txt"),
+    "0 0.5 0.25 1 0.5\n1 0.21875 0.25 0.5 0.5\n",
+  );
   assert.match(readText(convert(source, "voc"), "labelmap.txt"), /\na&b:::\ncup:::\n$/);
   assert.deepEqual(readJson(convert(source, "coco"), "annotations.json").annotations[0].segmentation, []);
   assert.match(readText(convert(source, "label-studio"), "labeling-config.xml"), /<Label value="a&#38;b"\/>/);
@@ -133,7 +148,10 @@ test("a class map may spell classes and groups in another letter case", () => {
     "found.csv": `${BOX_HEADER},score\na,cup,0,0,9,9,1\n`,
     "map.csv": "class,group\nWine_Glass,vessel\ncup,Vessel\n",
   });
-  assert.match(run("depthcrowd", ["eval", "boxes.csv", "found.csv", "--class-map", "map.csv"], { cwd }), /vessel +0\.5/);
+  assert.match(
+    run("depthcrowd", ["eval", "boxes.csv", "found.csv", "--class-map", "map.csv"], { cwd }),
+    /vessel +0\.5/,
+  );
 });
 
 test("each limit holds just inside, and refuses just past", () => {

@@ -12,7 +12,11 @@ test("a scene or household is one in any letter case or spacing", () => {
   const source = scratch({ "images.csv": `${images}d,desk 1 2,\ne,desk 12,\nf,,Café\ng,,cafe\u0301\n` });
   assert.equal(runJson("depthcrowd", ["split", source]).groups, 4);
   const lists = { "splits/1/train.txt": "a\n", "splits/1/test.txt": "b\nc\n" };
-  refused("depthcrowd", ["check", scratch({ "images.csv": images, ...lists })], /scene Living room is in both/);
+  refused(
+    "depthcrowd",
+    ["check", scratch({ "images.csv": images, ...lists })],
+    /scene Living room is in both/,
+  );
 
   const grown = scratch({ "images.csv": "image,scene\nx,livingRoom\ny,hall\n" });
   run("depthcrowd", ["split", grown, "--previous", source]);
@@ -28,13 +32,25 @@ test("frames of a turning camera stay together", () => {
   const files = { "images.csv": "image\nf10\nother\nf8\nf9\n" };
   for (const [name, left] of Object.entries({ f8: 0, f9: 3, f10: 6, other: 100 }))
     files[`color/${name}.png`] = encodePng(32, 24, (x, y) => Array(3).fill(wall[200 * y + left + x]));
-  assert.deepEqual(runJson("depthcrowd", ["split", scratch(files)]).near_duplicates, [["f8", "f9"], ["f10", "f9"]]);
+  assert.deepEqual(runJson("depthcrowd", ["split", scratch(files)]).near_duplicates, [
+    ["f8", "f9"],
+    ["f10", "f9"],
+  ]);
 });
 
 test("a very different calibration brings no depth into a blacked-out region", () => {
   const hidden = (x, y) => x >= 20 && x < 32 && y >= 10 && y < 30;
   const depth = encodePng(64, 48, (x, y) => (hidden(x, y) ? 0 : 1000));
-  const lens = { origin: "fitted", width: 64, height: 48, fx: 60, fy: 60, cx: 31.5, cy: 23.5, distortion: [0, 0, 0, 0, 0] };
+  const lens = {
+    origin: "fitted",
+    width: 64,
+    height: 48,
+    fx: 60,
+    fy: 60,
+    cx: 31.5,
+    cy: 23.5,
+    distortion: [0, 0, 0, 0, 0],
+  };
   const cwd = scratch({
     "in/images.csv": "image\na\n",
     "in/color/a.png": encodePng(64, 48, (x, y) => (hidden(x, y) || y > 40 ? [0, 0, 0] : [90, 90, 90])),

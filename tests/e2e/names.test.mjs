@@ -6,13 +6,29 @@ import test from "node:test";
 import { BOX_HEADER, boxesOf, fresh, pictures, table } from "../support/datasets.mjs";
 import { readCsv, readText, run, runJson, scratch } from "../support/harness.mjs";
 
-const NAMES = ['<img src=x onerror="1">', "=cmd|'/c'!A1", "../../up", "two\nlines", "ü椅子\uffff".repeat(90), "\x1b[2J"];
+const NAMES = [
+  '<img src=x onerror="1">',
+  "=cmd|'/c'!A1",
+  "../../up",
+  "two\nlines",
+  "ü椅子\uffff".repeat(90),
+  "\x1b[2J",
+];
 
 test("hostile names stay text in a release's tables, labels, pages and file names", () => {
   const files = {
-    "images.csv": table("image,scene,width,height", NAMES.map((name, i) => [`i${i}`, name, 64, 48])),
-    "boxes.csv": table(BOX_HEADER, NAMES.map((name, i) => [`i${i}`, name, 1, 2, 30, 40])),
-    "votes.csv": table(`worker,${BOX_HEADER}`, NAMES.map((name, i) => [name, `i${i}`, name, 1, 2, 30, 40])),
+    "images.csv": table(
+      "image,scene,width,height",
+      NAMES.map((name, i) => [`i${i}`, name, 64, 48]),
+    ),
+    "boxes.csv": table(
+      BOX_HEADER,
+      NAMES.map((name, i) => [`i${i}`, name, 1, 2, 30, 40]),
+    ),
+    "votes.csv": table(
+      `worker,${BOX_HEADER}`,
+      NAMES.map((name, i) => [name, `i${i}`, name, 1, 2, 30, 40]),
+    ),
   };
   const source = scratch(Object.assign(files, ...NAMES.map((_, i) => pictures(`i${i}`, i))));
   const output = fresh();
@@ -25,10 +41,18 @@ test("hostile names stay text in a release's tables, labels, pages and file name
   assert.doesNotMatch(readText(output, "report.html"), /<img src=x/);
   assert.doesNotMatch(readText(output, "DATASHEET.md"), /[^\\]<img|^lines/m);
   for (const format of ["coco", "yolo"])
-    assert.deepEqual(boxesOf(path.join(output, "labels", format)).map((box) => box.class), boxesOf(source).map((box) => box.class));
+    assert.deepEqual(
+      boxesOf(path.join(output, "labels", format)).map((box) => box.class),
+      boxesOf(source).map((box) => box.class),
+    );
   assert.equal(boxesOf(path.join(output, "labels/voc")).length, NAMES.length);
 
   const empty = scratch({ "images.csv": "image\n" });
-  for (const args of [["check", source], ["stats", source], ["split", source], ["diff", empty, source]])
+  for (const args of [
+    ["check", source],
+    ["stats", source],
+    ["split", source],
+    ["diff", empty, source],
+  ])
     assert.ok(!run("depthcrowd", args).includes("\x1b"), `${args[0]} lets a name steer the terminal`);
 });

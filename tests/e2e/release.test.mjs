@@ -143,7 +143,11 @@ test("a newer manifest is refused", () => {
     ["verify", scratch({ "manifest.json": manifest, SHA256SUMS: sums })],
     /newer depthcrowd/,
   );
-  refused("depthcrowd", ["check", scratch({ "manifest.json": manifest, "images.csv": "image\n" })], /newer depthcrowd/);
+  refused(
+    "depthcrowd",
+    ["check", scratch({ "manifest.json": manifest, "images.csv": "image\n" })],
+    /newer depthcrowd/,
+  );
 });
 
 test("ids, sides and credits carry over as the dataset grows, and diff tells the rest", () => {
@@ -385,7 +389,10 @@ test("diff sees changed votes and columns, but not renamed workers", () => {
   const voted = (light, ...rows) =>
     scratch({
       "images.csv": `image,light\na,day\nb,${light}\n`,
-      "votes.csv": table(`worker,${BOX_HEADER}`, rows.map(([worker, x]) => [worker, "a", "cup", x, 0, 9, 9])),
+      "votes.csv": table(
+        `worker,${BOX_HEADER}`,
+        rows.map(([worker, x]) => [worker, "a", "cup", x, 0, 9, 9]),
+      ),
     });
   const old = voted("day", ["ann", 1], ["bob", 2]);
   assert.deepEqual(diff(old, voted("day", ["w1", 2], ["w2", 1])).images.changed, []);

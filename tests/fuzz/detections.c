@@ -1,5 +1,5 @@
-#include "lib/core/parallel.h"
 #include "lib/dataset/detections.h"
+#include "lib/core/parallel.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/bundle.h"
 

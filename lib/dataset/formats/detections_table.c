@@ -6,10 +6,11 @@
 #define SCORE_COLUMN "score|confidence|conf|probability|prob"
 
 enum { IMAGE, CLASS, X_MIN, SCORE = X_MIN + 4, REQUIRED, CLASS_NAME = REQUIRED };
-static const char *const with_corners[] = {DC_IMAGE_COLUMN, DC_CLASS_COLUMN, DC_CORNER_COLUMNS,
+static const char *const with_corners[] = {DC_IMAGE_COLUMN, DC_CLASS_COLUMN,   DC_CORNER_COLUMNS,
                                            SCORE_COLUMN,    "class_name|name", NULL};
-static const char *const with_size[] = {DC_IMAGE_COLUMN, DC_CLASS_COLUMN, "x_min|x1|left|x", "y_min|y1|top|y",
-                                        "width|w",       "height|h",      SCORE_COLUMN,      "class_name|name", NULL};
+static const char *const with_size[] = {DC_IMAGE_COLUMN,  DC_CLASS_COLUMN,   "x_min|x1|left|x",
+                                        "y_min|y1|top|y", "width|w",         "height|h",
+                                        SCORE_COLUMN,     "class_name|name", NULL};
 
 typedef struct {
     GArray *detections;
@@ -50,10 +51,11 @@ static int read_class(DcRows *rows, const Reading *reading, GError **error)
             return i;
     if (has_numbered_class(dataset))
         return dc_rows_class(rows, CLASS, error);
-    dc_table_fail(rows->table, error,
-                  "the dataset has no class \"%.40s\"; if it is an index, give the list of names, from that of "
-                  "0, with --class-names FILE",
-                  text);
+    dc_table_fail(
+        rows->table, error,
+        "the dataset has no class \"%.40s\"; if it is an index, give the list of names, from that of "
+        "0, with --class-names FILE",
+        text);
     return -1;
 }
 
@@ -118,10 +120,12 @@ bool dc_detections_read_table(DcDataset *dataset, const char *path, const DcOpen
         return dc_table_fail(header, error,
                              "x and y may be a box's corner or its centre; for the top-left corner, give "
                              "--text-boxes xywh");
-    bool has_image_ids = header && dc_table_column(header, DC_IMAGE_COLUMN) == dc_table_column(header, "image_id");
+    bool has_image_ids =
+        header && dc_table_column(header, DC_IMAGE_COLUMN) == dc_table_column(header, "image_id");
     g_autoptr(GHashTable) coco_ids = has_image_ids ? index_coco_ids(dataset) : NULL;
     Reading reading = {detections, has_size, class_names, .coco_ids = coco_ids,
-        .has_class_ids = header && dc_table_column(header, DC_CLASS_COLUMN) == dc_table_column(header, "category_id")};
+                       .has_class_ids = header && dc_table_column(header, DC_CLASS_COLUMN) ==
+                                                      dc_table_column(header, "category_id")};
     DcRows rows = {dataset, .keep_faults = has_size};
     return dc_rows_read(&rows, path, &(DcRowsFormat){has_size ? with_size : with_corners, REQUIRED, read_row},
                         &reading, error);

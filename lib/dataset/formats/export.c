@@ -9,7 +9,7 @@ const char *const dc_format_names[] = {"folder", "voc", "coco", "yolo", "cvat", 
 typedef struct {
     DcFolderWriter *write_folder;
     DcFileWriter *write_file;
-    const char *extension; /* of that one file */
+    const char *extension;        /* of that one file */
     DcFolderWriter *write_beside; /* what else that file needs, when it gets a folder */
     bool box_attributes, image_attributes, fractions, lists_classes;
 } Target;
@@ -21,8 +21,8 @@ static const Target targets[DC_FORMAT_COUNT] = {
     [DC_FORMAT_COCO] = {NULL, dc_coco_write, ".json", .box_attributes = true, .image_attributes = true,
                         .lists_classes = true},
     [DC_FORMAT_CVAT] = {NULL, dc_cvat_write, ".xml", .box_attributes = true, .lists_classes = true},
-    [DC_FORMAT_LABEL_STUDIO] = {NULL, dc_label_studio_write, ".json", dc_label_studio_write_config, .image_attributes = true,
-                                .fractions = true},
+    [DC_FORMAT_LABEL_STUDIO] = {NULL, dc_label_studio_write, ".json", dc_label_studio_write_config,
+                                .image_attributes = true, .fractions = true},
 };
 
 static void count_attribute(const char *name, const char *value, DcAttributeType type, void *counts)
@@ -146,7 +146,7 @@ static bool write_file_with_folder(const DcExport *export, const Target *target,
         }
     }
     return write_file(export, target, NULL, whole, error) &&
- (!target->write_beside || target->write_beside(export, folder, error)) &&
+           (!target->write_beside || target->write_beside(export, folder, error)) &&
            dc_dataset_write_splits(dataset, splits, error) &&
            dc_export_pictures(export, folder, "images", error);
 }

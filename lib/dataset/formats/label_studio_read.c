@@ -8,7 +8,7 @@
 typedef struct {
     DcDataset *dataset;
     GArray *answer_counts;
-    GHashTable *images; /* index plus 1, by the picture's address and by an upload's own name */
+    GHashTable *images;   /* index plus 1, by the picture's address and by an upload's own name */
     GHashTable *answered; /* the file of each "image worker" */
     const char *file;
     GHashTable *uploads; /* in that file: the address of each name, or "" for several; NULL until needed */
@@ -24,7 +24,8 @@ static char *picture_address(const char *url)
         return g_strdup(url);
     g_autofree char *path = g_strndup(url, strcspn(url, local ? "&" : "?"));
     g_autofree char *unescaped = g_uri_unescape_string(path, NULL);
-    return unescaped && g_utf8_validate(unescaped, -1, NULL) ? g_steal_pointer(&unescaped) : g_steal_pointer(&path);
+    return unescaped && g_utf8_validate(unescaped, -1, NULL) ? g_steal_pointer(&unescaped)
+                                                             : g_steal_pointer(&path);
 }
 
 static const char *find_picture(const DcNode *data)

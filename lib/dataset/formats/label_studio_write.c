@@ -82,7 +82,8 @@ bool dc_label_studio_write_config(const DcExport *export, const char *folder, GE
         return false;
     FILE *stream = dc_output_stream(output);
     fputs("<View>\n  <Image name=\"image\" value=\"$image\"/>\n"
-          "  <RectangleLabels name=\"label\" toName=\"image\">\n", stream);
+          "  <RectangleLabels name=\"label\" toName=\"image\">\n",
+          stream);
     for (int i = 0; i < export->dataset->class_count; i++)
         dc_put_xml(stream, "    <Label value=\"", export->dataset->classes[i].name, "\"/>\n");
     fputs("  </RectangleLabels>\n</View>\n", stream);

@@ -9,7 +9,7 @@ typedef struct {
     const char *chunk;
     size_t counted; /* bytes of the chunk whose lines are in tree.line */
     bool whole_object;
-    bool advanced; /* a value has ended in this chunk */
+    bool advanced;   /* a value has ended in this chunk */
     int outer_depth; /* open containers around the records */
     int skipped_depth;
     const char *key;
@@ -151,7 +151,8 @@ static bool parse_chunk(Walker *walker, size_t length)
     walker->counted = 0;
     walker->advanced = false;
     bool ok = yajl_parse(walker->parser, (const unsigned char *)walker->chunk, length) == yajl_status_ok;
-    count_lines(walker, ok ? length : MAX(walker->counted, MIN(length, yajl_get_bytes_consumed(walker->parser))));
+    count_lines(walker,
+                ok ? length : MAX(walker->counted, MIN(length, yajl_get_bytes_consumed(walker->parser))));
     if (!ok)
         fail_syntax(walker);
     return ok;
@@ -164,7 +165,8 @@ static void parse_stream(Walker *walker, FILE *stream)
     g_autofree char *chunk = g_malloc(size);
     size_t length = fread(chunk, 1, size, stream);
     memset(chunk, ' ', dc_text_mark_length(chunk, length));
-    for (walker->chunk = chunk; length > 0 && parse_chunk(walker, length); length = fread(chunk, 1, size, stream)) {
+    for (walker->chunk = chunk; length > 0 && parse_chunk(walker, length);
+         length = fread(chunk, 1, size, stream)) {
         unended = walker->advanced ? 0 : unended + length;
         if (unended >= DC_TREE_MAX_TEXT_BYTES) {
             dc_tree_fail(&walker->tree, DC_ERROR_LIMIT, "has a text beyond the limit of 256 MiB");

@@ -99,7 +99,8 @@ static bool write_label_map(const DcDataset *dataset, const char *folder, GError
 bool dc_voc_write(const DcExport *export, const char *folder, GError **error)
 {
     return dc_export_each_image(export, folder, "Annotations", ".xml", put_annotation, "JPEGImages", error) &&
-           write_image_sets(export, folder, error) && write_label_map(export->dataset, folder, error) && dc_export_pictures(export, folder, "JPEGImages", error);
+           write_image_sets(export, folder, error) && write_label_map(export->dataset, folder, error) &&
+           dc_export_pictures(export, folder, "JPEGImages", error);
 }
 
 typedef struct {

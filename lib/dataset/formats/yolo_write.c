@@ -142,8 +142,9 @@ bool dc_yolo_write(const DcExport *export, const char *folder, GError **error)
     g_autoptr(GPtrArray) names = number_classes(export, indices);
     DcDataset *dataset = export->dataset;
     for (size_t i = 0; i < dataset->box_count; i++)
-        dc_dataset_remark(dataset, needs_clipping(dataset->boxes[i].box, &dataset->images[dataset->boxes[i].image]),
-                          "boxes cut at the image's edge, as trainers refuse one that is larger or centred outside");
+        dc_dataset_remark(
+            dataset, needs_clipping(dataset->boxes[i].box, &dataset->images[dataset->boxes[i].image]),
+            "boxes cut at the image's edge, as trainers refuse one that is larger or centred outside");
     for (int i = 0; i < export->dataset->split_count; i++)
         if (!write_split(export, i, folder, names, error))
             return false;
