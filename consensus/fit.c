@@ -83,12 +83,13 @@ static void count_gold(Pass *pass, const DcObject *object, const DcMark *marks, 
     DcEdges say = weight * class->noise / variance, logs = dc_edges_log(lengths);
     dc_shift_add(&pass->tally.classes[truth->class_number].to_gold, say * scale * scale, say * scale * error);
     dc_shift_add(&pass->tally.gold_log_lengths, say, say * logs);
-    DcEdges slope = offset * (logs - pass->model->gold_log_lengths), pull_of_slope = weight * slope / variance;
+    DcEdges slope = offset * (logs - pass->model->gold_log_lengths),
+            pull_of_slope = weight * slope / variance;
     dc_shift_add(&pass->tally.growth, pull_of_slope * slope, pull_of_slope * (error - offset));
 
     DcEdges pull = object->variance / (object->variance + gold_variance / weight);
-    count_edges(pass, object, marks, object->mean + pull * (error - offset),
-                (1 - pull) * object->variance, 1);
+    count_edges(pass, object, marks, object->mean + pull * (error - offset), (1 - pull) * object->variance,
+                1);
     count_names(pass, marks, object->count, truth->class_number, 1);
 }
 

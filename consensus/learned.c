@@ -185,8 +185,8 @@ double dc_learned_judge(const DcCrowdHit *hit, const DcGroups *groups, const DcC
 
         Belief belief = belief_in(&object, marks, model);
         boxes[g] = (DcMergedBox){
-            .box =
-                to_box(fused_edges(&object, dc_object_class(&object, marks, model), model), hit, groups, g, model),
+            .box = to_box(fused_edges(&object, dc_object_class(&object, marks, model), model), hit, groups, g,
+                          model),
             .class_id = marks[object.leader].class_id,
             .support = object.count,
             .confidence = confidence(&belief),

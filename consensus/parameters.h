@@ -81,7 +81,7 @@ struct DcCrowdModel {
     /* Offsets are those of a box with the gold's mean log lengths, and grow as this power of the lengths. */
     DcEdges gold_log_lengths;
     float offset_growth;
-    double x_max, y_max;    /* of all votes: the least that the images can measure */
+    double x_max, y_max; /* of all votes: the least that the images can measure */
 };
 
 static inline DcEdges dc_edges_log(DcEdges lengths)

@@ -147,7 +147,8 @@ bool dc_inpaint_curvature(DcDepth *depth, GError **error)
     const wchar_t *first = (wchar_t *)grid, *end = first + height * stride;
     bool filled = true;
     for (const wchar_t *cell = first; filled && (cell = wmemchr(cell, UNVISITED, end - cell));) {
-        gather_system(&work, (DcPixel){(uint16_t)((cell - first) % stride), (uint16_t)((cell - first) / stride)});
+        gather_system(&work,
+                      (DcPixel){(uint16_t)((cell - first) % stride), (uint16_t)((cell - first) / stride)});
         filled = fill_system(&work, solver, depth, error);
     }
     dc_workspace_clear(&cells);

@@ -23,12 +23,14 @@ static inline size_t dc_front_at(size_t row, size_t column)
 
 static inline double dc_panel_sum(const double values[DC_PANEL_ROWS])
 {
-    return ((values[0] + values[4]) + (values[2] + values[6])) + ((values[1] + values[5]) + (values[3] + values[7]));
+    return ((values[0] + values[4]) + (values[2] + values[6])) +
+           ((values[1] + values[5]) + (values[3] + values[7]));
 }
 
 /* A factor is the pivots' columns of a front, one after another, each from the panel of its diagonal down. It
  * is most of the memory that solving touches, so it is kept in single precision. Elimination goes on from
- * the unrounded values, so this costs under 0.001 mm on real frames, and 0.1 across a frame-wide hole of 65 m. */
+ * the unrounded values, so this costs under 0.001 mm on real frames, and 0.1 across a frame-wide hole of 65
+ * m. */
 static inline size_t dc_factor_size(size_t rows, size_t pivots)
 {
     size_t whole = pivots / DC_PANEL_ROWS;

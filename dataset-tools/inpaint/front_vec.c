@@ -14,8 +14,8 @@ enum { LANES = DC_VECTOR_BYTES / 8, VECS = DC_PANEL_ROWS / LANES, BLOCK = 8 / VE
 typedef enum { ON_DIAGONAL, BELOW_DIAGONAL, PAST_PIVOTS } Place;
 
 /* `own` points at the rows of the block's columns, within their panel. */
-static inline __attribute__((always_inline)) void eliminate_block(double *panel, const double *own, size_t first, size_t pivots,
-                                   double *inverses, Place place)
+static inline __attribute__((always_inline)) void
+eliminate_block(double *panel, const double *own, size_t first, size_t pivots, double *inverses, Place place)
 {
     Vec *columns = (Vec *)panel, block[BLOCK][VECS];
     UNROLLED_FOR (size_t c = 0; c < BLOCK; c++)

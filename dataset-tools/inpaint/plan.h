@@ -1,7 +1,8 @@
 /* The shape of a system's fronts and their places in memory, known before any arithmetic.
  *
- * Each separator has a front: its own unknowns (the pivots), then the later ones that they touch (the border),
- * then one row for the right-hand side, which elimination thereby carries through the forward substitution. */
+ * Each separator has a front: its own unknowns (the pivots), then the later ones that they touch (the
+ * border), then one row for the right-hand side, which elimination thereby carries through the forward
+ * substitution. */
 #pragma once
 #include "dataset-tools/inpaint/front.h"
 #include "dataset-tools/inpaint/system.h"

@@ -136,7 +136,8 @@ static void substitute(const DcSolver *solver, const DcFront *front)
     for (size_t row = pivots; row < rows - 1; row++)
         x[row] = solver->solution[border[row - pivots]];
     memset(x + rows - 1, 0, DC_PANEL_ROWS * sizeof *x);
-    solver->kernels->substitute(solver->factors + front->factor, rows, pivots, solver->inverses + front->first, x);
+    solver->kernels->substitute(solver->factors + front->factor, rows, pivots,
+                                solver->inverses + front->first, x);
     memcpy(solver->solution + front->first, x, pivots * sizeof *x);
 }
 

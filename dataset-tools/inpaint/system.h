@@ -37,7 +37,8 @@ static inline int dc_system_neighbour(const DcSystem *system, const int *cell, i
 
 static inline double dc_system_coupling(const DcSystem *system, DcPixel pixel, int neighbour)
 {
-    return (neighbour < 4 ? system->across[pixel.x] : system->down[pixel.y])[2 + dc_neighbour_step(neighbour)];
+    return (neighbour < 4 ? system->across[pixel.x]
+                          : system->down[pixel.y])[2 + dc_neighbour_step(neighbour)];
 }
 
 static inline double dc_system_diagonal(const DcSystem *system, DcPixel pixel)

@@ -4,7 +4,8 @@
 
 static DcDataset *read_file(const char *path, DcVotesOpener *opener, GError **error)
 {
-    g_autoptr(DcDataset) dataset = opener(path, (DcOpenOptions){.want_votes = true, .tables_only = true}, error);
+    g_autoptr(DcDataset) dataset =
+        opener(path, (DcOpenOptions){.want_votes = true, .tables_only = true}, error);
     if (dataset && dataset->vote_count == 0 && dataset->box_count > 0) {
         dc_fail(error, DC_ERROR_FORMAT,
                 "%s has boxes but does not say who drew them; votes need the columns "

@@ -19,7 +19,8 @@ static int compare_boxes(gconstpointer a, gconstpointer b, gpointer dataset)
     return 0;
 }
 
-static void put_box(DcTableWriter *writer, const DcDataset *dataset, const char *image, const DcMergedBox *box)
+static void put_box(DcTableWriter *writer, const DcDataset *dataset, const char *image,
+                    const DcMergedBox *box)
 {
     dc_table_put_text(writer, image);
     dc_table_put_text(writer, dataset->classes[box->class_id].name);
@@ -39,7 +40,8 @@ bool dc_result_write_boxes(const DcVoteResult *result, const char *path, GError 
                                                result->model ? "score" : NULL, NULL});
     const DcVotes *votes = result->votes;
     g_autoptr(GPtrArray) boxes = g_ptr_array_new();
-    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count; image++) {
+    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count;
+         image++) {
         g_ptr_array_set_size(boxes, 0);
         for (size_t h = image->first_hit; h < image->end_hit; h++) {
             for (size_t b = 0; b < result->merged[h]->kept; b++)
@@ -91,7 +93,8 @@ bool dc_result_write_reasons(const DcVoteResult *result, const char *path, GErro
     dc_table_put_row(&writer, (const char *[]){"image", "class", "x_min", "y_min", "x_max", "y_max", "kept",
                                                "confidence", "supporters", "absent", "reason", NULL});
     const DcVotes *votes = result->votes;
-    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count; image++) {
+    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count;
+         image++) {
         for (size_t h = image->first_hit; h < image->end_hit; h++)
             put_reasons(&writer, result, image->id, h);
     }
@@ -102,7 +105,8 @@ static json_t *agreement_json(const DcVoteResult *result)
 {
     const DcVotes *votes = result->votes;
     g_autoptr(DcAgreementTable) table = dc_agreement_table_new();
-    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count; image++) {
+    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count;
+         image++) {
         for (size_t h = image->first_hit; h < image->end_hit; h++)
             dc_agreement_table_add(table, image->index, &votes->hits[h], result->merged[h]);
     }
@@ -120,7 +124,8 @@ json_t *dc_result_summary(const DcVoteResult *result, bool with_agreement)
 {
     const DcVotes *votes = result->votes;
     json_int_t images = 0, unconfirmed = 0, answers = 0, kept = 0;
-    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count; image++) {
+    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count;
+         image++) {
         int most_workers = 0;
         for (size_t h = image->first_hit; h < image->end_hit; h++) {
             most_workers = MAX(most_workers, result->merged[h]->workers);

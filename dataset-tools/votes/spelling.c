@@ -57,7 +57,8 @@ void dc_votes_unify_classes(DcVotes *votes)
 
 static char *plain_name(const DcDatasetImage *image)
 {
-    return g_strndup(image->id, dc_is_picture_name(image->id) ? dc_stem_length(image->id) : strlen(image->id));
+    return g_strndup(image->id,
+                     dc_is_picture_name(image->id) ? dc_stem_length(image->id) : strlen(image->id));
 }
 
 /* From a plain name to its image plus 1, or to AMBIGUOUS. */

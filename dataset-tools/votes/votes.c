@@ -54,7 +54,8 @@ static void sort_images(DcVotes *votes)
 static void find_starts(const DcVotes *votes, size_t *counts)
 {
     size_t before = 0;
-    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count; image++) {
+    for (const DcVotedImage *image = votes->images; image < votes->images + votes->dataset->image_count;
+         image++) {
         size_t count = counts[image->index];
         counts[image->index] = before;
         before += count;
@@ -209,8 +210,7 @@ static void give_gold(Gold *gold, int image, DcVotes *votes, size_t h)
     gold->next += hit->gold_count;
 }
 
-bool dc_votes_add_gold(DcVotes *votes, const char *path, DcVotesOpener *opener, bool for_all,
-                       GError **error)
+bool dc_votes_add_gold(DcVotes *votes, const char *path, DcVotesOpener *opener, bool for_all, GError **error)
 {
     g_autoptr(DcDataset) dataset = opener(path, (DcOpenOptions){.tables_only = true}, error);
     if (!dataset)

@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *id;
-    int index;                 /* in the dataset */
+    int index; /* in the dataset */
     int width, height;
     size_t first_hit, end_hit; /* its HITs */
 } DcVotedImage;
@@ -40,8 +40,7 @@ static inline const DcVotedImage *dc_votes_image(const DcVotes *votes, int index
 }
 
 /* Gives gold to the HITs of the images that `path` lists. With `for_all`, the others have no objects. */
-bool dc_votes_add_gold(DcVotes *votes, const char *path, DcVotesOpener *opener, bool for_all,
-                       GError **error);
+bool dc_votes_add_gold(DcVotes *votes, const char *path, DcVotesOpener *opener, bool for_all, GError **error);
 
 DcCrowdNames dc_votes_names(const DcVotes *votes);
 

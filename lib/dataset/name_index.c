@@ -115,8 +115,9 @@ static DcNameIndex *grown(const DcNameIndex *old)
     DcNameIndex *index = g_new0(DcNameIndex, 1);
     index->capacity = old ? 2 * old->capacity : FIRST_SLOTS;
     size_t bytes = index->capacity * sizeof(Slot);
-    index->slots = index->capacity < MANY_SLOTS ? g_malloc0(bytes)
-                                                : memset(dc_workspace_reserve(&index->memory, bytes), 0, bytes);
+    index->slots = index->capacity < MANY_SLOTS
+                       ? g_malloc0(bytes)
+                       : memset(dc_workspace_reserve(&index->memory, bytes), 0, bytes);
     if (!old)
         return index;
     index->count = old->count;

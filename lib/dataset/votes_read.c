@@ -4,7 +4,8 @@
 #include "lib/dataset/store.h"
 
 enum { VOTE_IMAGE, VOTE_WORKER, VOTE_CLASS, VOTE_X_MIN, VOTE_CLASS_SET = 7 };
-static const char *const vote_columns[] = {DC_IMAGE_COLUMN, "worker", DC_CLASS_COLUMN, DC_CORNER_COLUMNS, "class_set", NULL};
+static const char *const vote_columns[] = {DC_IMAGE_COLUMN,   "worker",    DC_CLASS_COLUMN,
+                                           DC_CORNER_COLUMNS, "class_set", NULL};
 
 enum { SHORT_NAME_BYTES = 128 };
 
@@ -66,7 +67,8 @@ static bool read_vote_row(DcRows *rows, void *data, GError **error)
 
     DcVote *vote = dc_dataset_add_vote(dataset, image, worker, class_index, box);
     if (rows->column[VOTE_CLASS_SET] >= 0 && *dc_rows_text(rows, VOTE_CLASS_SET))
-        vote->class_set = dc_dataset_add_name(dataset, &dataset->class_sets, dc_rows_text(rows, VOTE_CLASS_SET));
+        vote->class_set =
+            dc_dataset_add_name(dataset, &dataset->class_sets, dc_rows_text(rows, VOTE_CLASS_SET));
     vote->extra = dc_rows_extra(rows);
     if (image < 0 && ++waiting->count == DC_INDEX_BATCH)
         look_up(dataset, waiting);
@@ -78,8 +80,8 @@ bool dc_dataset_read_votes(DcDataset *dataset, const char *path, bool add_images
 {
     DcRows rows = {dataset, .add_images = add_images, .keep_faults = options && options->keep_faults};
     Waiting waiting = {0};
-    bool read =
-        dc_rows_read(&rows, path, &(DcRowsFormat){vote_columns, VOTE_CLASS_SET, read_vote_row}, &waiting, error);
+    bool read = dc_rows_read(&rows, path, &(DcRowsFormat){vote_columns, VOTE_CLASS_SET, read_vote_row},
+                             &waiting, error);
     look_up(dataset, &waiting);
     return read;
 }

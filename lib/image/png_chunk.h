@@ -30,7 +30,8 @@ static inline bool dc_png_next_chunk(GBytes *png, DcPngChunk *chunk)
     size_t size = dc_png_number(file + start);
     if (size > file_size - start - DC_PNG_FRAMING_BYTES)
         return false;
-    *chunk = (DcPngChunk){file + start + 4, file + start + 8, size, start, start + DC_PNG_FRAMING_BYTES + size};
+    *chunk =
+        (DcPngChunk){file + start + 4, file + start + 8, size, start, start + DC_PNG_FRAMING_BYTES + size};
     return true;
 }
 

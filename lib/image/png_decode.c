@@ -67,9 +67,11 @@ static bool read_header(png_structp png, png_infop header, DcImageInfo *info, GE
 
 static bool needs_no_conversion(png_structp png, png_infop header, DcDecodeAs as)
 {
-    return png_get_color_type(png, header) == (as == DC_DECODE_RGB ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY) &&
+    return png_get_color_type(png, header) ==
+               (as == DC_DECODE_RGB ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY) &&
            png_get_bit_depth(png, header) == (as == DC_DECODE_DEPTH ? 16 : 8) &&
-           png_get_interlace_type(png, header) == PNG_INTERLACE_NONE && !png_get_valid(png, header, PNG_INFO_tRNS);
+           png_get_interlace_type(png, header) == PNG_INTERLACE_NONE &&
+           !png_get_valid(png, header, PNG_INFO_tRNS);
 }
 
 static bool read_png(png_structp png, png_infop header, DcDecodeAs as, DcDecoded *decoded, GError **error)

@@ -47,8 +47,8 @@ static inline Lanes load(const uint8_t *pixel)
     uint32_t word;
     memcpy(&word, pixel, sizeof word);
     Bytes bytes = (Bytes)(Words){word};
-    return (Lanes)__builtin_shufflevector(bytes, (Bytes){0}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7,
-                                          23);
+    return (Lanes)__builtin_shufflevector(bytes, (Bytes){0}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22,
+                                          7, 23);
 }
 
 static inline Lanes choose(Lanes mask, Lanes yes, Lanes no)

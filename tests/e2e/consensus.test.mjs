@@ -123,12 +123,18 @@ test("gold moves learned boxes, but not out of their image", () => {
   assert.deepEqual([comparison.gold_hits, comparison.gold_boxes], [11, 11]);
 });
 
-for (const [style, margin] of Object.entries({ "a share of the box": (side) => side / 10, "some pixels": () => 6 }))
+for (const [style, margin] of Object.entries({
+  "a share of the box": (side) => side / 10,
+  "some pixels": () => 6,
+}))
   test(`gold teaches a margin of ${style} for boxes of other sizes`, () => {
     const sides = [40, 500, ...Array.from({ length: 30 }, (_, i) => 60 + 8 * i)];
     const box = (side, by) => `cup,${100 - by},${100 - by},${100 + side + by},${100 + side + by}`;
     const folder = scratch({
-      "votes.csv": lines(HEADER, ...sides.flatMap((side) => [`${side},ann,${box(side, -1)}`, `${side},bob,${box(side, 1)}`])),
+      "votes.csv": lines(
+        HEADER,
+        ...sides.flatMap((side) => [`${side},ann,${box(side, -1)}`, `${side},bob,${box(side, 1)}`]),
+      ),
       "gold.csv": lines(BOXES, ...sides.slice(2).map((side) => `${side},${box(side, margin(side))}`)),
     });
     consensus(folder, "votes.csv", "--method=learned", "--gold=gold.csv", "-o", "boxes.csv");
@@ -146,16 +152,14 @@ test("gold may be text files, read as the shared options say", () => {
 test("hostile and very long names stay text in every output, in rows of any order", () => {
   const names = ['<script>"x"</script>', "=1+1", "../up", "two\nlines", "é漢".repeat(200), "plain"];
   const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
-  const rows = names.flatMap((worker) =>
-    names.map((name) => `${[name, worker, name].map(quoted)},1,1,9,9`),
-  );
+  const rows = names.flatMap((worker) => names.map((name) => `${[name, worker, name].map(quoted)},1,1,9,9`));
   const folder = scratch({ "votes.csv": lines(HEADER, ...rows) });
   const outputs = ["-o", "b.csv", "--explain=e.csv", "--report=r.html", "--method=learned"];
   const { agreement, boxes } = summary(folder, "votes.csv", ...outputs);
   assert.equal(boxes, names.length);
   for (const [list, key] of Object.entries({ images: "image", workers: "worker", classes: "class" }))
     assert.deepEqual(agreement[list].map((row) => row[key]).sort(), [...names].sort());
-  assert.ok(!readText(folder, "r.html").includes("<script>\""));
+  assert.ok(!readText(folder, "r.html").includes('<script>"'));
   for (const table of ["b.csv", "e.csv"]) {
     assert.equal(readText(folder, table).match(/^'=1\+1,'=1\+1,/gm).length, 1);
     assert.doesNotMatch(readText(folder, table), /(^|,)"?=/m);

@@ -16,7 +16,8 @@ static void compare_readers(GBytes *file, int channels)
     g_autoptr(DcImage) same_image = dc_image_decode(unusual, channels, NULL);
     g_autoptr(DcDepth) same_depth = dc_depth_decode(unusual, NULL);
     if (image && same_image)
-        g_assert_true(!memcmp(image->pixels, same_image->pixels, (size_t)image->width * image->height * channels));
+        g_assert_true(
+            !memcmp(image->pixels, same_image->pixels, (size_t)image->width * image->height * channels));
     if (depth && same_depth)
         g_assert_true(!memcmp(depth->mm, same_depth->mm, sizeof(uint16_t) * depth->width * depth->height));
 }

@@ -21,7 +21,8 @@ GBytes *dc_test_png_unusual(GBytes *png)
         GString *copy = g_string_new_len(g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png));
         uint32_t added[] = {0, 0, GUINT32_TO_BE(libdeflate_crc32(0, "teSt", 4))};
         memcpy(&added[1], "teSt", sizeof added[1]);
-        return g_string_free_to_bytes(g_string_insert_len(copy, (gssize)chunk.start, (char *)added, sizeof added));
+        return g_string_free_to_bytes(
+            g_string_insert_len(copy, (gssize)chunk.start, (char *)added, sizeof added));
     }
     return g_bytes_ref(png);
 }

@@ -38,7 +38,8 @@ static GBytes *random_png(uint8_t width, uint8_t height, int step, int filters)
     g_autofree uint8_t *rows = g_malloc(size), *packed = g_malloc(size + 100);
     int values = g_test_rand_bit() ? 256 : 3;
     for (size_t i = 0; i < size; i++)
-        rows[i] = (uint8_t)(i % row_bytes ? g_test_rand_int_range(-1, values - 1) : g_test_rand_int_range(0, filters));
+        rows[i] = (uint8_t)(i % row_bytes ? g_test_rand_int_range(-1, values - 1)
+                                          : g_test_rand_int_range(0, filters));
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
     size = libdeflate_zlib_compress(compressor, rows, size, packed, size + 100);
     libdeflate_free_compressor(compressor);
@@ -89,7 +90,8 @@ static void test_gamma_leaves_depth_alone(void)
     uint16_t mm[] = {1000, 0, 65535, 258};
     g_autoptr(GBytes) png = dc_depth_encode_png(&(DcDepth){2, 2, mm}, DC_PNG_SMALL);
     uint8_t gamma[16] = {0, 0, 0, 4, 'g', 'A', 'M', 'A', 0, 0, 0xb1, 0x8f};
-    g_autoptr(GBytes) unsealed = insert(png, 33, gamma, sizeof gamma), with_gamma = dc_test_png_sealed(unsealed);
+    g_autoptr(GBytes) unsealed = insert(png, 33, gamma, sizeof gamma),
+                      with_gamma = dc_test_png_sealed(unsealed);
     g_autoptr(DcDepth) depth = dc_depth_decode(with_gamma, NULL);
     g_assert_cmpmem(depth->mm, sizeof mm, mm, sizeof mm);
 }
@@ -120,7 +122,8 @@ static void test_wrong_depth_and_huge_sizes(void)
 
     uint8_t *bytes = g_memdup2(g_bytes_get_data(png, NULL), g_bytes_get_size(png));
     bytes[17] = bytes[21] = 1;
-    g_autoptr(GBytes) unsealed = g_bytes_new_take(bytes, g_bytes_get_size(png)), huge = dc_test_png_sealed(unsealed);
+    g_autoptr(GBytes) unsealed = g_bytes_new_take(bytes, g_bytes_get_size(png)),
+                      huge = dc_test_png_sealed(unsealed);
     g_assert_null(dc_image_decode(huge, 3, &error));
     dc_assert_error_says(&error, "is 65540x65540, past the limit");
 }
