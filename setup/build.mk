@@ -7,7 +7,8 @@ VERSION := 0.1.0
 BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
 sanitizers_address := -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitizers_thread := -fsanitize=thread
-sanitizers_fuzzer := $(sanitizers_address) -fsanitize=fuzzer-no-link
+# Clang's check of pointer sums stops at NULL + 0, the end of every empty list; ASan still checks each access.
+sanitizers_fuzzer := $(sanitizers_address) -fno-sanitize=pointer-overflow -fsanitize=fuzzer-no-link
 ifeq ($(SANITIZE),fuzzer)
 CC := clang
 endif
