@@ -13,8 +13,8 @@ typedef struct DcDb DcDb;
 
 #define DC_DATABASE_FILE "project.sqlite"
 
-/* Only the holder of the project's lock may write. Opening to write applies missing migrations, so the commands
- * that only read must do with the schema of any release. */
+/* Only the holder of the project's lock may write. Opening to write applies missing migrations, so the
+ * commands that only read must do with the schema of any release. */
 typedef enum { DC_DB_READ, DC_DB_WRITE, DC_DB_CREATE } DcDbMode;
 
 bool dc_db_check_present(const char *folder, GError **error);

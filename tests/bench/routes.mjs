@@ -61,7 +61,14 @@ class Stopwatch {
     let seconds;
     const key = `depthcrowd-server ${name} ${note}`;
     const act = () => {
-      const line = ["-c", 'TIMEFORMAT="%3U %3S"; time "$@"', "-", program("depthcrowd-server"), name, ...args];
+      const line = [
+        "-c",
+        'TIMEFORMAT="%3U %3S"; time "$@"',
+        "-",
+        program("depthcrowd-server"),
+        name,
+        ...args,
+      ];
       const { status, stderr } = attempt("bash", line);
       assert.equal(status, 0, stderr);
       seconds = stderr.trimEnd().split("\n").at(-1).split(" ").map(Number);
@@ -82,7 +89,16 @@ async function timeReads(watch, { maintainer, anyone }) {
   await watch.read(
     maintainer,
     ...filters.map((filter) => `images?${filter}`),
-    ...["/metrics", "progress", "settings", "log", "classes", "images/5", "images/5/explanation", "hits/stalled"],
+    ...[
+      "/metrics",
+      "progress",
+      "settings",
+      "log",
+      "classes",
+      "images/5",
+      "images/5/explanation",
+      "hits/stalled",
+    ],
     ...["scenes", "scenes?volunteer=1003", "accounts?role=volunteer", "accounts?role=maintainer", "quality"],
     ...["workers", "workers?only=appeals", "workers?search=nobody", `workers/${WORKER}`, "links", "costs"],
     ...["ledger", "balances.csv", "consensus"],
@@ -95,11 +111,19 @@ async function timeReads(watch, { maintainer, anyone }) {
 async function timeVolunteer(watch, server) {
   const { maintainer: boss } = server;
   const { revision } = (await boss.get("accounts?role=volunteer&limit=1")).accounts[0];
-  const volunteer = new Client(server, await watch.call(boss, "POST", `accounts/${VOLUNTEER}/token`, { revision }));
+  const volunteer = new Client(
+    server,
+    await watch.call(boss, "POST", `accounts/${VOLUNTEER}/token`, { revision }),
+  );
   await volunteer.consent({ crowd: true, publication: true });
   await watch.call(volunteer, "PUT", "me/consent", volunteer.terms);
   const { id, image } = await watch.call(volunteer, ...volunteer.uploading(1));
-  await watch.read(volunteer, "me", "uploads", ...["color", "depth", "thumbnail"].map((kind) => `images/${image}/${kind}`));
+  await watch.read(
+    volunteer,
+    "me",
+    "uploads",
+    ...["color", "depth", "thumbnail"].map((kind) => `images/${image}/${kind}`),
+  );
   await watch.call(boss, "POST", "images/decisions", { images: [image], decision: "accept" });
   await watch.call(boss, "POST", `images/${image}/black-out`, { regions: [box(OBJECT)] });
   await watch.call(volunteer, "DELETE", `uploads/${id}`);
@@ -108,13 +132,18 @@ async function timeVolunteer(watch, server) {
 
 async function timeWorker(watch, server) {
   const { maintainer: boss } = server;
-  const worker = await new Client(server, await watch.call(server.anyone, "POST", "entry", visit(server.link, "new"))).consent();
+  const worker = await new Client(
+    server,
+    await watch.call(server.anyone, "POST", "entry", visit(server.link, "new")),
+  ).consent();
   const { id } = (await worker.get("me")).account;
   await server.set({ practice_tasks: 0, qualification_tasks: 0 });
   let task;
   for (let i = 0; i < 3; i++) {
     [task] = (await watch.call(worker, "POST", "tasks/claim", {})).tasks;
-    await watch.call(worker, "PUT", `tasks/${task.id}/answer`, { boxes: [box([task.classes[0], ...OBJECT.slice(1)])] });
+    await watch.call(worker, "PUT", `tasks/${task.id}/answer`, {
+      boxes: [box([task.classes[0], ...OBJECT.slice(1)])],
+    });
   }
   // The filled images have no pictures, so the one in hand borrows an upload's.
   const { image } = await (await server.volunteer()).upload(2);
@@ -128,7 +157,10 @@ async function timeWorker(watch, server) {
   await server.start();
   await watch.read(worker, `tasks/${task.id}/color`, `tasks/${task.id}/depth`, "me/progress", "me/data");
   await watch.call(worker, "PUT", `tasks/${task.id}/report`, { reason: "broken" });
-  await boss.put(`workers/${id}/standing`, { revision: (await boss.get(`workers/${id}`)).revision, paused: true });
+  await boss.put(`workers/${id}/standing`, {
+    revision: (await boss.get(`workers/${id}`)).revision,
+    paused: true,
+  });
   await watch.call(worker, "POST", "me/appeal", { message: "Please look again." });
   await watch.call(worker, "POST", "me/finish", {});
   await watch.call(worker, "DELETE", "me");
@@ -140,7 +172,13 @@ async function timePile(watch, server) {
   for (const [i, worker] of (await server.workers(5)).entries()) {
     const task = await worker.claim();
     const boxes = pile.map(([, ...edges]) => box([task.classes[0], ...edges]));
-    await watch.call(worker, "PUT", `tasks/${task.id}/answer`, { boxes }, `(a pile of 1,000 boxes, worker ${i + 1})`);
+    await watch.call(
+      worker,
+      "PUT",
+      `tasks/${task.id}/answer`,
+      { boxes },
+      `(a pile of 1,000 boxes, worker ${i + 1})`,
+    );
   }
 }
 
@@ -149,7 +187,11 @@ async function timeMaintainer(watch, server, images) {
   const call = (...request) => watch.call(boss, ...request);
   const revisionOf = async (target) => (await boss.get(target)).revision;
   const { revision } = (await boss.get("images/900")).image;
-  const corrected = await call("PUT", "images/900/correction", { revision, classes: [1], boxes: [box(OBJECT)] });
+  const corrected = await call("PUT", "images/900/correction", {
+    revision,
+    classes: [1],
+    boxes: [box(OBJECT)],
+  });
   await call("DELETE", `images/900/correction?revision=${corrected.image.revision}`);
   await call("DELETE", "images/901");
   const last = times(1000, (i) => images - i);
@@ -157,7 +199,10 @@ async function timeMaintainer(watch, server, images) {
     await call("POST", "images/decisions", { images: last, decision }, `(${decision} 1,000)`);
   await call("POST", "hits/close", { hits: [1, 2] });
   await call("POST", "scenes/merge", { scenes: times(20, (i) => 7 * i + 2), as: "scene" });
-  await call("PATCH", "settings", { revision: await revisionOf("settings"), settings: { lease_seconds: 500 } });
+  await call("PATCH", "settings", {
+    revision: await revisionOf("settings"),
+    settings: { lease_seconds: 500 },
+  });
   const [example] = (await call("POST", "classes/1/examples?good=true", colorPng(3))).classes[0].examples;
   await watch.read(boss, `examples/${example.id}`);
   await call("DELETE", `examples/${example.id}`);
@@ -191,7 +236,10 @@ async function timeClasses(watch, { maintainer: boss }) {
   await call("POST", "classes/cost", { names: ["lamp"] }, "(a new set)");
   await call("POST", "classes", { names: ["lamp"] });
   await call("POST", "classes/cost", { names: ["vase"] }, "(joining a set)");
-  await call("PATCH", "classes/2", { revision: (await boss.get("classes")).classes[1].revision, asked: false });
+  await call("PATCH", "classes/2", {
+    revision: (await boss.get("classes")).classes[1].revision,
+    asked: false,
+  });
 }
 
 async function timeCommands(watch, { folder }, images) {
@@ -239,4 +287,6 @@ const [small, large] = [await measure(SMALL), await measure(10 * SMALL)];
 const cells = (...texts) => texts.map((text) => String(text).padStart(10)).join("");
 console.log(`CPU ms at this many images\n${cells(SMALL, 10 * SMALL, "ratio", "commits")}`);
 for (const [name, { ms, commits }] of Object.entries(large))
-  console.log(`${cells(small[name].ms.toFixed(1), ms.toFixed(1), (ms / small[name].ms).toFixed(1), commits || "")}  ${name}`);
+  console.log(
+    `${cells(small[name].ms.toFixed(1), ms.toFixed(1), (ms / small[name].ms).toFixed(1), commits || "")}  ${name}`,
+  );

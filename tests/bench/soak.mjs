@@ -31,9 +31,10 @@ const printRow = (cells) => console.log(cells.map((cell) => String(cell).padStar
 
 const load = await startMixedLoad();
 /* The writer keeps up to 16 MB of pages. These images, which stay pending, fill that at once. */
-const waiting = Array.from({ length: 60_000 }, (_, i) => `waiting-${i},640,480,${"x".repeat(150)}\n`).join("");
+const waiting = Array.from({ length: 60_000 }, (_, i) => `waiting-${i},640,480,${"x".repeat(150)}\n`).join(
+  "",
+);
 load.server.command("import", scratch({ "images.csv": `image,width,height,note\n${waiting}` }), "--pending");
-load.server.agent.destroy();
 const samples = [];
 try {
   const began = performance.now();
@@ -56,7 +57,10 @@ try {
 load.server.command("check");
 
 for (const [name, allowed] of Object.entries(ALLOWED_GROWTH)) {
-  const peak = (third) => Math.max(...samples.slice((third * PERIODS) / 3, ((third + 1) * PERIODS) / 3).map((sample) => sample[name]));
+  const peak = (third) =>
+    Math.max(
+      ...samples.slice((third * PERIODS) / 3, ((third + 1) * PERIODS) / 3).map((sample) => sample[name]),
+    );
   const growth = peak(2) - peak(1);
   console.log(`${name}: ${growth > allowed ? "GROWS" : "flat"} (${growth.toFixed(1)}, allowed ${allowed})`);
   if (growth > allowed) process.exitCode = 1;

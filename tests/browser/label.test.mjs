@@ -49,7 +49,10 @@ test("a mug is labelled in the kitchen, and its boxes are released", needsData, 
   const [scene, dataset, release] = ["scene", "dataset", "release"].map((name) => path.join(scratch(), name));
   run("depthcrowd", ["reconstruct", excerpt("kitchen", range(0, 6)), "-o", scene]);
   const { program, url } = await openLabeller(t, scene);
-  const page = await openPage(t, url, { viewport: { width: 1000, height: 620 }, allow: /net::ERR_(CONNECTION|EMPTY_RESPONSE)/ });
+  const page = await openPage(t, url, {
+    viewport: { width: 1000, height: 620 },
+    allow: /net::ERR_(CONNECTION|EMPTY_RESPONSE)/,
+  });
   const objects = page.getByRole("list", { name: "Objects" }).getByRole("listitem");
   const saved = () => readJson(scene, "labels.json").objects;
   const sizeOf = (object) => object.runs.reduce((sum, count, i) => sum + (i % 2) * count, 0);

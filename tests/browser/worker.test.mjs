@@ -189,7 +189,9 @@ test("touch is enough", async (t) => {
 
 test("a reload, edited classes, an outage and a restart lose no box", async (t) => {
   const { server, worker } = await project(t, 4);
-  const page = await openTask(t, worker, { allow: /net::ERR_(INTERNET_DISCONNECTED|CONNECTION|EMPTY_RESPONSE)/ });
+  const page = await openTask(t, worker, {
+    allow: /net::ERR_(INTERNET_DISCONNECTED|CONNECTION|EMPTY_RESPONSE)/,
+  });
   page.on("dialog", (question) => question.accept());
   await drawBox(page, SIZE, box([0, 10, 10, 50, 50]), 3);
   const cup = (await server.maintainer.get("classes")).classes[2];

@@ -159,17 +159,32 @@ test("late answers, bonuses and upload rewards stay within the budget", async (t
   await late.answer(tasks[0], [OBJECT]);
 
   await server.stop();
-  run("sqlite3", [path.join(server.folder, "project.sqlite"), "UPDATE late_pay SET until = until - 86400000"]);
+  run("sqlite3", [
+    path.join(server.folder, "project.sqlite"),
+    "UPDATE late_pay SET until = until - 86400000",
+  ]);
   await server.start();
   assert.equal((await work(prompt)).length, 1, "after a day the money is free again");
   await later.refused("PUT", `tasks/${tasks[1].id}/answer`, { none: true }, 409, /late.*budget/);
 
   const { revision } = await maintainer.get(`workers/${late.id}`);
-  await maintainer.refused("POST", `workers/${late.id}/bonus`, { revision, cents: 6 }, 409, /budget by 0.01 USD/);
+  await maintainer.refused(
+    "POST",
+    `workers/${late.id}/bonus`,
+    { revision, cents: 6 },
+    409,
+    /budget by 0.01 USD/,
+  );
   await maintainer.post(`workers/${late.id}/bonus`, { revision, cents: 3 });
   await server.set({ upload_cents: 2 });
   const images = [(await uploader.upload(20)).image, (await uploader.upload(21)).image];
-  await maintainer.refused("POST", "images/decisions", { images, decision: "accept" }, 409, /rewards.*budget/);
+  await maintainer.refused(
+    "POST",
+    "images/decisions",
+    { images, decision: "accept" },
+    409,
+    /rewards.*budget/,
+  );
   await server.accept(images[0]);
   assert.equal((await maintainer.get("costs")).earned_cents, 25);
 });

@@ -102,7 +102,10 @@ test("what was earned since a backup is still owed after its restore", async (t)
   assert.deepEqual([after.earned_cents, after.fees_cents], [127, before.fees_cents]);
   assert.deepEqual((await payOut(server, study)).files["approve.txt"], ["SP1", "SP2"]);
   assert.deepEqual(
-    (await payOut(server)).files["pay.csv"].slice(1).map((line) => line.replace(/,.*,(.*),USD/, " $1")).sort(),
+    (await payOut(server)).files["pay.csv"]
+      .slice(1)
+      .map((line) => line.replace(/,.*,(.*),USD/, " $1"))
+      .sort(),
     ["C1 0.30", "Desk One 0.30", "uploader 0.07"],
   );
 });

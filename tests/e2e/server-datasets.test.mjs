@@ -3,7 +3,17 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { data, needsData, readCsv, readText, refused, root, run, runJson, scratch } from "../support/harness.mjs";
+import {
+  data,
+  needsData,
+  readCsv,
+  readText,
+  refused,
+  root,
+  run,
+  runJson,
+  scratch,
+} from "../support/harness.mjs";
 import { assertSamePixels, colorPng, startServer, tinyDataset } from "../support/server.mjs";
 
 const VOTES = "image,worker,class,x_min,y_min,x_max,y_max";
@@ -186,7 +196,10 @@ test("a project of 0.1.0 is checked and exported without an upgrade", () => {
 test("an export that overlaps a withdrawal starts over", async (t) => {
   const server = await startServer(t, { dataset: tinyDataset(60) });
   for (const image of [60, 59, 58]) {
-    const [zip] = await Promise.all([server.maintainer.get("export"), server.maintainer.delete(`images/${image}`)]);
+    const [zip] = await Promise.all([
+      server.maintainer.get("export"),
+      server.maintainer.delete(`images/${image}`),
+    ]);
     assert.ok(zip.includes(`dataset/color/a${image - 2}.png`));
   }
 });

@@ -268,7 +268,8 @@ test("a full disk acknowledges nothing that it does not keep, and work goes on o
 test("spellings of a room's name are one scene, also in a project that held them apart", async (t) => {
   const server = await startServer(t);
   const volunteer = await server.volunteer();
-  for (const [seed, scene] of ["Küche 1", "KÜCHE_1", "hall"].entries()) await volunteer.upload(seed, { meta: { scene } });
+  for (const [seed, scene] of ["Küche 1", "KÜCHE_1", "hall"].entries())
+    await volunteer.upload(seed, { meta: { scene } });
   const scenes = async () => (await server.maintainer.get("scenes")).scenes;
   assert.deepEqual(
     (await scenes()).map(({ name, images }) => `${name}: ${images}`),

@@ -133,7 +133,8 @@ class MixedLoad {
   /** One worker comes, by invitation or from a platform, and one leaves. */
   async hire() {
     const name = `w${++this.#serial}`;
-    const entry = this.random() < 0.5 && (await this.#ask(this.server.anyone, "POST", "entry", visit(this.link, name)));
+    const entry =
+      this.random() < 0.5 && (await this.#ask(this.server.anyone, "POST", "entry", visit(this.link, name)));
     const worker = entry ? new Client(this.server, entry) : await this.server.invite("worker", name);
     await worker.consent();
     worker.id = (await worker.get("me")).account.id;
@@ -163,7 +164,12 @@ class MixedLoad {
   }
 
   async payOut() {
-    const payout = await this.#ask(this.boss, "POST", "payouts", this.#pick([{}, { link: this.link.link.id }]));
+    const payout = await this.#ask(
+      this.boss,
+      "POST",
+      "payouts",
+      this.#pick([{}, { link: this.link.link.id }]),
+    );
     if (payout) await this.#ask(this.boss, "GET", `payouts/${payout.id}/files/${payout.files[0]}`);
   }
 
@@ -188,7 +194,8 @@ class MixedLoad {
 
   /** Hangs up in the head, in the body, or before reading the reply. */
   async dropConnection() {
-    const head = (line, { token }) => `${line} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${token}\r\n`;
+    const head = (line, { token }) =>
+      `${line} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${token}\r\n`;
     const text = this.#pick([
       "GET /api/v1/prog",
       `${head(`PUT /api/v1/uploads/${"1".repeat(32)}`, this.server.uploader)}Content-Length: 900000\r\n\r\n${"x".repeat(70000)}`,

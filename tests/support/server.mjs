@@ -39,7 +39,10 @@ export function tinyDataset(count, files = {}, size = { width: 64, height: 48 })
 export const cpuSeconds = ({ child: { pid } }) =>
   fs
     .readdirSync(`/proc/${pid}/task`)
-    .reduce((sum, thread) => sum + Number.parseInt(readText(`/proc/${pid}/task/${thread}/schedstat`), 10) / 1e9, 0);
+    .reduce(
+      (sum, thread) => sum + Number.parseInt(readText(`/proc/${pid}/task/${thread}/schedstat`), 10) / 1e9,
+      0,
+    );
 
 let openapi;
 
@@ -220,6 +223,8 @@ export class Server {
 
   /** Runs a command on the project, such as command("import", folder), and gives its JSON. */
   command(name, ...args) {
+    // The server may drop these unnoticed while this process waits.
+    for (const idle of Object.values(this.agent?.freeSockets ?? {}).flat()) idle.destroy();
     return runJson("depthcrowd-server", [name, this.folder, ...args]);
   }
 
