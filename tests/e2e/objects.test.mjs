@@ -87,37 +87,41 @@ test("an object set is released the same each time, and verified", needsData, ()
   );
 });
 
-test("a saved model labels new views and doubts a strange one; older, newer and damaged models", needsData, () => {
-  const model = path.join(scratch(), "model");
-  assertSchema("recognizer", runJson("depthcrowd", ["recognize", smallSet(), "--save", model]));
-  const call = [
-    "recognize",
-    "--model",
-    model,
-    real("apple_4", "2_51_crop.png"),
-    real("banana_1", "2_11_crop.png"),
-    real("cap_1", "2_1_crop.png"),
-  ];
-  const answers = runJson("depthcrowd", call);
-  assertSchema("recognition", answers);
-  assert.deepEqual(
-    answers.views.map((view) => view.known && view.label),
-    ["apple", "banana", false],
-  );
-  const bytes = fs.readFileSync(model, "latin1");
-  const { example_weights: _, ...header } = JSON.parse(bytes.slice(0, bytes.indexOf("\n")));
-  const [rows, columns] = header.matrices.pop();
-  const matrices = bytes.slice(bytes.indexOf("\n"), -4 * rows * columns);
-  fs.writeFileSync(model, JSON.stringify({ ...header, version: 1 }) + matrices, "latin1");
-  assert.deepEqual(
-    runJson("depthcrowd", call).views,
-    answers.views.map((view) => ({ ...view, known: null })),
-  );
-  fs.writeFileSync(model, bytes.slice(0, -4), "latin1");
-  refused("depthcrowd", call, /damaged or cut short/);
-  fs.writeFileSync(model, bytes.replace('"version":2', '"version":3'), "latin1");
-  refused("depthcrowd", call, /newer/);
-});
+test(
+  "a saved model labels new views and doubts a strange one; older, newer and damaged models",
+  needsData,
+  () => {
+    const model = path.join(scratch(), "model");
+    assertSchema("recognizer", runJson("depthcrowd", ["recognize", smallSet(), "--save", model]));
+    const call = [
+      "recognize",
+      "--model",
+      model,
+      real("apple_4", "2_51_crop.png"),
+      real("banana_1", "2_11_crop.png"),
+      real("cap_1", "2_1_crop.png"),
+    ];
+    const answers = runJson("depthcrowd", call);
+    assertSchema("recognition", answers);
+    assert.deepEqual(
+      answers.views.map((view) => view.known && view.label),
+      ["apple", "banana", false],
+    );
+    const bytes = fs.readFileSync(model, "latin1");
+    const { example_weights: _, ...header } = JSON.parse(bytes.slice(0, bytes.indexOf("\n")));
+    const [rows, columns] = header.matrices.pop();
+    const matrices = bytes.slice(bytes.indexOf("\n"), -4 * rows * columns);
+    fs.writeFileSync(model, JSON.stringify({ ...header, version: 1 }) + matrices, "latin1");
+    assert.deepEqual(
+      runJson("depthcrowd", call).views,
+      answers.views.map((view) => ({ ...view, known: null })),
+    );
+    fs.writeFileSync(model, bytes.slice(0, -4), "latin1");
+    refused("depthcrowd", call, /damaged or cut short/);
+    fs.writeFileSync(model, bytes.replace('"version":2', '"version":3'), "latin1");
+    refused("depthcrowd", call, /newer/);
+  },
+);
 
 test("the table has every classifier and feature set, whatever the thread count", releaseOnly, () => {
   const set = smallSet({ "testinstance_ids.txt": "****** trial 1 ******\r\napple_3\r\nball_1\r\n\r\n" });
@@ -150,7 +154,10 @@ test("the table has every classifier and feature set, whatever the thread count"
   ];
   assert.match(run("depthcrowd", ["recognize", set, ...coarse]), /1 produce +3 +\.\n +2 ball +\. +2\n/);
   fs.rmSync(path.join(set, "apple_3_4_1_maskcrop.png"));
-  assert.match(run("depthcrowd", ["recognize", set, ...coarse]), /Left out, .* 1, 2 and 4 \(or 3\): apple_3\n/);
+  assert.match(
+    run("depthcrowd", ["recognize", set, ...coarse]),
+    /Left out, .* 1, 2 and 4 \(or 3\): apple_3\n/,
+  );
   refused("depthcrowd", ["recognize", set, "--protocol", "category"], /two categories of 3 objects/);
   fs.writeFileSync(path.join(set, "testinstance_ids.txt"), "*\nball_1\n".repeat(1001));
   refused("depthcrowd", call, /1001 trials; the limit is 1000/);

@@ -371,13 +371,20 @@ test("a video's limits are refused by name", async (t) => {
         ]),
       ),
     });
-  const refuse = (video, message) => refused("depthcrowd", ["reconstruct", video, "-o", fresh("scene")], message);
+  const refuse = (video, message) =>
+    refused("depthcrowd", ["reconstruct", video, "-o", fresh("scene")], message);
   refuse(sized(47, 48), /48 to 4096 pixels/);
   refuse(sized(145, 48), /at most 3 to 1/);
   refuse(sized(144, 48), /no two frames could be aligned/);
 
   const scene = copyOf(reconstructed);
-  const objects = range(1, 255).map((number) => ({ number, class: "", instance: "", lifted: false, runs: [number, 1] }));
+  const objects = range(1, 255).map((number) => ({
+    number,
+    class: "",
+    instance: "",
+    lifted: false,
+    runs: [number, 1],
+  }));
   const labels = { format: "depthcrowd-video-labels", version: 2, surfels: summary.surfels, objects };
   fs.writeFileSync(path.join(scene, "labels.json"), JSON.stringify(labels));
   refused("depthcrowd", ["label", scene, "--no-browser"], /newer/);

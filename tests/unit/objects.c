@@ -55,11 +55,11 @@ static DcMatrix *toy_features(DcLabelled *views, int count, uint64_t seed)
     DcRandom random = {seed};
     DcMatrix *features = dc_matrix_new(count, dc_block_start(DC_BLOCK_COUNT));
     for (int i = 0; i < count; i++) {
-        views[i] = (DcLabelled){i / 12, i / 4, i / 4};
-        DcRandom object = dc_random_stream(seed, i / 4);
+        views[i] = (DcLabelled){3 * i / count, i / 2, i / 2};
+        DcRandom object = dc_random_stream(seed, i / 2);
         for (int k = 0; k < 3; k++)
             dc_row(features, i)[dc_block_start(DC_BLOCK_EXTENTS) + k] =
-                (float)((k == i / 12) + 0.05 * dc_random_normal(&random));
+                (float)((k == 3 * i / count) + 0.05 * dc_random_normal(&random));
         for (int k = 0; k < DC_MOMENTS; k++)
             dc_row(features, i)[dc_block_start(DC_BLOCK_MOMENTS) + k] = (float)dc_random_normal(&object);
     }
@@ -68,7 +68,7 @@ static DcMatrix *toy_features(DcLabelled *views, int count, uint64_t seed)
 
 static void test_classifiers(void)
 {
-    enum { COUNT = 36 };
+    enum { COUNT = 60 };
     DcLabelled views[COUNT];
     g_autoptr(DcMatrix) train = toy_features(views, COUNT, 1);
     g_autoptr(DcMatrix) test = toy_features(views, COUNT, 2);
