@@ -60,8 +60,9 @@ static DcMatrix *toy_features(DcLabelled *views, int count, uint64_t seed)
         for (int k = 0; k < 3; k++)
             dc_row(features, i)[dc_block_start(DC_BLOCK_EXTENTS) + k] =
                 (float)((k == 3 * i / count) + 0.05 * dc_random_normal(&random));
-        for (int k = 0; k < DC_MOMENTS; k++)
-            dc_row(features, i)[dc_block_start(DC_BLOCK_MOMENTS) + k] = (float)dc_random_normal(&object);
+        for (int k = 0; k < DC_HISTOGRAM_BINS; k++)
+            dc_row(features, i)[dc_block_start(DC_BLOCK_HISTOGRAM) + k] =
+                (float)dc_random_normal(&object) / 6;
     }
     return features;
 }
@@ -76,7 +77,7 @@ static void test_classifiers(void)
     for (DcClassifierKind kind = 0; kind < DC_CLASSIFIER_COUNT; kind++) {
         float weights[DC_BLOCK_COUNT];
         dc_tune_weights(&training, DC_CUES_ALL, kind != DC_LINEAR_SVM, weights);
-        g_assert_cmpfloat(weights[DC_BLOCK_EXTENTS], >, weights[DC_BLOCK_MOMENTS]);
+        g_assert_cmpfloat(weights[DC_BLOCK_EXTENTS], >, weights[DC_BLOCK_HISTOGRAM]);
         g_auto(DcClassifier) classifier = dc_classifier_train(kind, &training, weights);
         g_assert_true(dc_classifier_is_sound(&classifier));
         g_autoptr(DcMatrix) scores = dc_classifier_score(&classifier, test);
