@@ -6,9 +6,14 @@ import path from "node:path";
 import test from "node:test";
 import { readCsv, readJson, refused, root, run, runJson, scratch } from "../support/harness.mjs";
 
+/** A part whose format has not changed comes from the version before. */
 function copyOf(version) {
   const folder = scratch();
-  fs.cpSync(path.join(root, "tests/stored", version), folder, { recursive: true });
+  for (const earlier of versions.slice(0, versions.indexOf(version) + 1))
+    for (const part of fs.readdirSync(path.join(root, "tests/stored", earlier))) {
+      fs.rmSync(path.join(folder, part), { recursive: true, force: true });
+      fs.cpSync(path.join(root, "tests/stored", earlier, part), path.join(folder, part), { recursive: true });
+    }
   return (...parts) => path.join(folder, ...parts);
 }
 

@@ -4,7 +4,6 @@
 #include "annotator-server/api/app.h"
 #include "annotator-server/api/client.h"
 #include "annotator-server/api/openapi.h"
-#include "annotator-server/storage/backup.h"
 #include "annotator-server/storage/integrity.h"
 #include "annotator-server/storage/settings.h"
 #include "tests/fuzz/target.h"
@@ -92,8 +91,10 @@ static void stop_project(void)
 static void start_project(void)
 {
     g_autoptr(GError) error = NULL;
-    if (dc_folder_make(project.folder, &error) &&
-        dc_project_copy("tests/stored/0.1.0/project", project.folder, &(size_t){0}, &error))
+    /* Even reading a database leaves files beside it, so the stored one is never opened. */
+    const char *copy[] = {"cp", "-r", "tests/stored/0.1.0/project", project.folder, NULL};
+    if (g_spawn_sync(NULL, (char **)copy, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
+                     NULL, NULL, NULL, NULL, &error))
         project.app =
             dc_app_start(project.folder, &(DcAppOptions){"127.0.0.1:0", .rate_limit = 1000000}, &error);
     g_assert_no_error(error);
