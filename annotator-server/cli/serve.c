@@ -2,6 +2,10 @@
 #include "lib/core/command.h"
 #include "lib/http/shutdown.h"
 
+#include <malloc.h>
+
+enum { MOST_UNUSED_BYTES = 256 << 10, SECONDS_BETWEEN_TRIMS = 10 };
+
 static DcAppOptions options = {.listen = DC_DEFAULT_ADDRESS, .rate_limit = 200};
 
 static void announce(const DcApp *app, const char *folder)
@@ -14,6 +18,17 @@ static void announce(const DcApp *app, const char *folder)
     if (!dc_app_is_loopback(app) && !options.tls_certificate)
         dc_note("Warning: tokens and photographs cross the network unencrypted. Give --tls-certificate and\n"
                 "--tls-key, or listen on 127.0.0.1 behind a proxy that speaks HTTPS.");
+}
+
+/* Left alone, the allocator keeps for each thread as much as its largest reply ever took. */
+static void serve_until_stopped(DcApp *app)
+{
+    mallopt(M_TRIM_THRESHOLD, MOST_UNUSED_BYTES);
+    for (unsigned seconds = 1; !dc_shutdown_wait(1000); seconds++) {
+        dc_app_flush_log(app);
+        if (seconds % SECONDS_BETWEEN_TRIMS == 0)
+            malloc_trim(0);
+    }
 }
 
 static bool run(const DcCall *call, GError **error)
@@ -35,8 +50,7 @@ static bool run(const DcCall *call, GError **error)
     if (!app)
         return false;
     announce(app, folder);
-    while (!dc_shutdown_wait(1000))
-        dc_app_flush_log(app);
+    serve_until_stopped(app);
     return true;
 }
 
