@@ -165,7 +165,8 @@ async function readJson(response) {
 }
 
 /**
- * A connection that died without a word would otherwise hang for minutes. Files may take as long as they need.
+ * A connection that died without a word, before the reply or in its middle, would otherwise hang for minutes.
+ * A file that is being sent may take as long as it needs.
  * @param {URL} url
  * @param {RequestInit} init
  * @param {AbortSignal} [signal]
@@ -174,10 +175,21 @@ async function fetchUnlessSilent(url, init, signal) {
   signal?.throwIfAborted();
   const controller = new AbortController();
   signal?.addEventListener("abort", () => controller.abort(), { once: true });
-  const timer = typeof init.body === "object" ? undefined : setTimeout(() => controller.abort(), SILENCE_MS);
-  try {
-    return await fetch(url, { ...init, signal: controller.signal });
-  } finally {
-    clearTimeout(timer);
-  }
+  /** @type {<T>(news: Promise<T>) => Promise<T>} */
+  const inTime = (news) => {
+    const timer = setTimeout(() => controller.abort(), SILENCE_MS);
+    return news.finally(() => clearTimeout(timer));
+  };
+  const coming = fetch(url, { ...init, signal: controller.signal });
+  const response = await (typeof init.body === "object" ? coming : inTime(coming));
+  if (!response.body || response.status === 204) return response;
+  const reader = response.body.getReader();
+  const body = new ReadableStream({
+    async pull(stream) {
+      const { done, value } = await inTime(reader.read());
+      if (done) stream.close();
+      else stream.enqueue(value);
+    },
+  });
+  return new Response(body, response);
 }

@@ -16,7 +16,7 @@ const LINK_PROTOCOLS = new Set(["http:", "https:", "blob:", "mailto:"]);
  * Whether following `url` can only navigate, never run a script.
  * @param {string} url
  */
-export function isSafeLink(url) {
+function isSafeLink(url) {
   try {
     return LINK_PROTOCOLS.has(new URL(url, location.href).protocol);
   } catch {

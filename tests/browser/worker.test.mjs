@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import http from "node:http";
 import { test } from "node:test";
 import { look, openPage, PHONE } from "../support/browser.mjs";
 import { drag, drawBox, freshTask, pictureToPage, press, startWorking } from "../support/drawing.mjs";
@@ -140,10 +142,7 @@ test("the keyboard alone is enough", async (t) => {
   assert.deepEqual([image.reports[0].reason, image.reports[0].note], ["private", "a face, in 1 or 2 places"]);
 });
 
-test("touch is enough", async (t) => {
-  const { server, worker } = await project(t, 2);
-  const page = await openTask(t, worker, PHONE);
-  const at = await pictureToPage(page, SIZE);
+async function fingersOn(page) {
   const screen = await page.context().newCDPSession(page);
   const touch = (type, ...fingers) =>
     screen.send("Input.dispatchTouchEvent", {
@@ -157,6 +156,14 @@ test("touch is enough", async (t) => {
     await page.waitForTimeout(200);
     await touch("touchEnd");
   };
+  return { touch, swipe };
+}
+
+test("touch is enough", async (t) => {
+  const { server, worker } = await project(t, 2);
+  const page = await openTask(t, worker, PHONE);
+  const at = await pictureToPage(page, SIZE);
+  const { swipe } = await fingersOn(page);
 
   await page.getByRole("button", { name: "cup" }).tap();
   await swipe([at(10, 10)], [at(50, 40)]);
@@ -185,6 +192,71 @@ test("touch is enough", async (t) => {
   await swipe([at(80, 60)], [at(120, 100)]);
   await page.getByRole("button", { name: "Submit" }).tap();
   await assertAnswer(server, 2, [[CUP, 80, 60, 100, 80]], 1);
+});
+
+test("neither an outage during a drag nor a finger left on the picture spoils a box", async (t) => {
+  const { server, worker } = await project(t, 2);
+  const page = await openTask(t, worker, { ...PHONE, allow: /ERR_INTERNET_DISCONNECTED/ });
+  const at = await pictureToPage(page, SIZE);
+  const { touch, swipe } = await fingersOn(page);
+
+  await touch("touchStart", at(10, 10));
+  await page.context().setOffline(true);
+  await keys(page, "d");
+  await page.getByText("The connection is lost").waitFor();
+  await touch("touchMove", at(50, 40));
+  await page.waitForTimeout(200);
+  await touch("touchEnd");
+  await look(page, "worker-outage");
+  await page.context().setOffline(false);
+  await keys(page, "Enter");
+  await assertAnswer(server, 1, [[CHAIR, 10, 10, 50, 40]], 0.6);
+
+  // The picture leaves the page under a finger, and so never hears that it was lifted.
+  await freshTask(page);
+  await touch("touchStart", at(5, 5));
+  await page.getByRole("button", { name: "Stop" }).press("Enter");
+  await page.getByRole("button", { name: "Stop and get paid" }).press("Enter");
+  await page.getByText("You earned").waitFor();
+  await touch("touchEnd");
+  await press(page, "Carry on working");
+  await freshTask(page);
+  await swipe([at(20, 20)], [at(60, 60)]);
+  await keys(page, "Enter");
+  await assertAnswer(server, 2, [[CHAIR, 20, 20, 60, 60]], 0.6);
+});
+
+test("a picture that stops halfway comes again, and a proxy's refusal loses no answer", async (t) => {
+  const { server, worker } = await project(t, 1);
+  const faults = {
+    color: (response) => response.writeHead(200, { "Content-Length": 1000 }).write("half"),
+    answer: (response) => response.writeHead(404).end("<html>No such site</html>"),
+  };
+  const proxy = http.createServer((request, response) => {
+    const { url, method, headers } = request;
+    const fault = faults[url.split("/").at(-1)];
+    delete faults[url.split("/").at(-1)];
+    if (fault) return fault(response);
+    const forward = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+    const onward = http.request(new URL(url, server.url), { method, headers }, forward);
+    request.pipe(onward).on("error", () => response.destroy());
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  t.after(() => proxy.close().closeAllConnections());
+
+  const page = await openPage(t, null, { allow: /status of 404/ });
+  await page.clock.install();
+  const begun = page.waitForResponse(/color$/);
+  await page.goto(Object.assign(new URL(worker.link), { port: proxy.address().port }).href);
+  await begun;
+  await page.getByText("Getting the next picture").waitFor();
+  await page.clock.fastForward(31_000);
+  await freshTask(page);
+  await drawBox(page, SIZE, box([0, 10, 10, 50, 50]));
+  await press(page, "Submit");
+  await page.getByText("1 answer will be sent").waitFor();
+  await page.clock.fastForward(3000);
+  await assertAnswer(server, 1, [[CHAIR, 10, 10, 50, 50]]);
 });
 
 test("a reload, edited classes, an outage and a restart lose no box", async (t) => {

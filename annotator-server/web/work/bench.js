@@ -236,7 +236,6 @@ export class Bench {
    */
   review(feedback) {
     const { editor } = this;
-
     this.#report.hidden = true;
     fill(this.#panel, showFeedback(feedback, editor));
     return new Promise((resolve) => {

@@ -16,10 +16,10 @@ export class Frame {
     const label = h("span", { class: "wordy" }, "Instructions");
     const helpButton = button(label, help, { class: "quiet", icon: "help", "aria-label": "Instructions" });
     this.#stop = button("Stop", stop, { class: "quiet", hidden: true });
+    const news = h("div", { class: "news" }, this.#status, this.#outage);
     fill(
       document.body,
-      h("header", { class: "topbar" }, brand(), this.#status, helpButton, this.#stop),
-      this.#outage,
+      h("header", { class: "topbar" }, brand(), news, helpButton, this.#stop),
       this.#content,
     );
   }

@@ -8,13 +8,18 @@ import { recall, remember } from "../../../lib/web/storage.js";
 const RETRY_MS = 3000;
 
 /**
- * Whether the server will never take this answer, as opposed to not now or not with this link.
+ * Whether the server will never take this answer, as opposed to not now or not with this link. A refusal with
+ * the code "http" is not the server's own, but that of a proxy or a hotel's login page.
  * @param {unknown} error
  */
 const isFinal = (error) =>
-  error instanceof ApiError && error.status >= 400 && error.status < 500 && error.status !== 401;
+  error instanceof ApiError &&
+  error.code !== "http" &&
+  error.status >= 400 &&
+  error.status < 500 &&
+  error.status !== 401;
 
-/** Fires "change" when `size` or `trouble` changes. */
+/** Fires "change" when `letters` or `trouble` changes. */
 export class Outbox extends EventTarget {
   /** Why sending is held up, other than by the connection. */
   trouble = "";

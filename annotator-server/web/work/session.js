@@ -94,7 +94,6 @@ export class Session {
   /** @param {Progress | undefined} progress */
   #setProgress(progress) {
     if (!progress) return;
-
     if (this.#progress.stage === "qualification" && progress.stage === "work")
       toast("You passed the test.", "good");
     this.#progress = progress;

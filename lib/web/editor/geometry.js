@@ -7,7 +7,7 @@
 /** @typedef {Rect & {class: ClassId}} Box */
 /** @typedef {{x: -1 | 0 | 1, y: -1 | 0 | 1}} Handle the edge that it moves on each axis: least, neither, greatest */
 
-export const SMALLEST_SIDE = 2;
+const SMALLEST_SIDE = 2;
 
 /** @type {Handle[]} Corners first, so that they win where handles overlap. */
 export const HANDLES = [

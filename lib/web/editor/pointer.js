@@ -94,6 +94,8 @@ export class PointerInput {
     editor.canvas.setPointerCapture(event.pointerId);
     editor.focus();
     this.#grain = event.pointerType === "touch" ? "coarse" : "fine";
+    // A finger that was lifted while the editor was off the page is still on the list.
+    if (event.isPrimary) this.#pressed.clear();
     this.#pressed.set(event.pointerId, start);
     if (this.#pressed.size > 1) {
       this.cancel();
