@@ -86,6 +86,8 @@ export function dialog({ title, body, action, cancel = action ? "Cancel" : "Clos
       result = (await run?.(new FormData(form))) ?? true;
       element.close();
     } catch (error) {
+      // It may have been closed while the action ran.
+      if (!element.open) showError(error);
       fill(problem, messageOf(error)).hidden = false;
       problem.scrollIntoView({ block: "nearest" });
     }

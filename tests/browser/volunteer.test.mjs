@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { look, openPage, PHONE } from "../support/browser.mjs";
-import { drawBox, press } from "../support/drawing.mjs";
+import { drawBox, pictureToPage, press } from "../support/drawing.mjs";
 import { data, needsData, scratch } from "../support/harness.mjs";
 import { decodePng, encodePng } from "../support/png.mjs";
 import { box, colorPng, png, startServer } from "../support/server.mjs";
@@ -39,6 +39,10 @@ test("files are reviewed, blacked out and sent, and then withdrawn", async (t) =
   await page.getByRole("button", { name: "Look closer" }).first().click();
   await page.getByRole("dialog").waitFor();
   await drawBox(page, SIZE, box([0, 10.5, 10.5, 29.5, 29.5]));
+  await page.mouse.click(...(await pictureToPage(page, SIZE))(50, 40));
+  await press(page, "Black out for good");
+  await page.getByText("A region is only begun").waitFor();
+  await press(page, /^Undo/);
   await press(page, "Black out for good");
   await page.getByLabel("Room").fill("kitchen");
   await page.getByLabel("Unit of depth").selectOption("5000");
@@ -70,37 +74,44 @@ test("files are reviewed, blacked out and sent, and then withdrawn", async (t) =
   assert.deepEqual(reds, [200, 0, 0, 200]);
 
   // The reply to an upload is lost, and the volunteer blacks out more before trying again.
-  await page.route("**/uploads/*", (route) => route.fetch().then(() => route.fulfill({ status: 500 })), {
-    times: 1,
-  });
-  const pair = scratch({ "a.png": colorPng(9), "a_depth.png": depth });
-  await page.locator("input[webkitdirectory]").setInputFiles(pair);
-  await page.getByRole("button", { name: "Send 1 picture" }).waitFor();
-  await page.getByLabel("I have looked at each").check();
-  await press(page, "Send 1 picture");
-  await page.getByText("status 500").waitFor();
+  const sendUnconfirmed = async (seed, count) => {
+    const loseReply = (route) => route.fetch().then(() => route.fulfill({ status: 500 }));
+    await page.route("**/uploads/*", loseReply, { times: 1 });
+    const pair = scratch({ "a.png": colorPng(seed), "a_depth.png": depth });
+    await page.locator("input[webkitdirectory]").setInputFiles(pair);
+    await page.getByRole("button", { name: "Send 1 picture" }).waitFor();
+    await page.getByRole("checkbox", { name: "I have looked at each", checked: false }).click();
+    await press(page, "Send 1 picture");
+    await page.getByText(`You sent ${count} pictures`).waitFor();
+    await page.getByText("status 500").waitFor();
+  };
+  await sendUnconfirmed(9, 3);
   await press(page, "Look closer, black out");
   await page.getByRole("dialog").waitFor();
   await drawBox(page, SIZE, box([0, 10, 10, 30, 30]));
   await press(page, "Black out for good");
   await press(page, "Send 1 picture");
   await page.getByText("1 picture withdrawn").waitFor();
+  // The same, but the volunteer gives the picture up.
+  await sendUnconfirmed(10, 4);
+  await press(page, "Leave out");
+  await page.getByText("2 pictures withdrawn").waitFor();
   assert.deepEqual(
     (await volunteer.get("uploads")).uploads.slice(2).map((upload) => upload.state),
-    ["withdrawn", "pending"],
+    ["withdrawn", "pending", "withdrawn"],
   );
 
   const phone = await openPage(t, volunteer.link, PHONE);
   await phone.getByRole("button", { name: "Withdraw", exact: true }).first().tap();
   await press(phone, "Withdraw for good");
-  await phone.getByText("2 pictures withdrawn").waitFor();
+  await phone.getByText("3 pictures withdrawn").waitFor();
   await look(phone, "volunteer-phone");
   const [download] = await Promise.all([phone.waitForEvent("download"), press(phone, "Download my data")]);
   assert.equal(JSON.parse(fs.readFileSync(await download.path())).account.id, volunteer.id);
   await press(phone, "Erase my data");
   await press(phone, "Erase for good");
   await phone.getByText("Your data is erased").waitFor();
-  assert.equal((await server.maintainer.get("progress")).images.withdrawn, 4);
+  assert.equal((await server.maintainer.get("progress")).images.withdrawn, 5);
 });
 
 test("the page reads files as other tools write them", async (t) => {

@@ -81,6 +81,7 @@ class Sender {
   #reviewed = checkbox("I have looked at each picture, and anyone who lives there agrees.", {
     required: true,
   });
+  #hasLooked = /** @type {HTMLInputElement} */ (this.#reviewed.control);
   #send = h("button", { class: "primary large" });
   #progress = h("div", { class: "grow" });
   #fields = h("fieldset", { class: "stack" });
@@ -109,7 +110,7 @@ class Sender {
         "div",
         { class: "row" },
         this.#send,
-        button("Clear", () => this.#keep([]), { class: "large quiet" }),
+        button("Clear", () => this.#leaveOut(this.#shots), { class: "large quiet" }),
         this.#progress,
       ),
     );
@@ -133,6 +134,17 @@ class Sender {
     fill(this.#send, `Send ${plural(shots.length, "picture")}`);
   }
 
+  /**
+   * A picture whose sending seemed to fail may have arrived all the same, and is withdrawn.
+   * @param {ShotTile[]} tiles
+   */
+  async #leaveOut(tiles) {
+    const doubtful = tiles.flatMap((tile) => (tile.tried ? [...tile.superseded, tile.id] : tile.superseded));
+    for (const id of doubtful) await this.api.delete(`uploads/${id}`);
+    this.#keep(this.#shots.filter((tile) => !tiles.includes(tile)));
+    if (doubtful.length) await this.listeners.sent();
+  }
+
   /** @param {Entry[]} entries */
   async #take(entries) {
     if (this.#fields.disabled) throw new Error("Wait until these are sent, then add more.");
@@ -149,11 +161,10 @@ class Sender {
         `That is ${count(this.#shots.length + fresh.length)} pictures. Choose up to ${MOST_AT_ONCE} at a time, so that you can look at each.`,
       );
     }
-    const added = fresh.map(
-      (pair) => new ShotTile(pair, (tile) => this.#keep(this.#shots.filter((other) => other !== tile))),
-    );
+    const added = fresh.map((pair) => new ShotTile(pair, (tile) => this.#leaveOut([tile])));
     this.#keep([...this.#shots, ...added]);
     if (!added.length) return;
+    this.#hasLooked.checked = false;
     /** @type {HTMLInputElement} */ (this.#reviewed.firstChild).checked = false;
     await this.#camera.tryOn(added[0].shot);
   }
