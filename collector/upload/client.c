@@ -3,6 +3,7 @@
 #include "lib/http/shutdown.h"
 
 #include <curl/curl.h>
+#include <signal.h>
 
 enum { MAX_REPLY_BYTES = 64 << 20, MAX_RETRY_AFTER = 24 * 3600 };
 
@@ -27,6 +28,8 @@ DcClient *dc_client_new(const char *link, GError **error)
     g_autoptr(DcClient) client = g_new0(DcClient, 1);
     if (!dc_link_parse(link, &client->link, error))
         return NULL;
+    /* With CURLOPT_NOSIGNAL, which threads need, libcurl leaves this signal to the program. */
+    signal(SIGPIPE, SIG_IGN);
     curl_global_init(CURL_GLOBAL_DEFAULT);
     client->curl = curl_easy_init();
     return g_steal_pointer(&client);
@@ -107,6 +110,27 @@ static void fail_with_status(const DcClient *client, long status, GBytes *reply,
         fail_foreign(client, status, error);
 }
 
+static void fail_in_transfer(const DcClient *client, CURLcode result, const char *detail, GError **error)
+{
+    const char *server = client->link.server;
+    if (result == CURLE_WRITE_ERROR)
+        g_set_error(error, DC_SERVER_ERROR, 0, "%s answered with more than the limit of %d MiB", server,
+                    MAX_REPLY_BYTES >> 20);
+    else if (result == CURLE_PEER_FAILED_VERIFICATION)
+        g_set_error(
+            error, DC_SERVER_ERROR, 0,
+            "%s has a certificate that cannot be trusted (%s); check this computer's date and that it "
+            "is signed in to its network, or tell the project",
+            server, detail);
+    else if (result == CURLE_SSL_CACERT_BADFILE)
+        g_set_error(error, DC_SERVER_ERROR, 0,
+                    "the trusted certificates cannot be read (%s); see SSL_CERT_FILE", detail);
+    else
+        g_set_error(error, DC_SERVER_ERROR, 0, "%s cannot be reached (%s)", server,
+                    result == CURLE_ABORTED_BY_CALLBACK ? "the transfer stood still"
+                                                        : curl_easy_strerror(result));
+}
+
 /* Redirects are not followed: libcurl would turn an upload into an empty GET that succeeds. */
 static GBytes *perform(DcClient *client, const char *method, const char *path, const char *header,
                        long expected, GError **error)
@@ -119,6 +143,9 @@ static GBytes *perform(DcClient *client, const char *method, const char *path, c
         headers = curl_slist_append(headers, header);
     GByteArray *received = g_byte_array_new();
     Movement movement = {0, g_get_monotonic_time()};
+    char detail[CURL_ERROR_SIZE] = "";
+    const char *certificates = g_getenv("SSL_CERT_FILE");
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
@@ -129,8 +156,8 @@ static GBytes *perform(DcClient *client, const char *method, const char *path, c
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &movement);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    if (g_getenv("SSL_CERT_FILE"))
-        curl_easy_setopt(curl, CURLOPT_CAINFO, g_getenv("SSL_CERT_FILE"));
+    if (certificates && *certificates)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, certificates);
     if (client->link.is_nearby)
         curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
 
@@ -149,9 +176,7 @@ static GBytes *perform(DcClient *client, const char *method, const char *path, c
     if (result == CURLE_OK)
         fail_with_status(client, status, reply, error);
     else
-        g_set_error(error, DC_SERVER_ERROR, 0, "%s cannot be reached (%s)", client->link.server,
-                    result == CURLE_ABORTED_BY_CALLBACK ? "the transfer stood still"
-                                                        : curl_easy_strerror(result));
+        fail_in_transfer(client, result, detail, error);
     return NULL;
 }
 

@@ -181,10 +181,18 @@ test("the collector's limits hold under a cap on memory and time", () => {
   holds(80, (length) => take(pair(""), "é".repeat(length)), /at most 80 characters/);
   holds(4, (levels) => take(pair("a/".repeat(levels))), /within 4 folders down/);
   holds(16384, (width) => take(pair("", width)), /16384|16,384/);
+  const padded = (bytes) => {
+    const folder = pair("");
+    fs.truncateSync(path.join(folder, "c1.png"), bytes);
+    return folder;
+  };
+  holds(2 ** 28, (bytes) => take(padded(bytes)), /c1.png: is larger than the limit of 256/);
 
   const matrix = "K: [525, 0, 320, 0, 525, 240, 0, 0, 1]\n";
   const use = (text) => ["use-calibration", path.join(scratch({ "rgb.yml": text }), "rgb.yml")];
   holds(2 ** 20, (bytes) => use(matrix.padEnd(bytes, "#")), /rgb.yml.*(larger|limit)/);
+  const wide = "image_height: 6144\nK: [6720, 0, 4096, 0, 6720, 3072, 0, 0, 1]\n";
+  holds(8192, (width) => use(`image_width: ${width}\n${wide}`), /2 to 8192 pixels/);
   holds(
     16,
     (levels) => use(`${matrix}a: ${"[".repeat(levels - 1)}${"]".repeat(levels - 1)}`),

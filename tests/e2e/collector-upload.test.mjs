@@ -3,11 +3,12 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
+import https from "node:https";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { test } from "node:test";
 import { COLLECT, importPairs, listShots, shotPath } from "../support/collector.mjs";
-import { assertSchema, readJson, scratch, start, until } from "../support/harness.mjs";
+import { assertSchema, readJson, run, scratch, start, until } from "../support/harness.mjs";
 import { startServer } from "../support/server.mjs";
 
 /** What the proxy does with an upload. `forward(body)` resolves to the server's answer. */
@@ -201,4 +202,24 @@ test("joining over a damaged account returns approved shots to review", async (t
   fs.writeFileSync(path.join(spool, "account.json"), "{");
   await collect(["join", await invite("second"), "--crowd", "yes", "--publication", "yes"]);
   assert.equal(listShots(spool)[0].tray, "review");
+});
+
+test("an untrusted certificate and a reply past the limit are named as the cause", async (t) => {
+  const [key, cert] = ["key.pem", "cert.pem"].map((name) => path.join(scratch(), name));
+  const request = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+  run("openssl", [...request.split(" "), "-keyout", key, "-out", cert]);
+  const keys = { key: fs.readFileSync(key), cert: fs.readFileSync(cert) };
+  const site = https.createServer(keys, (_, response) => response.end(Buffer.alloc(2 ** 26 + 1)));
+  await once(site.listen(0, "127.0.0.1"), "listening");
+  t.after(() => site.close());
+  const link = `https://127.0.0.1:${site.address().port}/volunteer#token=a`;
+  for (const [SSL_CERT_FILE, message] of [
+    ["", /certificate that cannot be trusted .*self.signed/],
+    [`${cert}.missing`, /cannot be read.*SSL_CERT_FILE/],
+    [cert, /more than the limit of 64 MiB/],
+  ]) {
+    const joining = start(t, COLLECT, ["join", link, "--spool", scratch()], { env: { SSL_CERT_FILE } });
+    assert.equal(await joining.exited, 1);
+    assert.match(joining.output, message);
+  }
 });
