@@ -1,21 +1,20 @@
 #include "annotator-server/api/app.h"
 #include "annotator-server/api/client.h"
+#include "annotator-server/rules/class_list.h"
 #include "lib/core/command.h"
 
 static const char *classes = "chair,monitor,cup,bottle,bowl,keyboard,mouse,phone";
 static const char *project_name, *maintainer = "maintainer";
 
-static json_t *class_list(void)
+static json_t *class_list(GError **error)
 {
-    g_auto(GStrv) names = g_strsplit_set(classes, ",;\n", -1);
-    json_t *list = json_array();
-    for (char **name = names; *name; name++)
-        if (*g_strstrip(*name))
-            json_array_append_new(list, json_string(*name));
-    return list;
+    if (!g_regex_match_simple("\\.(csv|tsv|txt|xlsx?|ods)$", classes, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return dc_class_list_parse("--classes", classes, error);
+    g_autofree char *text = dc_file_read_text(classes, DC_CLASS_LIST_MAX_BYTES, NULL, error);
+    return text ? dc_class_list_parse(classes, text, error) : NULL;
 }
 
-static json_t *fill_project(const char *folder, const char *name, GError **error)
+static json_t *fill_project(const char *folder, const char *name, json_t *list, GError **error)
 {
     DcDb *db = dc_db_open(folder, DC_DB_CREATE, error);
     dc_db_close(db);
@@ -25,8 +24,7 @@ static json_t *fill_project(const char *folder, const char *name, GError **error
     g_autoptr(json_t) settings = dc_client_call(
         client, "PATCH", "settings", json_pack("{si s{ss}}", "revision", 1, "settings", "name", name), error);
     g_autoptr(json_t) added =
-        settings ? dc_client_call(client, "POST", "classes", json_pack("{so}", "names", class_list()), error)
-                 : NULL;
+        settings ? dc_client_call(client, "POST", "classes", json_incref(list), error) : NULL;
     return added ? dc_client_call(client, "POST", "accounts",
                                   json_pack("{ss ss}", "role", "maintainer", "name", maintainer), error)
                  : NULL;
@@ -37,11 +35,15 @@ static bool run(const DcCall *call, GError **error)
     const char *folder = call->operands[0];
     if (!classes[strspn(classes, ",; \n")])
         return dc_fail(error, DC_ERROR_USAGE, "--classes needs at least one name");
+    g_autoptr(json_t) list = class_list(error);
+    if (!list)
+        return false;
     g_autoptr(DcStaging) staging = dc_staging_open(folder, DC_WRITE_DURABLE | DC_WRITE_PRIVATE, error);
     g_autofree char *path = g_canonicalize_filename(folder, NULL);
     g_autofree char *base = g_filename_display_basename(path);
     g_autoptr(json_t) invitation =
-        staging ? fill_project(dc_staging_path(staging), project_name ? project_name : base, error) : NULL;
+        staging ? fill_project(dc_staging_path(staging), project_name ? project_name : base, list, error)
+                : NULL;
     if (!invitation || !dc_staging_commit(staging, error))
         return false;
     if (call->json) {
@@ -64,15 +66,17 @@ static const DcCommand command = {
     .usage = "PROJECT",
     .summary = "Make a project folder, and print the maintainer's link",
     .details = "The link holds a token that is stored only as a hash, so it is shown once. If it\n"
-               "is lost, `invite --renew` makes another.",
+               "is lost, `invite --renew` makes another. A file of classes has one name a line,\n"
+               "or the columns `class` and perhaps `instructions`.",
     .examples = "depthcrowd-server init homes\n"
-                "depthcrowd-server init homes --name 'Kitchen things' --classes kettle,pan,jar",
+                "depthcrowd-server init homes --name 'Kitchen things' --classes kettle,pan,jar\n"
+                "depthcrowd-server init homes --classes classes.csv",
     .min_operands = 1,
     .max_operands = 1,
     .options =
         (const GOptionEntry[]){
             {"classes", 0, 0, G_OPTION_ARG_STRING, &classes, "The classes to ask for, in sets of eight",
-             "A,B,..."},
+             "A,B,...|FILE.csv"},
             {"name", 0, 0, G_OPTION_ARG_STRING, &project_name,
              "The name that volunteers and workers see (the folder's)", "TEXT"},
             {"maintainer", 0, 0, G_OPTION_ARG_STRING, &maintainer, "The first maintainer's name", "NAME"},

@@ -1,6 +1,7 @@
 #include "annotator-server/rules/classes.h"
 #include "annotator-server/api/endpoint.h"
 #include "annotator-server/rules/campaign.h"
+#include "annotator-server/rules/class_list.h"
 #include "annotator-server/rules/merge.h"
 #include "annotator-server/rules/pictures.h"
 #include "annotator-server/storage/images.h"
@@ -26,7 +27,18 @@ static const char **names_of(const DcExchange *exchange)
 static bool add_classes(DcExchange *exchange, GError **error)
 {
     g_autofree const char **names = names_of(exchange);
-    return dc_classes_add(exchange->db, names, error) && list_classes(exchange, error);
+    if (!dc_classes_add(exchange->db, names, error))
+        return false;
+    const json_t *instructions = json_object_get(exchange->body, "instructions");
+    for (const char **name = names; *name; name++)
+        dc_class_fill_instructions(exchange->db, *name, dc_member_text(instructions, *name));
+    return list_classes(exchange, error);
+}
+
+static bool read_class_list(DcExchange *exchange, GError **error)
+{
+    json_t *list = dc_class_list_parse("the list", dc_member_text(exchange->body, "text"), error);
+    return list && dc_reply_json(exchange->request, 200, list);
 }
 
 static bool price_classes(DcExchange *exchange, GError **error G_GNUC_UNUSED)
@@ -120,6 +132,7 @@ static bool delete_example(DcExchange *exchange, GError **error G_GNUC_UNUSED)
 }
 
 DC_ENDPOINTS({"listClasses", list_classes}, {"addClasses", add_classes},
-             {"priceClasses", price_classes, .only_reads = true}, {"editClass", edit_class},
+             {"priceClasses", price_classes, .only_reads = true},
+             {"readClassList", read_class_list, .only_reads = true}, {"editClass", edit_class},
              {"addExample", add_example, prepare_example}, {"getExample", get_example},
              {"deleteExample", delete_example})

@@ -52,6 +52,14 @@ void dc_class_update(DcDb *db, int id, const char *name, const char *instruction
         id, name, instructions, asked);
 }
 
+void dc_class_fill_instructions(DcDb *db, const char *name, const char *instructions)
+{
+    dc_db_run(db,
+              "UPDATE class SET instructions = ?2, revision = revision + 1 "
+              "WHERE name = trim(?1) AND instructions = '' AND ?2 != ''",
+              name, instructions);
+}
+
 int dc_class_last_set(DcDb *db, int *taken)
 {
     int set = (int)dc_db_int(db, "SELECT max(set_id) FROM class");

@@ -20,6 +20,8 @@ bool dc_classes_are_unused(DcDb *db);
 void dc_class_place(DcDb *db, int id, int set, int slot);
 /* NULL leaves a text as it is. */
 void dc_class_update(DcDb *db, int id, const char *name, const char *instructions, bool asked);
+/* Only if it has none yet. `instructions` may be NULL. */
+void dc_class_fill_instructions(DcDb *db, const char *name, const char *instructions);
 
 /* The last set, or 0, and how many of its slots are taken. */
 int dc_class_last_set(DcDb *db, int *taken);

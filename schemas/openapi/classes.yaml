@@ -13,6 +13,14 @@ paths:
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ClassNames"}}}}
       responses:
         200: {$ref: "#/components/responses/Classes"}
+  /api/v1/classes/list:
+    post:
+      operationId: readClassList
+      summary: The classes in a typed list or a spreadsheet's CSV, ready for adding; changes nothing
+      x-roles: [maintainer]
+      requestBody: {content: {application/json: {schema: {type: object, required: [text], properties: {text: {type: string}}}}}}
+      responses:
+        200: {description: What the list holds, content: {application/json: {schema: {$ref: "#/components/schemas/ClassNames"}}}}
   /api/v1/classes/cost:
     post:
       operationId: priceClasses
@@ -82,7 +90,12 @@ components:
     ClassNames:
       type: object
       required: [names]
-      properties: {names: {type: array, minItems: 1, maxItems: 1000, items: {$ref: "#/components/schemas/Name"}}}
+      properties:
+        names: {type: array, minItems: 1, maxItems: 1000, items: {$ref: "#/components/schemas/Name"}}
+        instructions:
+          description: By name, for classes that have none yet
+          type: object
+          additionalProperties: {type: string, maxLength: 20000}
     Cost:
       type: object
       required: [hits, answers]

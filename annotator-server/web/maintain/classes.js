@@ -4,7 +4,16 @@ import { dialog, toast } from "../../../lib/web/dialog.js";
 import { fill, h, prose } from "../../../lib/web/dom.js";
 import { swatch } from "../../../lib/web/editor/pens.js";
 import { count, money, plural } from "../../../lib/web/format.js";
-import { button, card, checkbox, field, iconButton, pageHeader, stat } from "../../../lib/web/widgets.js";
+import {
+  badge,
+  button,
+  card,
+  checkbox,
+  field,
+  iconButton,
+  pageHeader,
+  stat,
+} from "../../../lib/web/widgets.js";
 import { example, lazyPicture } from "../shared.js";
 import { addExample } from "./examples.js";
 import { classPen, classSets } from "./parts.js";
@@ -12,30 +21,50 @@ import { classPen, classSets } from "./parts.js";
 /** @typedef {import("../types.js").Context} Context */
 /** @typedef {import("../types.js").ObjectClass} ObjectClass */
 
+/**
+ * `File.text` would silently garble the accents of another encoding.
+ * @param {File} file
+ */
+async function textOf(file) {
+  const bytes = await file.arrayBuffer();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`${file.name} is not UTF-8 text. Save it as “CSV UTF-8”.`);
+  }
+}
+
 /** @param {Context} context */
 async function addClasses({ api, refresh, currency }) {
+  const typed = h("textarea", { rows: 5 });
+  const chooser = h("input", { type: "file", accept: ".csv,.tsv,.txt" });
   const priced = await dialog({
     title: "Add classes",
-    body: field(
-      "Names",
-      h("textarea", { name: "names", rows: 5, required: true }),
-      "One a line, or with commas between. You see the cost before anything changes.",
-    ),
+    body: [
+      field("Names", typed, "One a line, or on one line with commas between."),
+      field("Or a spreadsheet's CSV file", chooser, "With the column “class”, and perhaps “instructions”."),
+    ],
     action: "Show the cost",
-    run: async (form) => {
-      const names = String(form.get("names"))
-        .split(/[\n,;\t]/)
-        .map((name) => name.trim())
-        .filter(Boolean);
-      if (!names.length) throw new Error("Type at least one name.");
-      return { names, cost: await api.post("classes/cost", { names }) };
+    run: async () => {
+      const [file] = chooser.files ?? [];
+      if (file && typed.value.trim()) throw new Error("Give either names or a file.");
+      /** @type {{names: string[]}} */
+      const list = await api.post("classes/list", { text: file ? await textOf(file) : typed.value });
+      return { list, cost: await api.post("classes/cost", list) };
     },
   });
   if (!priced || priced === true) return;
-  const { names, cost } = priced;
+  const { list, cost } = priced;
+  const { names } = list;
   await dialog({
     title: names.length === 1 ? `Add ${names[0]}?` : `Add ${names.length} classes?`,
     body: [
+      names.length > 1 &&
+        h(
+          "div",
+          { class: "badges" },
+          names.map((name) => badge(name)),
+        ),
       h("p", null, "Images that are already labelled are asked about the new classes alone."),
       h(
         "div",
@@ -45,7 +74,7 @@ async function addClasses({ api, refresh, currency }) {
       ),
     ],
     action: "Add",
-    run: () => api.post("classes", { names }).then(refresh),
+    run: () => api.post("classes", list).then(refresh),
   });
 }
 
