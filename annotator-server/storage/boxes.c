@@ -88,11 +88,11 @@ static bool is_doubled(DcDb *db, gint64 image)
 
 void dc_boxes_changed(DcDb *db, gint64 image)
 {
-    dc_db_run(
-        db,
-        "UPDATE image SET revision = revision + 1, doubled = ?2, "
-        "  disagreement = (SELECT coalesce(max(disagreement), 0) FROM hit WHERE image_id = ?1) WHERE id = ?1",
-        image, is_doubled(db, image));
+    dc_db_run(db,
+              "UPDATE image SET revision = revision + 1, doubled = ?2, "
+              "  disagreement = (SELECT coalesce(avg(disagreement), 0) FROM drawn_box WHERE image_id = ?1) "
+              "WHERE id = ?1",
+              image, is_doubled(db, image));
 }
 
 void dc_correction_set(DcDb *db, gint64 image, int class_id, bool gold, bool imported, gint64 account)

@@ -110,6 +110,8 @@ json_t *dc_progress_json(DcDb *db)
         "   FROM (VALUES ('held'), ('open'), ('done'), ('cancelled'))) AS `hits{}`, "
         "  (SELECT count(*) FROM image WHERE doubled) AS doubled, "
         "  (SELECT count(DISTINCT image_id) FROM correction WHERE gold) AS gold, "
+        "  (SELECT count(DISTINCT subject) FROM removal INDEXED BY removal_of_pictures "
+        "   WHERE kind IN ('withdrawn', 'blacked_out') AND at > ?1 - 30 * 86400000) AS removed_lately, "
         "  (SELECT coalesce(sum(boxes), 0) FROM class) AS boxes, "
         "  (SELECT coalesce(sum(answers), 0) FROM account) AS answers, "
         "  (SELECT count(*) FROM account WHERE claimed_at > ?1 - 600000) AS active_workers, "

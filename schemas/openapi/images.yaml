@@ -175,7 +175,7 @@ components:
         has_depth: {type: boolean}
         gold: {type: boolean}
         doubled: {type: boolean}
-        disagreement: {type: number}
+        disagreement: {type: number, description: "The mean of its HITs', weighted by the boxes drawn in each"}
         hits: {type: integer}
         hits_done: {type: integer}
         boxes: {type: array, items: {$ref: "#/components/schemas/Box"}}

@@ -109,7 +109,7 @@ components:
   schemas:
     Progress:
       type: object
-      required: [images, hits, stalled, doubled, gold, boxes, answers, answers_left, answers_per_hour, active_workers, seconds_left]
+      required: [images, hits, stalled, doubled, gold, removed_lately, boxes, answers, answers_left, answers_per_hour, active_workers, seconds_left]
       properties:
         images:
           type: object
@@ -122,6 +122,7 @@ components:
         stalled: {type: integer, description: HITs}
         doubled: {type: integer, description: Images}
         gold: {type: integer, description: Images}
+        removed_lately: {type: integer, description: Images withdrawn or blacked out in the past 30 days}
         boxes: {type: integer}
         answers: {type: integer}
         answers_left: {type: integer}

@@ -258,6 +258,24 @@ test("stalled HITs can be closed with fewer votes, and an object under two class
   );
 });
 
+test("a stray box in an empty class set weighs as one box in the image's disagreement", async (t) => {
+  const classes = [..."abcdefghi"];
+  const server = await startServer(t, { classes, settings: { workers_per_hit: 2 }, dataset: tinyDataset(1) });
+  const agreed = [
+    [1, 0, 0, 20, 20],
+    [2, 30, 0, 50, 20],
+  ];
+  for (const [index, worker] of (await server.workers(2)).entries())
+    for (let task = await worker.claim(); task; task = await worker.claim())
+      await worker.answer(task, task.classes.includes(1) ? agreed : index ? [[9, 0, 30, 9, 40]] : []);
+  const { image, hits } = await server.maintainer.get("images/1");
+  assert.deepEqual(
+    hits.map((hit) => hit.disagreement),
+    [0, 1],
+  );
+  assert.equal(image.disagreement, 1 / 5);
+});
+
 test("the gallery pages through every image once, in each order", async (t) => {
   const server = await startServer(t, { settings: { workers_per_hit: 2 }, dataset: tinyDataset(5) });
   const [first, second] = await server.workers(2);
