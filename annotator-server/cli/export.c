@@ -18,6 +18,12 @@ static bool run(const DcCall *call, GError **error)
     if (!call->json) {
         printf("Exported %d images, %zu boxes and %zu votes to %s\n", snapshot->image_count,
                snapshot->box_count, snapshot->vote_count, output);
+        fflush(stdout);
+        if (snapshot->withdrawn.count)
+            dc_note(
+                "Withdrawn images: %d. To find earlier releases that hold them: depthcrowd verify RELEASES "
+                "--withdrawn %s",
+                snapshot->withdrawn.count, output);
         return true;
     }
     g_autoptr(json_t) counts =

@@ -227,7 +227,10 @@ double dc_hits_mean_workers(DcDb *db)
 
 char *dc_worker_label(DcDb *db, gint64 worker)
 {
-    return dc_db_text(db, "SELECT coalesce(name, pseudonym) FROM account WHERE id = ?1", worker);
+    return dc_db_text(db,
+                      "SELECT coalesce(name, platform_id, pseudonym) FROM account "
+                      "LEFT JOIN enrolment ON worker_id = account.id WHERE account.id = ?1",
+                      worker);
 }
 
 char *dc_image_label(DcDb *db, gint64 image)

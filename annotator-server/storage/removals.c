@@ -128,7 +128,8 @@ static bool read_removal(DcTable *table, DcRemoval *removal, GError **error)
                            {corner[0], corner[1], corner[2], corner[3]},
                            text[3]};
     return g_strv_contains(kind_names, text[0]) ||
-           dc_table_fail(table, error, "\"%s\" is no kind of removal that this version knows", text[0]);
+           dc_table_fail(table, error,
+                         "\"%s\" is no kind of removal that this version knows; update depthcrowd", text[0]);
 }
 
 bool dc_removals_read(DcDb *db, const char *path, DcRemovalVisitor *visit, GError **error)

@@ -202,7 +202,8 @@ json_t *dc_answers_json(DcDb *db, gint64 image)
     return dc_db_array(
         db,
         "SELECT task.id AS task, hit_id AS hit, worker_id AS worker, purpose, task.state, answered_at, "
-        "  coalesce(name, pseudonym) AS worker_name, "
+        "  coalesce(name, (SELECT platform_id FROM enrolment WHERE worker_id = account.id), pseudonym) "
+        "  AS worker_name, "
         "  (SELECT json_group_array(json_object(" DC_BOX_MEMBERS ")) FROM vote WHERE task_id = task.id) "
         "  AS `boxes{}` "
         "FROM hit JOIN task ON hit_id = hit.id JOIN account ON account.id = worker_id "

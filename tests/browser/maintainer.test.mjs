@@ -74,6 +74,23 @@ test("uploads are decided in bulk, blacked out, reported and withdrawn", async (
   await page.getByText("Black out image").waitFor();
 });
 
+test("a withdrawal is pointed out, and a decision that came too late is not confirmed", async (t) => {
+  const server = await startServer(t);
+  const volunteer = await server.volunteer();
+  await volunteer.upload(1);
+  const page = await openPage(t, server.maintainer.link);
+  await page.getByRole("link", { name: "Review 1 upload" }).click();
+  await page.locator(".tile a").click();
+  await page.getByRole("heading", { name: "About" }).waitFor();
+  await volunteer.delete("uploads");
+  await press(page, "Accept");
+  await page.getByText("nothing was done").waitFor();
+
+  await go(page, "Overview");
+  await page.getByRole("link", { name: "1 image withdrawn or blacked out" }).click();
+  await page.getByText("depthcrowd verify releases --withdrawn").waitFor();
+});
+
 test("a stalled HIT is closed, explained, corrected and made gold", async (t) => {
   const server = await startServer(t, { dataset: tinyDataset(2) });
   for (const [i, worker] of (await server.workers(3)).entries())

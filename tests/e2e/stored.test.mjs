@@ -52,6 +52,9 @@ test("what a newer version stored is refused", () => {
   refused("depthcrowd", ["detect", at("release"), at("model.json"), "-o", at("found.csv")], /newer/);
   age(at("release/manifest.json"));
   refused("depthcrowd", ["diff", at("release"), at("release")], /newer/);
+  fs.appendFileSync(at("project/removals.csv"), "frozen,x,,,0,0,0,0\n");
+  refused("depthcrowd-server", ["invite", at("project"), "worker", "w"], /"frozen".*update depthcrowd/);
+  assert.equal(readCsv(at("project/removals.csv"))[0].kind, "frozen");
   run("sqlite3", [at("project/project.sqlite"), "PRAGMA user_version = 99"]);
   refused("depthcrowd-server", ["check", at("project")], /newer/);
 });

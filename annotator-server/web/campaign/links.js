@@ -3,9 +3,9 @@
 import { dialog } from "../../../lib/web/dialog.js";
 import { fill, h, saveFile } from "../../../lib/web/dom.js";
 import { capitalized, count, money, plural, when } from "../../../lib/web/format.js";
-import { badge, button, copyField, emptyState, notice, pageHeader, table } from "../../../lib/web/widgets.js";
+import { badge, button, copyField, emptyState, pageHeader, table } from "../../../lib/web/widgets.js";
 import { askForLimits, askForLink } from "./link-form.js";
-import { facts, isLocal, PLATFORMS, under } from "./parts.js";
+import { facts, localWarning, PLATFORMS, under } from "./parts.js";
 
 /** @typedef {import("../types.js").Context} Context */
 /** @typedef {import("./types.js").Link} Link */
@@ -51,11 +51,7 @@ function showNewLink({ link, url, files }, currency) {
       copyField(url, "Link"),
       downloads.length > 0 && h("div", { class: "row" }, downloads),
       link.kind !== "personal" && studyTerms(link, currency),
-      isLocal(url) &&
-        notice(
-          "warn",
-          "This link works only on this computer. Give the server's public address under Settings.",
-        ),
+      localWarning(url),
     ],
   });
 }

@@ -27,8 +27,27 @@ const STANDINGS = {
 /** @param {string} url */
 export const isLocal = (url) => ["localhost", "127.0.0.1", "[::1]"].includes(new URL(url).hostname);
 
-/** @param {Worker} worker */
-export const nameOf = (worker) => worker.name ?? worker.pseudonym;
+/** @param {string} url */
+export const localWarning = (url) =>
+  isLocal(url) &&
+  notice("warn", "This link works only on this computer. Give the server's public address under Settings.");
+
+/** @param {{name: string | null, pseudonym: string}} person */
+export const nameOf = (person) => person.name ?? person.pseudonym;
+
+/**
+ * The uses for which there is too little gold, in words. Empty if there is enough.
+ * @param {import("../types.js").Context} context
+ * @param {{practice: number, qualification: number, hidden: number}} gold
+ */
+export function goldLacking({ settings }, gold) {
+  const uses = [
+    gold.practice < settings.practice_tasks && "the practice round",
+    gold.qualification < settings.qualification_tasks && "the qualification test",
+    settings.gold_percent > 0 && gold.hidden < 3 && "hidden checks",
+  ];
+  return new Intl.ListFormat("en-GB").format(uses.filter((use) => use !== false));
+}
 
 /** @param {Worker} worker */
 export const isStopped = ({ standing }) => standing === "paused" || standing === "not_qualified";

@@ -101,7 +101,7 @@ function askToTopUp({ api, refresh, currency }, link) {
   const factor = link.minimum_hourly_cents / (link.median_hourly_cents || 1) - 1;
   return dialog({
     title: "Top up to the minimum?",
-    body: `The median worker made ${money(link.median_hourly_cents, currency)} an hour, and ${PLATFORMS[link.kind]} asks for ${money(link.minimum_hourly_cents, currency)}. Raising everyone's pay in proportion adds about ${money(Math.ceil(link.earned_cents * factor), currency)} to the next payout, whatever the budget.`,
+    body: `The median worker made ${money(link.median_hourly_cents, currency)} an hour, and ${PLATFORMS[link.kind]} asks for ${money(link.minimum_hourly_cents, currency)}. Raising everyone's pay in proportion adds about ${money(Math.ceil(link.earned_cents * factor), currency)} to the next payout, if the budget has room.`,
     action: "Top up",
     run: async () => {
       toast(`Added ${money((await api.post(`links/${link.id}/top-up`)).cents, currency)}.`, "good");

@@ -12,8 +12,8 @@ import {
   stat,
   table,
 } from "../../../lib/web/widgets.js";
-import { pagedList } from "../maintain/parts.js";
-import { nameOf, standingBadges, under, workerLink } from "./parts.js";
+import { finder, pagedList } from "../maintain/parts.js";
+import { goldLacking, nameOf, standingBadges, under, workerLink } from "./parts.js";
 import { askToMerge, renderWorker } from "./worker.js";
 
 /** @typedef {import("../types.js").Context} Context */
@@ -106,20 +106,15 @@ function lookalikes(context, pairs) {
  * @param {Context} context
  * @param {{practice: number, qualification: number, hidden: number}} gold
  */
-function goldAdvice({ settings }, gold) {
-  const lacking = [
-    gold.practice < settings.practice_tasks && "the practice round",
-    gold.qualification < settings.qualification_tasks && "the qualification test",
-    settings.gold_percent > 0 && gold.hidden < 3 && "hidden checks",
-  ].filter((part) => part !== false);
-  if (lacking.length === 0) return null;
+function goldAdvice(context, gold) {
+  const list = goldLacking(context, gold);
+  if (!list) return null;
   const gallery = h("a", { href: "#/gallery" }, "the gallery");
-  const list = lacking.join(", ").replace(/, (?!.*, )/, " and ");
   return notice(
     "warn",
     `There is too little gold for ${list}. Open images in `,
     gallery,
-    ", check their boxes and make them gold. About 30 is a good start.",
+    ", check their boxes and make them gold. About 30 is a good start. An image counts only for class sets whose classes are all gold in it.",
   );
 }
 
@@ -135,15 +130,8 @@ function filters({ params }) {
       title,
     ),
   );
-  const finder = h("input", {
-    id: "find",
-    type: "search",
-    placeholder: "Find by name or id",
-    "aria-label": "Find by name or id",
-    value: params.get("search"),
-    onchange: () => location.assign(address("search", finder.value.trim())),
-  });
-  return h("div", { class: "row spread" }, h("nav", { class: "tabs", "aria-label": "Show" }, tabs), finder);
+  const search = finder("Find by name or id", params.get("search"), (text) => address("search", text));
+  return h("div", { class: "row spread" }, h("nav", { class: "tabs", "aria-label": "Show" }, tabs), search);
 }
 
 /** @type {(root: HTMLElement, context: Context) => Promise<void>} */

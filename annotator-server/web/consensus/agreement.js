@@ -68,9 +68,6 @@ const TRAITS = [
   { title: "Spread", numeric: true, cell: ({ traits }) => traits && `${traits.spread.toFixed(1)} px` },
 ];
 
-/** @param {string} text */
-const hint = (text) => h("p", { class: "muted" }, text);
-
 /** @type {(context: Context, rows: Row[]) => HTMLElement} */
 function classesCard(context, rows) {
   /** @type {Column[]} */
@@ -115,7 +112,12 @@ function workersCard(rows) {
   ];
   return card(
     "Workers",
-    learned && hint("Edges and spread are for a box 100 pixels square. The learned method allows for both."),
+    learned &&
+      h(
+        "p",
+        { class: "muted" },
+        "Edges and spread are for a box 100 pixels square. The learned method allows for both.",
+      ),
     table(columns, rows),
   );
 }

@@ -62,5 +62,19 @@ export async function render(root, { api, progress }) {
         h("pre", null, "depthcrowd-server export PROJECT -o dataset"),
       ),
     ),
+    (images.withdrawn > 0 || progress.removed_lately > 0) &&
+      card(
+        "Earlier copies",
+        h(
+          "p",
+          { class: "muted" },
+          "Older exports, releases and backups still hold what was withdrawn or blacked out since. Replace those exports and backups with new ones. With a new export, the first command names the releases that hold withdrawn images, and the second shows the pictures that have changed.",
+        ),
+        h(
+          "pre",
+          null,
+          "depthcrowd verify releases --withdrawn dataset\ndepthcrowd diff releases/1.0 dataset",
+        ),
+      ),
   );
 }

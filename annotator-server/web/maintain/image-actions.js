@@ -18,7 +18,10 @@ import { decide } from "./parts.js";
 export function decisionButtons(context, image, then) {
   /** @param {"accept" | "refuse"} decision */
   const settle = async (decision) => {
-    await decide(context, [image.id], decision, image.state);
+    if (!(await decide(context, [image.id], decision, image.state))) {
+      toast(`${image.name} was changed meanwhile, so nothing was done.`, "bad");
+      return context.refresh();
+    }
     toast(`${decision === "accept" ? "Accepted" : "Refused"} ${image.name}.`, "good");
     await then();
   };

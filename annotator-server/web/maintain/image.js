@@ -5,6 +5,7 @@ import { nextStepHint, toolbar } from "../../../lib/web/editor/controls.js";
 import { BoxEditor } from "../../../lib/web/editor/editor.js";
 import { percent, when } from "../../../lib/web/format.js";
 import { badge, button, card, emptyState, iconButton, pageHeader } from "../../../lib/web/widgets.js";
+import { facts } from "../campaign/parts.js";
 import { correctionPanel } from "./correction.js";
 import { addExample } from "./examples.js";
 import { blackOutButton, decisionButtons, reportLines, withdrawButton } from "./image-actions.js";
@@ -69,7 +70,7 @@ function about(context, image, picture) {
   /** @type {(filter: string, id: number | null, text: string | null) => HTMLElement | false} */
   const link = (filter, id, text) =>
     id !== null && h("a", { href: `#/gallery?${filter}=${id}` }, text ?? "Unnamed");
-  const facts = Object.entries({
+  const known = Object.entries({
     Scene: link("scene", image.scene, image.scene_name),
     Volunteer: link("volunteer", image.volunteer, image.volunteer_name),
     Added: when(image.created_at),
@@ -83,11 +84,7 @@ function about(context, image, picture) {
   const decided = image.state === "accepted" || image.state === "refused";
   return card(
     "About",
-    h(
-      "dl",
-      { class: "facts" },
-      facts.map(([name, value]) => [h("dt", null, name), h("dd", null, value)]),
-    ),
+    facts(known),
     h(
       "div",
       { class: "row" },

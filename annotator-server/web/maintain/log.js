@@ -31,7 +31,7 @@ function particulars(detail) {
       ? String(list.length)
       : list.join(", ");
     const shown = text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
-    const content = name in VIEWS ? h("a", { href: `#/${VIEWS[name]}/${text}` }, shown) : shown;
+    const content = Object.hasOwn(VIEWS, name) ? h("a", { href: `#/${VIEWS[name]}/${text}` }, shown) : shown;
     return [
       h("span", { class: "particular" }, h("span", { class: "muted" }, inWords(name), " "), content, " "),
     ];

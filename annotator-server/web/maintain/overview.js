@@ -5,6 +5,7 @@ import { swatch } from "../../../lib/web/editor/pens.js";
 import { count, duration, money, percent, plural } from "../../../lib/web/format.js";
 import { icon } from "../../../lib/web/icons.js";
 import { card, meter, pageHeader, stat } from "../../../lib/web/widgets.js";
+import { goldLacking } from "../campaign/parts.js";
 import { classPen } from "./parts.js";
 
 /** @typedef {import("../types.js").Context} Context */
@@ -12,6 +13,7 @@ import { classPen } from "./parts.js";
 const REFRESH_MS = 10_000;
 
 /**
+ * @param {Context} context
  * @param {any} progress
  * @param {any} costs
  * @param {any} quality
@@ -19,20 +21,28 @@ const REFRESH_MS = 10_000;
  * @param {import("../campaign/types.js").Link[]} entryLinks
  */
 function nextSteps(
-  { images, hits, stalled, doubled, gold, answers, active_workers },
+  context,
+  { images, hits, stalled, doubled, removed_lately, answers, active_workers },
   costs,
-  { appeals, lookalikes },
+  { appeals, lookalikes, gold },
   payouts,
   entryLinks,
 ) {
   const owed = entryLinks.reduce((cents, link) => cents + link.due_cents, costs.in_house_due_cents);
   const unsent = payouts.filter((payout) => payout.sent_at === null).length;
+  const lacking = goldLacking(context, gold);
   const spent =
     costs.budget_cents !== null &&
     costs.earned_cents + costs.fees_cents + costs.reserved_cents >= costs.budget_cents;
   /** @type {[unknown, import("../../../lib/web/icons.js").IconName, string, string][]} */
   const steps = [
     [images.reported, "flag", "reports", `Decide on ${plural(images.reported, "reported image")}`],
+    [
+      removed_lately,
+      "lock",
+      "export",
+      `${plural(removed_lately, "image")} withdrawn or blacked out in the past 30 days: check your releases`,
+    ],
     [images.pending, "upload", "uploads", `Review ${plural(images.pending, "upload")}`],
     [appeals, "people", "workers", `Answer ${plural(appeals, "appeal")}`],
     [
@@ -58,7 +68,7 @@ function nextSteps(
       `${plural(doubled, "image")} with an object boxed under two class sets`,
     ],
     [!images.accepted && !images.pending, "camera", "people", "Invite volunteers to send the first pictures"],
-    [images.accepted && !gold, "star", "gallery", "Make some images gold, to train and check workers"],
+    [hits.open && lacking, "star", "gallery", `Make some images gold: there is too little for ${lacking}`],
     [
       hits.open && !active_workers,
       "link",
@@ -145,7 +155,7 @@ async function figures(context, progress) {
     h(
       "div",
       { class: "columns top" },
-      nextSteps(progress, costs, quality, payouts, links),
+      nextSteps(context, progress, costs, quality, payouts, links),
       boxesByClass(context),
     ),
   ];

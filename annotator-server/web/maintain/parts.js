@@ -110,6 +110,18 @@ export async function pagedList(context, { path, key, query }, draw) {
 }
 
 /**
+ * A search field that goes to the address for its text.
+ * @param {string} label
+ * @param {string | null} value
+ * @param {(text: string) => string} address
+ */
+export function finder(label, value, address) {
+  const input = h("input", { id: "find", type: "search", placeholder: label, "aria-label": label, value });
+  input.addEventListener("change", () => location.assign(address(input.value.trim())));
+  return input;
+}
+
+/**
  * Remembers the images now listed, for the image view's arrows.
  * @param {number[]} ids
  */

@@ -14,8 +14,8 @@ import {
   pageHeader,
   table,
 } from "../../../lib/web/widgets.js";
-import { inHousePay, isLocal } from "../campaign/parts.js";
-import { pagedList } from "./parts.js";
+import { inHousePay, localWarning, nameOf } from "../campaign/parts.js";
+import { finder, pagedList } from "./parts.js";
 
 /** @typedef {import("../types.js").Context} Context */
 /** @typedef {import("../types.js").Account} Account */
@@ -41,9 +41,6 @@ const ROLES = {
   },
 };
 
-/** @param {Account} account */
-const nameOf = (account) => account.name ?? account.pseudonym;
-
 /** @param {{account: Account, link: string, exposed: boolean}} invitation */
 function showLink({ account, link, exposed }) {
   const url = new URL(link, location.href);
@@ -60,11 +57,7 @@ function showLink({ account, link, exposed }) {
           "warn",
           `This link is not encrypted, so ${harm}. Serve over HTTPS, and give that address under Settings.`,
         ),
-      isLocal(url.href) &&
-        notice(
-          "warn",
-          "This link works only on this computer. Give the server's public address under Settings.",
-        ),
+      localWarning(url.href),
     ],
   });
 }
@@ -172,19 +165,11 @@ export async function render(root, context) {
     h("a", { href: `#/people/${name}`, "aria-current": name === role && "page" }, title),
   );
   const name = context.params.get("name");
-  /** @param {Event} event */
-  const search = (event) =>
-    location.assign(
-      `#/people/${role}?${new URLSearchParams({ name: /** @type {HTMLInputElement} */ (event.target).value.trim() })}`,
-    );
-  const finder = h("input", {
-    id: "find",
-    type: "search",
-    placeholder: "Find by name",
-    "aria-label": "Find by name",
-    value: name,
-    onchange: search,
-  });
+  const search = finder(
+    "Find by name",
+    name,
+    (text) => `#/people/${role}?${new URLSearchParams({ name: text })}`,
+  );
   /** @param {Account[]} accounts */
   const draw = (accounts) =>
     accounts.length
@@ -197,7 +182,7 @@ export async function render(root, context) {
       ROLES[role].about,
       button(`Invite a ${role}`, () => invite(context, role), { class: "primary", icon: "plus" }),
     ),
-    h("div", { class: "row spread" }, h("nav", { class: "tabs", "aria-label": "Role" }, tabs), finder),
+    h("div", { class: "row spread" }, h("nav", { class: "tabs", "aria-label": "Role" }, tabs), search),
     await pagedList(context, { path: "accounts", key: "accounts", query: { role, name } }, draw),
   );
 }
