@@ -39,11 +39,17 @@ static bool read_one_a_line(const char *name, const char *text, json_t *list, GE
                    "%s: give one name a line, or put the header \"class\" above the column of names", name);
 }
 
-static bool read_lines(const char *name, const char *text, json_t *list, GError **error)
+static bool read_text(const char *name, const char *text, json_t *list, GError **error)
 {
     g_autoptr(DcTable) table = open_with(name, text, class_column);
     if (table)
         return read_table(table, class_column, list, error);
+    if (!strpbrk(text, "\r\n")) {
+        g_auto(GStrv) names = g_strsplit_set(text, ",;\t", -1);
+        for (char **each = names; *each; each++)
+            add(list, *each, "");
+        return true;
+    }
     table = open_with(name, text, doubtful_column);
     return table && dc_table_line(table) == 1 ? read_table(table, doubtful_column, list, error)
                                               : read_one_a_line(name, text, list, error);
@@ -57,13 +63,8 @@ json_t *dc_class_list_parse(const char *name, const char *text, GError **error)
     }
     g_autoptr(json_t) list = json_pack("{s[] s{}}", "names", "instructions");
     g_autofree char *trimmed = g_strstrip(g_strdup(g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text));
-    if (!strpbrk(trimmed, "\r\n")) {
-        g_auto(GStrv) names = g_strsplit_set(trimmed, ",;\t", -1);
-        for (char **each = names; *each; each++)
-            add(list, *each, "");
-    } else if (!read_lines(name, trimmed, list, error)) {
+    if (!read_text(name, trimmed, list, error))
         return NULL;
-    }
     if (json_array_size(json_object_get(list, "names")))
         return g_steal_pointer(&list);
     dc_fail(error, DC_ERROR_FORMAT, "%s: needs at least one name", name);

@@ -21,7 +21,8 @@ test("a list of classes means the same however it was saved", async (t) => {
   assert.deepEqual(await namesIn('class\n"table, ""low"""\n\'=x'), ['table, "low"', "=x"]);
   for (const text of ["1,cup\n2,bowl", "1;cup\n2;bowl", "cup\tround\nbowl\tdeep"])
     await maintainer.refused("POST", "classes/list", { text }, 400, /header "class"/);
-  await maintainer.refused("POST", "classes/list", { text: "class\n,\n" }, 400, /at least one name/);
+  for (const text of ["", "class\n,\n", "class,instructions\n"])
+    await maintainer.refused("POST", "classes/list", { text }, 400, /at least one name/);
 });
 
 test("init reads a file of classes, and a later list overwrites no instructions", async (t) => {
