@@ -1,6 +1,7 @@
 #include "lib/core/json.h"
 #include "lib/dataset/folder.h"
 #include "lib/dataset/manifest.h"
+#include "lib/dataset/media.h"
 #include "lib/dataset/rows.h"
 
 #include <string.h>
@@ -60,6 +61,55 @@ static void read_time(DcRows *rows, DcDatasetImage *image)
     dc_image_set_date(rows->dataset, image, text);
 }
 
+/* As spreadsheets label a row of sums. */
+static bool is_named_total(const char *id)
+{
+    static const char *const words[] = {"total",  "totals", "grand total", "sum",   "summe",
+                                        "gesamt", "totale", "totaal",      "total:"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_ascii_strcasecmp(id, words[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_in_split(const DcDataset *dataset, int image)
+{
+    for (int i = 0; i < dataset->split_count * DC_PART_COUNT; i++) {
+        const GArray *part = dataset->splits[i / DC_PART_COUNT].parts[i % DC_PART_COUNT];
+        for (guint at = 0; at < part->len; at++)
+            if (g_array_index(part, int, at) == image)
+                return true;
+    }
+    return false;
+}
+
+/* Whether anything in the folder but its row of images.csv speaks of the image. */
+static bool is_attested(const DcDataset *dataset, int image)
+{
+    g_autofree char *picture = dc_dataset_find_media(dataset, image, DC_MEDIA_COLOR);
+    bool attested = picture || dc_dataset_has_depth(dataset, image) || is_in_split(dataset, image);
+    for (size_t i = 0; !attested && i < dataset->box_count; i++)
+        attested = dataset->boxes[i].image == image;
+    for (size_t i = 0; !attested && i < dataset->vote_count; i++)
+        attested = dataset->votes[i].image == image;
+    for (int i = 0; !attested && dataset->has_labelled && i < dataset->class_count; i++)
+        attested = dc_dataset_is_labelled(dataset, image, i);
+    return attested;
+}
+
+static void drop_totals(DcDataset *dataset)
+{
+    g_autofree bool *keep = g_new(bool, dataset->image_count + 1);
+    size_t dropped = 0;
+    for (int i = 0; i < dataset->image_count; i++) {
+        keep[i] = !is_named_total(dataset->images[i].id) || is_attested(dataset, i);
+        dropped += !keep[i];
+    }
+    if (dropped)
+        dc_dataset_keep_images(dataset, keep);
+    dc_dataset_remark(dataset, dropped, "rows of totals in images.csv, left out");
+}
+
 static bool read_image_row(DcRows *rows, void *data, GError **error)
 {
     int known_images = rows->dataset->image_count;
@@ -74,8 +124,12 @@ static bool read_image_row(DcRows *rows, void *data, GError **error)
     image->file_name = dc_rows_optional_text(rows, IMAGE_FILE_NAME);
     image->extra = dc_rows_extra(rows);
     read_time(rows, image);
-    return read_side(rows, IMAGE_WIDTH, &image->width, error) &&
-           read_side(rows, IMAGE_HEIGHT, &image->height, error) && read_intrinsics(rows, image, error);
+    /* A sum of sides may pass the limit of one. */
+    bool may_be_total = is_named_total(image->id);
+    GError **fault = may_be_total ? NULL : error;
+    return (read_side(rows, IMAGE_WIDTH, &image->width, fault) &&
+            read_side(rows, IMAGE_HEIGHT, &image->height, fault) && read_intrinsics(rows, image, fault)) ||
+           may_be_total;
 }
 
 static bool read_class_row(DcRows *rows, void *seen_ids, GError **error)
@@ -195,11 +249,14 @@ bool dc_folder_read(DcDataset *dataset, const char *path, const DcOpenOptions *o
     g_autofree char *votes = options->skip_votes ? NULL : find_table(path, "votes.csv");
     g_autofree char *splits = g_build_filename(path, "splits", NULL);
     dataset->root = dc_dataset_intern(dataset, path);
-    return check_release_format(path, error) && (!classes || read_classes(dataset, classes, error)) &&
-           (!withdrawn || dc_dataset_read_withdrawn(dataset, withdrawn, error)) &&
-           dc_dataset_read_images(dataset, images, error) &&
-           (!boxes || dc_dataset_read_boxes(dataset, boxes, false, options, error)) &&
-           (!labelled || dc_dataset_read_labelled(dataset, labelled, error)) &&
-           (!votes || dc_dataset_read_votes(dataset, votes, false, options, error)) &&
-           dc_dataset_read_splits(dataset, splits, error);
+    bool ok = check_release_format(path, error) && (!classes || read_classes(dataset, classes, error)) &&
+              (!withdrawn || dc_dataset_read_withdrawn(dataset, withdrawn, error)) &&
+              dc_dataset_read_images(dataset, images, error) &&
+              (!boxes || dc_dataset_read_boxes(dataset, boxes, false, options, error)) &&
+              (!labelled || dc_dataset_read_labelled(dataset, labelled, error)) &&
+              (!votes || dc_dataset_read_votes(dataset, votes, false, options, error)) &&
+              dc_dataset_read_splits(dataset, splits, error);
+    if (ok)
+        drop_totals(dataset);
+    return ok;
 }

@@ -120,3 +120,18 @@ test("a withdrawal typed in another letter case is honoured", () => {
   const folder = scratch({ "images.csv": "image\nimg_1\nimg_2\n", "withdrawn.csv": "image\nIMG_1.JPG\n" });
   assert.equal(runJson("depthcrowd", ["check", folder]).images, 1);
 });
+
+test("a spreadsheet's row of totals is no image, but an image may be named Total", () => {
+  const ids = (files) => readCsv(convert(scratch(files), "folder"), "images.csv").map((row) => row.image);
+  const images = (last) => ({ "images.csv": `image,width,height\na,64,48\n${last}\n` });
+  assert.deepEqual(ids(images("Total,64,48")), ["a"]);
+  assert.deepEqual(ids(images("Grand Total,1280000,960000")), ["a"]);
+  const proofs = [
+    pictures("Total", 0),
+    { "boxes.csv": `${BOX_HEADER}\nTotal,cup,1,1,9,9\n` },
+    { "votes.csv": "image,worker,class,x_min,y_min,x_max,y_max\nTotal,w,,,,,\n" },
+    { "labelled.csv": "image,class\nTotal,cup\n" },
+    { "splits/1/test.txt": "Total\n" },
+  ];
+  for (const proof of proofs) assert.deepEqual(ids({ ...images("Total,64,48"), ...proof }), ["a", "Total"]);
+});
