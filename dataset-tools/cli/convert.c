@@ -1,6 +1,7 @@
 #include "dataset-tools/cli/reading.h"
 #include "lib/dataset/export.h"
 #include "lib/dataset/formats/readers.h"
+#include "lib/dataset/manifest.h"
 
 static char *format_name, *output, *classes, *split, *part_name;
 static gboolean keep_unfinished, labels_only;
@@ -40,9 +41,10 @@ static bool run(const DcCall *call, GError **error)
                        "%s has votes but no boxes, and %s cannot hold votes; merge them "
                        "with `depthcrowd consensus`, or convert --to folder",
                        dataset->source, dc_format_names[format]);
-    if (!choose(dataset, format, error) ||
-        !dc_dataset_export(dataset, format, output, (DcExportOptions){.without_pictures = labels_only},
-                           error))
+    /* A copy of a release numbers its classes as the release's own YOLO labels do. */
+    bool is_release = dataset->root && dc_folder_has(dataset->root, DC_MANIFEST_FILE);
+    DcExportOptions options = {.without_pictures = labels_only, .index_by_id = is_release && !classes};
+    if (!choose(dataset, format, error) || !dc_dataset_export(dataset, format, output, options, error))
         return false;
 
     dc_dataset_print_remarks(dataset);

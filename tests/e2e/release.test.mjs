@@ -421,3 +421,12 @@ test("diff compares sets of objects by their views", () => {
     withdrawn: [],
   });
 });
+
+test("a YOLO copy of a release numbers classes as the release's own labels do", () => {
+  const output = fresh();
+  release(rooms(SIX, { "classes.csv": "id,class\n1,cup\n4,chair\n" }), "1.0", output);
+  const labels = (folder) => readText(folder, "labels/i0.txt");
+  assert.match(labels(convert(output, "yolo")), /^3 /m);
+  assert.equal(labels(convert(output, "yolo")), labels(path.join(output, "labels/yolo")));
+  assert.match(labels(convert(output, "yolo", "--classes", "chair")), /^0 /);
+});
