@@ -4,6 +4,9 @@
 #include "lib/core/command.h"
 #include "lib/core/json.h"
 #include "lib/dataset/folder.h"
+#include "lib/dataset/formats/writers.h"
+#include "lib/dataset/media.h"
+#include "lib/dataset/pictures.h"
 
 static struct {
     char *output, *split, *size, *scales, *draw;
@@ -145,6 +148,30 @@ static bool detect(DcDataset *dataset, const GArray *images, const GPtrArray *mo
     return true;
 }
 
+static DcDataset *open_images(const char *path, GError **error)
+{
+    DcOpenOptions reading = {.skip_votes = true, .quiet = true};
+    return dc_is_bare_pictures(path)
+               ? dc_dataset_read_with(dc_bare_pictures_read, "pictures", path, &reading, error)
+               : dc_reading_open(path, reading, error);
+}
+
+/* A frame with labels and no picture stays an error, as its objects would count as missed. */
+static void leave_out_bare_depth(DcDataset *dataset, GArray *images)
+{
+    guint kept = 0;
+    for (guint i = 0; i < images->len; i++) {
+        int image = g_array_index(images, int, i);
+        g_autofree char *picture = dc_dataset_find_media(dataset, image, DC_MEDIA_COLOR);
+        if (picture || !dc_is_unlabelled(dataset, image) || !dc_dataset_has_depth(dataset, image))
+            g_array_index(images, int, kept++) = image;
+    }
+    if (kept == 0)
+        return;
+    dc_dataset_remark(dataset, images->len - kept, "depth frames left out for having no picture or labels");
+    g_array_set_size(images, kept);
+}
+
 static bool run(const DcCall *call, GError **error)
 {
     if (!dc_option_require("-o DETECTIONS.csv", options.output, error))
@@ -153,12 +180,14 @@ static bool run(const DcCall *call, GError **error)
     for (int i = 1; i < call->count; i++)
         if (!add_models(models, call->operands[i], error))
             return false;
-    g_autoptr(DcDataset) dataset =
-        dc_reading_open(call->operands[0], (DcOpenOptions){.skip_votes = true}, error);
+    g_autoptr(DcDataset) dataset = open_images(call->operands[0], error);
     g_autoptr(GArray) images =
         dataset ? dc_dataset_select(dataset, options.split, DC_PART_TEST, error) : NULL;
-    return images && dc_dataset_check_output(options.output, call->operands[0], true, error) &&
-           detect(dataset, images, models, call->json, error);
+    if (!images || !dc_dataset_check_output(options.output, call->operands[0], true, error))
+        return false;
+    leave_out_bare_depth(dataset, images);
+    dc_dataset_print_remarks(dataset);
+    return detect(dataset, images, models, call->json, error);
 }
 
 static const GOptionEntry entries[] = {
@@ -185,7 +214,8 @@ static const DcCommand command = {
     .rank = 81,
     .usage = "DATASET MODEL... [--split K] [--size off|prune|rescore] -o DETECTIONS.csv",
     .summary = "Find objects with trained detectors",
-    .details = "A MODEL may be a folder of them. Up to 100 boxes are kept for each class and\n"
+    .details = "DATASET may also be a picture or a folder of pictures, if no model needs depth.\n"
+               "A MODEL may be a folder of them. Up to 100 boxes are kept for each class and\n"
                "image, most of them unlikely, since average precision needs those too. A box is\n"
                "confident above the score that gave the best F1 on scenes held out in training.",
     .examples = "depthcrowd detect my-dataset monitor.json --split 1 -o found.csv\n"

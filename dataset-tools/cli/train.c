@@ -71,7 +71,8 @@ static json_t *describe(const DcModel *model, const char *path)
 static void print_model(const DcModel *model, const char *path)
 {
     g_autofree char *features = dc_features_text(model->features, ",");
-    printf("%s: %s from %d examples; mirrored roots of", path, model->class_name, model->examples);
+    printf("%s: %s from %d example%s; mirrored roots of", path, model->class_name, model->examples,
+           model->examples == 1 ? "" : "s");
     for (int i = 0; i < model->component_count; i++)
         printf(" %dx%d", model->components[i].width, model->components[i].height);
     printf(" cells with %d parts; %s", model->components[0].part_count, features);

@@ -161,3 +161,27 @@ test("bad models, pictures and outputs are refused, and nothing is written", () 
     assert.equal(readText(input), before);
   }
 });
+
+test("bare pictures are searched, and a depth frame with no picture or labels is left out", () => {
+  const model = out("hog.json");
+  run("depthcrowd", train(rooms, "--model", "rigid", "--features", "hog", "-o", model));
+  const [first, second] = fs.readdirSync(path.join(rooms, "color"));
+  const id = path.parse(first).name;
+  const bytes = (folder, name) => fs.readFileSync(path.join(rooms, folder, name));
+  const photos = scratch({ [first]: bytes("color", first), "found.csv": "" });
+  const video = scratch({
+    [`color/${first}`]: bytes("color", first),
+    [`depth/${id}.png`]: bytes("depth", `${id}.png`),
+    "depth/alone.png": bytes("depth", `${id}.png`),
+  });
+  const expected = detect(rooms, model).rows.filter((row) => row.image === id);
+  assert.ok(expected.length > 0);
+  for (const source of [photos, path.join(photos, first), video])
+    assert.deepEqual(detect(source, model).rows, expected);
+  refused("depthcrowd", ["detect", photos, chair, "-o", out("d.csv")], /has no depth/);
+  refused("depthcrowd", ["eval", rooms, photos], /is not a dataset/);
+
+  const labelled = copyOfRooms();
+  fs.rmSync(path.join(labelled, "color", second));
+  refused("depthcrowd", ["detect", labelled, model, "-o", out("d.csv")], /is missing/);
+});
