@@ -197,6 +197,8 @@ static bool score_runs(Session *session, GError **error)
         run->evaluation = dc_evaluate(session->dataset, (const DcDetection *)run->detections->data,
                                       run->detections->len, &options);
         remark_on_run(session->dataset, run, images);
+        if (!class_map && !level)
+            dc_detections_remark_on_classes(session->dataset, run->detections);
     }
     return !isnan(dc_eval_spread(results, DC_EVAL_MEAN).mean) ||
            dc_fail(error, DC_ERROR_FORMAT, "%s has no box to find in the images and classes to be scored",

@@ -48,3 +48,41 @@ bool dc_detections_fit(const DcDataset *dataset, const GArray *detections, const
     }
     return true;
 }
+
+/* The class of the object under a detection: its own if one of them is, and -1 if there is none. */
+static int class_under(const DcDataset *dataset, const DcByImage *boxes, const DcDetection *found)
+{
+    int under = -1;
+    for (size_t row = boxes->start[found->image]; row < boxes->start[found->image + 1]; row++) {
+        const DcDatasetBox *truth = &dataset->boxes[boxes->rows[row]];
+        if (under != found->class_index && dc_box_iou(truth->box, found->box) >= 0.5)
+            under = truth->class_index;
+    }
+    return under;
+}
+
+void dc_detections_remark_on_classes(DcDataset *dataset, const GArray *detections)
+{
+    g_autofree const DcDetection **surest = g_new0(const DcDetection *, dataset->image_count + 1);
+    for (guint i = 0; i < detections->len; i++) {
+        const DcDetection *found = &g_array_index(detections, DcDetection, i);
+        if (!surest[found->image] || found->score > surest[found->image]->score)
+            surest[found->image] = found;
+    }
+    g_autoptr(DcByImage) boxes = dc_dataset_boxes_by_image(dataset);
+    int right = 0, wrong = 0;
+    g_autofree char *remark = NULL;
+    for (int image = 0; image < dataset->image_count; image++) {
+        int under = surest[image] ? class_under(dataset, boxes, surest[image]) : -1;
+        if (under < 0)
+            continue;
+        right += under == surest[image]->class_index;
+        if (under != surest[image]->class_index && wrong++ == 0)
+            remark = g_strdup_printf(
+                "are the class numbers shifted? Images whose surest detection lies on an "
+                "object of another class, as \"%s\" does on \"%s\"",
+                dataset->classes[surest[image]->class_index].name, dataset->classes[under].name);
+    }
+    if (wrong >= LEAST_IMAGES && wrong > 3 * right)
+        dc_dataset_remark(dataset, wrong, remark);
+}

@@ -80,6 +80,31 @@ static bool check_are_pixels(const DcDataset *dataset, const GArray *detections,
                    path);
 }
 
+/* Far corners that were read as sizes make every box at least as large as its distance from the origin, and
+ * push many out of their image. They too would score 0 without a word. */
+static bool check_are_not_corners(const DcDataset *dataset, const GArray *detections, const char *path,
+                                  GError **error)
+{
+    const double margin = 1.1;
+    const guint least_outside = 4;
+    guint outside = 0;
+    for (guint i = 0; i < detections->len; i++) {
+        const DcDetection *found = &g_array_index(detections, DcDetection, i);
+        const DcDatasetImage *image = &dataset->images[found->image];
+        DcBox box = found->box;
+        double width = box.x_max - box.x_min, height = box.y_max - box.y_min;
+        if (width < box.x_min || height < box.y_min)
+            return true;
+        outside += image->width && image->height &&
+                   (box.x_max > margin * image->width || box.y_max > margin * image->height);
+    }
+    return outside < MAX(least_outside, detections->len / 4) ||
+           dc_fail(error, DC_ERROR_FORMAT,
+                   "%s: %u of %u boxes reach far past their image; were far corners given where a width and "
+                   "a height belong, as in COCO's bbox?",
+                   path, outside, detections->len);
+}
+
 static bool read_any(DcDataset *dataset, const char *path, const DcOpenOptions *options, GArray *detections,
                      GError **error)
 {
@@ -100,7 +125,8 @@ GArray *dc_detections_read(DcDataset *dataset, const char *path, const DcOpenOpt
     g_autoptr(GArray) detections = g_array_new(false, false, sizeof(DcDetection));
     if (read_any(dataset, unpacked ? unpacked->path : path, options ? options : &defaults, detections,
                  error) &&
-        check_are_pixels(dataset, detections, path, error))
+        check_are_pixels(dataset, detections, path, error) &&
+        check_are_not_corners(dataset, detections, path, error))
         return g_steal_pointer(&detections);
     if (unpacked)
         dc_unpacked_reword_error(unpacked, error);

@@ -6,6 +6,7 @@ import { BOX_HEADER, convert, fresh, rooms } from "../support/datasets.mjs";
 import {
   assertNear,
   assertSchema,
+  attempt,
   data,
   needsData,
   readJson,
@@ -225,4 +226,37 @@ test("detections in fractions of the image are refused, not scored 0", () => {
     "found.csv": `${header},score\na,cup,0.1,0.1,0.5,0.5,0.9\n`,
   });
   refused("depthcrowd", ["eval", folder, `${folder}/found.csv`], /fractions of the image/);
+});
+
+const TEN = [...Array(10).keys()];
+const tenRooms = () => rooms(TEN, { "classes.csv": "id,class\n1,cup\n2,chair\n" });
+const saved = (name, text) => path.join(scratch({ [name]: text }), name);
+
+test("COCO results as pandas saves them: a bbox column, and ids as floats", () => {
+  const truth = scratch({
+    "images.csv": "image,coco_id\na,109135202564402\n",
+    "classes.csv": "id,class\n7,cup\n",
+    "boxes.csv": `${BOX_HEADER}\na,cup,10,20,40,60\n`,
+  });
+  const withBbox = (bbox) => `,image_id,category_id,bbox,score\n0,109135202564402,7,"${bbox}",0.9`;
+  const asFloats = (header) => `,image_id,${header},x1,y1,x2,y2,score\n0,109135202564402.0,7.0,10,20,40,60,1`;
+  for (const text of [withBbox("[10.0, 20, 30, 40]"), asFloats("category_id")])
+    assert.equal(evaluate(truth, saved("d.csv", text), "--iou", "0.99").classes.cup.ap, 1);
+  refused("depthcrowd", ["eval", truth, saved("d.csv", withBbox("[1, 2, 3]"))], /:2: a bbox must be four/);
+  refused("depthcrowd", ["eval", truth, saved("d.csv", asFloats("label"))], /head the column category_id/);
+});
+
+test("slips that would score 0 are named: corners as a size, a score at the end, shifted classes", () => {
+  const truth = tenRooms();
+  const results = (id, bbox) =>
+    saved("r.json", JSON.stringify(TEN.map((n) => ({ image_id: `i${n}`, category_id: id, bbox, score: 1 }))));
+  refused("depthcrowd", ["eval", truth, results(2, [30, 10, 60, 40])], /10 of 10 boxes reach far past/);
+
+  const notes = (id) => attempt("depthcrowd", ["eval", truth, results(id, [30, 10, 30, 30])]).stderr;
+  assert.match(notes(1), /class numbers shifted.*"cup" does on "chair": 10/);
+  assert.doesNotMatch(notes(2), /shifted/);
+
+  const lines = scratch({ "i0.txt": "chair 30 10 60 40 0.9\n" });
+  for (const layout of ["xyxy", "xywh"])
+    refused("depthcrowd", ["eval", truth, lines, "--text-boxes", layout], /last number looks like a score/);
 });

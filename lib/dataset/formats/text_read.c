@@ -6,11 +6,13 @@
 #include <string.h>
 
 enum { MAX_WORDS = 32 };
+#define SCORE_IS_LAST "the last number looks like a score, which must come straight after the class"
 
 typedef struct {
     DcDataset *dataset;
     const DcOpenOptions *options;
     GPtrArray *names; /* by class index; may be NULL */
+    size_t ending_in_score;
 } Reading;
 
 static bool parse(const char *word, double *value)
@@ -29,7 +31,7 @@ static const char *name_of(const Reading *reading, const char *text)
 /* NULL, or what is wrong with the line. A class name may have spaces, so words count from the end. */
 static const char *read_line(void *data, int image, char *line, uint32_t number)
 {
-    const Reading *reading = data;
+    Reading *reading = data;
     char *words[MAX_WORDS + 1];
     int count = dc_split_words(line, words, MAX_WORDS);
     bool difficult = count <= MAX_WORDS && g_ascii_strcasecmp(words[count - 1], "difficult") == 0;
@@ -52,8 +54,10 @@ static const char *read_line(void *data, int image, char *line, uint32_t number)
 
     DcBox box = reading->options->text_boxes == DC_TEXT_BOXES_XYWH ? dc_box_from_xywh(v[0], v[1], v[2], v[3])
                                                                    : (DcBox){v[0], v[1], v[2], v[3]};
+    bool ends_in_score = !isnan(score) && v[2] > 1 && v[3] <= 1;
+    reading->ending_in_score += ends_in_score;
     if (box.x_max < box.x_min || box.y_max < box.y_min)
-        return "the box ends before it starts; is --text-boxes right?";
+        return ends_in_score ? SCORE_IS_LAST : "the box ends before it starts; is --text-boxes right?";
     if (reading->options->inclusive_text)
         box = (DcBox){dc_tidy(box.x_min - 1), dc_tidy(box.y_min - 1), box.x_max, box.y_max};
     DcDatasetBox *row =
@@ -101,11 +105,13 @@ bool dc_text_boxes_read(DcDataset *dataset, const char *path, const DcOpenOption
     g_autoptr(GPtrArray) files = !names_path || names ? dc_folder_list(path, error) : NULL;
     if (!files)
         return false;
-    Reading reading = {dataset, options, names};
+    Reading reading = {dataset, options, .names = names};
     for (guint i = 0; i < files->len; i++)
         if (dc_has_extension(files->pdata[i], ".txt") && !g_str_equal(files->pdata[i], "classes.txt") &&
             !read_file(&reading, path, files->pdata[i], error))
             return false;
+    if (dataset->box_count && reading.ending_in_score == dataset->box_count)
+        return dc_fail(error, DC_ERROR_FORMAT, "%s: in every line, " SCORE_IS_LAST, path);
     dc_locate_pictures(dataset, 0, path);
     return dc_settle_boxes(dataset, options, error);
 }
