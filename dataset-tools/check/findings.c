@@ -17,7 +17,8 @@ static const struct {
     {"no_depth", "images without depth"},
     {"odd_depth", "depth frames that do not look like millimetres; see --depth-scale"},
     {"no_scene", "images without a scene, which splits cannot keep together"},
-    {"outside_split", "splits that leave images out; run `depthcrowd split` again"},
+    {"outside_split", "splits that leave images out; `depthcrowd split --previous` deals new ones, but not "
+                      "those of merged scenes"},
 };
 
 void dc_findings_add(DcFindings *findings, DcFindingKind kind, const char *format, ...)

@@ -18,10 +18,26 @@ static DcRelease *open_intact(const char *path, GError **error)
     return NULL;
 }
 
-static bool drop_withdrawn(DcDataset *dataset, GError **error)
+/* They are not listed as withdrawn, so the next version has them again, as they are now. */
+static bool drop_outdated(DcDataset *dataset, const DcRelease *source, GError **error)
+{
+    g_autoptr(json_t) ids = dc_release_outdated_images(source, without, error);
+    if (!ids)
+        return false;
+    g_autofree bool *keep = g_new(bool, dataset->image_count + 1);
+    memset(keep, true, dataset->image_count);
+    for (size_t i = 0; i < json_array_size(ids); i++)
+        keep[dc_dataset_find_image(dataset, json_string_value(json_array_get(ids, i)))] = false;
+    dc_dataset_keep_images(dataset, keep);
+    dc_dataset_remark(dataset, json_array_size(ids),
+                      "images left out because their picture has since been blacked out or replaced");
+    return true;
+}
+
+static bool drop_withdrawn(DcDataset *dataset, const DcRelease *source, GError **error)
 {
     int image_count = dataset->image_count;
-    if (!dc_dataset_withdraw(dataset, without, error))
+    if ((source && !drop_outdated(dataset, source, error)) || !dc_dataset_withdraw(dataset, without, error))
         return false;
     return dataset->image_count < image_count ||
            dc_fail(error, DC_ERROR_NOT_FOUND, "%s holds no image that %s withdraws, so it needs no patch",
@@ -121,7 +137,7 @@ static bool run(const DcCall *call, GError **error)
     if (!dataset)
         return false;
     dataset->source = dc_dataset_intern(dataset, path);
-    return (!without || drop_withdrawn(dataset, error)) && cut(call, dataset, source, error);
+    return (!without || drop_withdrawn(dataset, source, error)) && cut(call, dataset, source, error);
 }
 
 static const GOptionEntry options[] = {
@@ -138,8 +154,8 @@ static const GOptionEntry options[] = {
     {"date", 0, 0, G_OPTION_ARG_STRING, &about.date, "The day of publication", "YYYY-MM-DD"},
     {"previous", 0, 0, G_OPTION_ARG_FILENAME, &previous_path,
      "The release to follow (the latest one beside DIR)", "RELEASE|none"},
-    {"without", 0, 0, G_OPTION_ARG_FILENAME, &without, "Leave out what this dataset's withdrawn.csv lists",
-     "DATASET|FILE"},
+    {"without", 0, 0, G_OPTION_ARG_FILENAME, &without,
+     "Leave out what this dataset has withdrawn or blacked out", "DATASET|FILE"},
     DC_READING_OPTIONS,
     G_OPTION_ENTRY_NULL,
 };

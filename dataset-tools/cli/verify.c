@@ -17,24 +17,27 @@ static json_t *verify_one(const char *path, const DcDataset *withdrawals, GError
     g_autoptr(DcVerdict) verdict = dc_release_verify(path, error);
     if (!verdict)
         return NULL;
-    g_autoptr(DcRelease) release = withdrawals ? dc_release_open(path, true, error) : NULL;
+    g_autoptr(DcRelease) release =
+        withdrawals ? dc_release_open(path, !g_file_test(withdrawn_path, G_FILE_TEST_IS_DIR), error) : NULL;
     g_autoptr(GPtrArray) withdrawn =
         release ? dc_release_withdrawn_images(release, &withdrawals->withdrawn, error) : NULL;
-    if (withdrawals && !withdrawn)
+    g_autoptr(json_t) outdated =
+        withdrawn ? dc_release_outdated_images(release, withdrawn_path, error) : json_array();
+    if (withdrawals && (!withdrawn || !outdated))
         return NULL;
     g_autofree char *shown = g_filename_display_name(path);
-    return json_pack("{sb ss ss? ss? sI ss so so so so}", "ok",
-                     dc_verdict_is_intact(verdict) && !(withdrawn && withdrawn->len), "path", shown, "name",
-                     dc_manifest_text(verdict->manifest, "name"), "release",
-                     dc_manifest_text(verdict->manifest, "release"), "files", (json_int_t)verdict->files,
-                     "fingerprint", verdict->fingerprint, "changed", list_json(verdict->changed), "missing",
-                     list_json(verdict->missing), "extra", list_json(verdict->extra), "withdrawn",
-                     list_json(withdrawn));
+    return json_pack(
+        "{sb ss ss? ss? sI ss so so so so sO}", "ok",
+        dc_verdict_is_intact(verdict) && !(withdrawn && withdrawn->len) && json_array_size(outdated) == 0,
+        "path", shown, "name", dc_manifest_text(verdict->manifest, "name"), "release",
+        dc_manifest_text(verdict->manifest, "release"), "files", (json_int_t)verdict->files, "fingerprint",
+        verdict->fingerprint, "changed", list_json(verdict->changed), "missing", list_json(verdict->missing),
+        "extra", list_json(verdict->extra), "withdrawn", list_json(withdrawn), "outdated", outdated);
 }
 
 static void print_one(const json_t *result)
 {
-    static const char *const faults[] = {"changed", "missing", "extra", "withdrawn"};
+    static const char *const faults[] = {"changed", "missing", "extra", "withdrawn", "outdated"};
     const char *path = dc_manifest_text(result, "path"), *version = dc_manifest_text(result, "release");
     g_autoptr(GString) summary = g_string_new(NULL);
     for (size_t f = 0; f < G_N_ELEMENTS(faults); f++) {
@@ -50,7 +53,8 @@ static void print_one(const json_t *result)
         dc_print("%s: ok: %s %s, %lld files\nfingerprint %s\n", path, dc_manifest_text(result, "name"),
                  version, json_integer_value(json_object_get(result, "files")),
                  dc_manifest_text(result, "fingerprint"));
-    if (json_array_size(json_object_get(result, "withdrawn")))
+    if (json_array_size(json_object_get(result, "withdrawn")) ||
+        json_array_size(json_object_get(result, "outdated")))
         dc_print("  to patch it: depthcrowd release %s --without %s -o NEW\n", path, withdrawn_path);
 }
 
@@ -102,12 +106,14 @@ static const DcCommand verify = {
     .summary = "Name each changed, missing or extra file of a release",
     .details = "DIR is a release, as a folder or an archive, or a folder of releases. The\n"
                "fingerprint stands for every file: compare it with the one that the maintainer\n"
-               "published. With --withdrawn, a release that holds a withdrawn image fails too.",
+               "published. With --withdrawn, a release that holds a withdrawn image fails too,\n"
+               "as does one with an outdated picture: one that the dataset has since blacked out\n"
+               "or replaced.",
     .examples = "depthcrowd verify releases/1.0\ndepthcrowd verify releases --withdrawn my-dataset",
     .min_operands = 1,
     .max_operands = DC_ANY_NUMBER,
     .options = (const GOptionEntry[]){{"withdrawn", 0, 0, G_OPTION_ARG_FILENAME, &withdrawn_path,
-                                       "Also name the images that this dataset's withdrawn.csv lists",
+                                       "Also name the images that this dataset has withdrawn or blacked out",
                                        "DATASET|FILE"},
                                       G_OPTION_ENTRY_NULL},
     .has_json = true,

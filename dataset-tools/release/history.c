@@ -1,6 +1,8 @@
 /* What earlier releases hold. */
+#include "dataset-tools/release/diff.h"
 #include "dataset-tools/release/release.h"
 #include "lib/dataset/folder.h"
+#include "lib/dataset/media.h"
 #include "lib/dataset/reading.h"
 
 DcDataset *dc_release_tables(const DcRelease *release, GError **error)
@@ -12,12 +14,17 @@ DcDataset *dc_release_tables(const DcRelease *release, GError **error)
     return dataset;
 }
 
+static bool is_of_scenes(const DcRelease *release)
+{
+    return g_str_equal(dc_manifest_text(release->manifest, "kind"), "scenes");
+}
+
 static DcDataset *read_images(const DcRelease *release, GError **error)
 {
     g_autoptr(DcDataset) images = dc_dataset_new();
     g_autofree char *path = g_build_filename(release->folder, "images.csv", NULL);
-    bool of_scenes = g_str_equal(dc_manifest_text(release->manifest, "kind"), "scenes");
-    return !of_scenes || dc_dataset_read_images(images, path, error) ? g_steal_pointer(&images) : NULL;
+    return !is_of_scenes(release) || dc_dataset_read_images(images, path, error) ? g_steal_pointer(&images)
+                                                                                 : NULL;
 }
 
 /* Ids such as 000001 recur among datasets, so the scene must agree too. */
@@ -76,5 +83,27 @@ GPtrArray *dc_release_withdrawn_images(const DcRelease *release, const DcNames *
             g_ptr_array_add(ids, (char *)withdrawn->names[i]);
         }
     }
+    return ids;
+}
+
+json_t *dc_release_outdated_images(const DcRelease *release, const char *current, GError **error)
+{
+    if (!is_of_scenes(release) || !dc_folder_has(current, "images.csv"))
+        return json_array();
+    DcOpenOptions options = {.skip_votes = true, .keep_faults = true, .quiet = true};
+    g_autoptr(DcDataset) then = dc_release_tables(release, error);
+    g_autoptr(DcDataset) now = then ? dc_dataset_open_folder(current, &options, error) : NULL;
+    /* A further column may be named color too. */
+    for (int i = 0; now && i < now->image_count; i++)
+        now->images[i].extra = NULL;
+    g_autoptr(json_t) diff = now ? dc_diff((DcVersion){then, NULL}, (DcVersion){now, NULL}, error) : NULL;
+    if (!diff)
+        return NULL;
+    json_t *ids = json_array(), *entry, *what;
+    size_t i, j;
+    json_array_foreach (json_object_get(json_object_get(diff, "images"), "changed"), i, entry)
+        json_array_foreach (json_object_get(entry, "what"), j, what)
+            if (g_str_equal(json_string_value(what), dc_media_folders[DC_MEDIA_COLOR]))
+                json_array_append(ids, json_object_get(entry, "image"));
     return ids;
 }

@@ -14,6 +14,9 @@ bool dc_release_inherit_withdrawals(const GPtrArray *releases, DcDataset *datase
 
 /* The ids of the release's images that `withdrawn` lists. They belong to `withdrawn`. */
 GPtrArray *dc_release_withdrawn_images(const DcRelease *release, const DcNames *withdrawn, GError **error);
+/* The ids, as a JSON list, of the images whose picture is now another in the dataset folder `current`, as
+ * after a black-out. Empty if that is only a table. The release must have been opened with its pictures. */
+json_t *dc_release_outdated_images(const DcRelease *release, const char *current, GError **error);
 /* Adds the ids in a dataset folder's withdrawn.csv, or in such a table itself, and drops those images. */
 bool dc_dataset_withdraw(DcDataset *dataset, const char *path, GError **error);
 

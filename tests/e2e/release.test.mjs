@@ -430,3 +430,17 @@ test("a YOLO copy of a release numbers classes as the release's own labels do", 
   assert.equal(labels(convert(output, "yolo")), labels(path.join(output, "labels/yolo")));
   assert.match(labels(convert(output, "yolo", "--classes", "chair")), /^0 /);
 });
+
+test("a picture blacked out since a release is named, left out of its patch, and in the next version", () => {
+  const shelf = scratch();
+  const [first, patch, next] = ["1.0.tar", "1.0.1", "1.1"].map((name) => path.join(shelf, name));
+  release(rooms(SIX), "1.0", first);
+  verify(0, first, "--withdrawn", rooms(SIX));
+  const source = rooms(SIX, { "color/i2.png": encodePng(64, 48, () => [0, 0, 0]) });
+  assert.deepEqual(verify(1, first, "--withdrawn", source).outdated, ["i2"]);
+  run("depthcrowd", ["release", first, "--without", source, "-o", patch]);
+  assert.deepEqual(diff(first, patch).images.removed, ["i2"]);
+  verify(0, patch, "--withdrawn", source);
+  assert.equal(release(source, "1.1", next).counts.images, 6);
+  verify(0, next, "--withdrawn", source);
+});
