@@ -1,6 +1,7 @@
 #include "dataset-tools/cli/reading.h"
 #include "dataset-tools/detect/dataset_frames.h"
 #include "dataset-tools/detect/draw.h"
+#include "dataset-tools/detect/seen.h"
 #include "lib/core/command.h"
 #include "lib/core/json.h"
 #include "lib/dataset/folder.h"
@@ -118,6 +119,12 @@ static bool detect(DcDataset *dataset, const GArray *images, const GPtrArray *mo
         jobs[i] = dc_detect_job(model, dc_dataset_add_class(dataset, model->class_name));
         if (!plan_job(&jobs[i], &needs_depth, error))
             return false;
+        guint seen = options.split ? dc_model_count_seen(model, dataset, images) : 0;
+        if (seen)
+            dc_note(
+                "the model of \"%s\" was trained on %u of these %u test images, so it will score too well; "
+                "train it with --split %s",
+                model->class_name, seen, images->len, options.split);
     }
     const char *lacking = NULL;
     if (needs_depth && dc_dataset_count_depth(dataset, images, &lacking) < images->len)

@@ -1,5 +1,6 @@
 #include "dataset-tools/detect/dataset_frames.h"
 
+#include "dataset-tools/detect/seen.h"
 #include "lib/core/name.h"
 #include "lib/dataset/media.h"
 
@@ -108,5 +109,8 @@ DcModel *dc_train_on_dataset(const DcDataset *dataset, DcFrameCache *cache, cons
         }
         frame->box_count = (int)(next - frame->boxes);
     }
-    return dc_train(dataset->classes[class_index].name, cache, frames, count, options, error);
+    DcModel *model = dc_train(dataset->classes[class_index].name, cache, frames, count, options, error);
+    if (model)
+        dc_model_set_seen(model, dataset, images);
+    return model;
 }

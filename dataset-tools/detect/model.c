@@ -23,6 +23,7 @@ void dc_model_free(DcModel *model)
         for (int i = 0; i < 4; i++)
             g_free(component->box[i]);
     }
+    g_bytes_unref(model->seen);
     g_free(model->class_name);
     g_free(model);
 }
@@ -75,6 +76,9 @@ bool dc_model_save(const DcModel *model, const char *path, GError **error)
         model->first_level, "size", size, "apparent_size", "mean", model->apparent_size.mean, "deviation",
         model->apparent_size.deviation, "confident", model->confident[0], model->confident[1], "means",
         encode(model->means, (size_t)DC_GROUP * groups), "components", components);
+    if (model->seen)
+        json_object_set_new(json, "seen",
+                            encode(g_bytes_get_data(model->seen, NULL), g_bytes_get_size(model->seen)));
     dc_model_sign(json);
     return dc_json_save(path, json, DC_WRITE_DEFAULT, error);
 }
@@ -157,6 +161,12 @@ static bool read_model(json_t *json, DcModel *model)
         !within((int)json_array_size(components), 1, DC_MAX_COMPONENTS))
         return false;
     model->class_name = g_strdup(name);
+    const char *seen = json_string_value(json_object_get(json, "seen"));
+    if (seen) {
+        size_t length;
+        guchar *marks = g_base64_decode(seen, &length);
+        model->seen = g_bytes_new_take(marks, length);
+    }
     int groups = dc_features_groups(model->features);
     g_autofree uint8_t *bytes = decode(means, (size_t)DC_GROUP * groups);
     if (!bytes)

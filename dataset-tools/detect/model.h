@@ -44,6 +44,7 @@ typedef struct {
     int component_count;
     DcComponent components[DC_MAX_COMPONENTS];
     int examples;
+    GBytes *seen; /* NULL if unknown; see seen.h */
 
     DcGaussian apparent_size; /* of a box's diagonal in pixels */
     bool has_size;            /* the rest of this block was learned from depth */

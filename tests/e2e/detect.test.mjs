@@ -58,6 +58,13 @@ test("the default is a part model with geometry, which finds chairs by the fast 
   assert.ok(fast.confident > 0 && fast.confident < fast.detections);
 });
 
+test("testing a model on images that it was trained on is pointed out", () => {
+  const said = (split) =>
+    attempt("depthcrowd", ["detect", rooms, chair, "--split", split, "-o", out("x")]).stderr;
+  assert.doesNotMatch(said("a"), /trained on/);
+  assert.match(said("b"), /trained on 4 of these 4 test images/);
+});
+
 test("pruning rejects a share of the candidates, and only when asked", () => {
   const [off, prune] = ["off", "prune"].map((size) =>
     detect(rooms, chair, "--split", "a", "--scales", "all", "--size", size),

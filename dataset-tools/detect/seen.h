@@ -1,0 +1,9 @@
+/* Which images a model was trained on, so that it is not tested on them unawares. Each is marked by the first
+ * eight bytes of its id's SHA-256, so a shared model names no image. */
+#pragma once
+#include "dataset-tools/detect/model.h"
+#include "lib/dataset/dataset.h"
+
+/* `images` is of int. */
+void dc_model_set_seen(DcModel *model, const DcDataset *dataset, const GArray *images);
+guint dc_model_count_seen(const DcModel *model, const DcDataset *dataset, const GArray *images);
