@@ -64,6 +64,10 @@ static bool replace(const char *project, const char *backup, const char *list, b
     g_autofree char *stamp = g_date_time_format(now, "%Y%m%d-%H%M%S");
     g_autofree char *fresh = g_strconcat(project, ".restored-", stamp, NULL);
     g_autofree char *aside = g_strconcat(project, ".replaced-", stamp, NULL);
+    for (int n = 2; access(aside, F_OK) == 0; n++) {
+        g_free(aside);
+        aside = g_strdup_printf("%s.replaced-%s-%d", project, stamp, n);
+    }
     g_autoptr(DcStaging) staging =
         dc_staging_open(exists ? fresh : project, DC_WRITE_DURABLE | DC_WRITE_PRIVATE, error);
     if (!staging || !rebuild(project, backup, list, dc_staging_path(staging), error) ||

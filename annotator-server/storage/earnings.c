@@ -7,7 +7,8 @@
  * purses come first, as bundles may be added to them. */
 static const char purses[] =
     "SELECT role, pseudonym, secret_sha256, opened_at, payee, submission, fee_basis_points, earned, paid,"
-    " task_cents, tasks, checks, work_ms, outcome, listed, active_at"
+    " task_cents, tasks, checks, work_ms, outcome, listed, active_at,"
+    " sum(earned) OVER (PARTITION BY account_id)"
     " FROM purse JOIN account ON account.id = account_id LEFT JOIN link ON link.id = link_id"
     " WHERE earned > 0 ORDER BY link_id IS NOT NULL, purse.id";
 enum {
@@ -26,7 +27,8 @@ enum {
     WORK_MS,
     OUTCOME,
     LISTED,
-    ACTIVE_AT
+    ACTIVE_AT,
+    ACCOUNT_EARNED
 };
 
 static gint64 find_bundle(DcDb *db, gint64 account, gint64 link, DcRows *old)
@@ -74,6 +76,9 @@ static gint64 carry_purse(DcDb *db, DcRows *old)
     bool is_stray = !link && dc_rows_text(old, SECRET), is_held = dc_rows_real(old, LISTED) == 0;
     gint64 lost =
         is_stray ? dc_rows_int(old, is_held ? PAID : EARNED) : dc_rows_int(old, EARNED) - purse.earned;
+    /* An earlier restore may have put in a plain purse what this backup has in a bundle. */
+    gint64 lacking = dc_rows_int(old, ACCOUNT_EARNED) - dc_account_balance(db, account).earned;
+    lost = MIN(lost, lacking);
     if (lost <= 0)
         return 0;
     dc_purse_earn(db, &purse, "lost_work", 0, lost);

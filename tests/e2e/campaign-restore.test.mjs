@@ -110,6 +110,17 @@ test("what was earned since a backup is still owed after its restore", async (t)
   );
 });
 
+test("restoring too old a backup, and then a newer one, owes nothing twice", async (t) => {
+  const server = await startCampaign(t, { images: 2, settings });
+  const restoreOlder = backUp(server);
+  await work(await enter(server, await makeLink(server, "prolific", { bundle_size: 2 }), "P1"));
+  const restoreNewer = backUp(server);
+  for (const restore of [restoreOlder, restoreNewer]) {
+    await restore();
+    assert.equal((await server.maintainer.get("costs")).earned_cents, 30);
+  }
+});
+
 test("access that was ended since a backup stays ended after its restore", async (t) => {
   const server = await startCampaign(t, { images: 1, settings });
   const { maintainer } = server;
