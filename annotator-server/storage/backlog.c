@@ -12,6 +12,15 @@ bool dc_backlog_first(DcDb *db, DcBacklogEntry *entry)
     return true;
 }
 
+char *dc_backlog_accounts(DcDb *db, DcBacklogKind kind)
+{
+    /* Commands that only read leave an older project without the table. */
+    if (!dc_db_int(db, "SELECT 1 FROM sqlite_schema WHERE name = 'backlog'"))
+        return g_strdup("[]");
+    return dc_db_text(db, "SELECT json_group_array(account_id) FROM backlog WHERE kind = ?1",
+                      kind_names[kind]);
+}
+
 void dc_backlog_save(DcDb *db, DcBacklogEntry entry)
 {
     dc_db_run(db, "DELETE FROM backlog WHERE kind = ?1 AND account_id = ?2", kind_names[entry.kind],

@@ -16,5 +16,7 @@ typedef struct {
 
 /* The one that has waited longest; false if there is none. */
 bool dc_backlog_first(DcDb *db, DcBacklogEntry *entry);
+/* The accounts that have one of that kind, as a JSON array of ids. Free with g_free. */
+char *dc_backlog_accounts(DcDb *db, DcBacklogKind kind);
 /* Replaces any of that kind and account. A position of 0 means that all is done. */
 void dc_backlog_save(DcDb *db, DcBacklogEntry entry);

@@ -1,5 +1,6 @@
 #include "annotator-server/storage/snapshot.h"
 
+#include "annotator-server/storage/backlog.h"
 #include "annotator-server/storage/boxes.h"
 #include "annotator-server/storage/columns.h"
 #include "annotator-server/storage/media.h"
@@ -169,6 +170,8 @@ static DcDatasetImage *add_image(Snapshot *snapshot, DcRows *rows)
 
 static void add_images(Snapshot *snapshot, bool with_private)
 {
+    /* After a crash, a withdrawal stays half done until the server starts again. */
+    g_autofree char *withdrawing = dc_backlog_accounts(snapshot->db, DC_BACKLOG_WITHDRAWAL);
     g_autoptr(DcRows) rows =
         dc_db_query(snapshot->db,
                     "SELECT image.id, image.name, shown.pseudonym, household, time, width, height, fx, fy, "
@@ -179,8 +182,10 @@ static void add_images(Snapshot *snapshot, bool with_private)
                     "FROM image LEFT JOIN scene AS own ON own.id = scene_id "
                     "LEFT JOIN scene AS shown ON shown.id = coalesce(own.merged_into, own.id) "
                     "LEFT JOIN account ON account.id = image.volunteer_id "
-                    "WHERE state = 'accepted' AND (for_publication OR ?1) ORDER BY image.id",
-                    with_private);
+                    "WHERE state = 'accepted' AND (for_publication OR ?1) "
+                    "AND coalesce(image.volunteer_id, 0) NOT IN (SELECT value FROM json_each(?2)) "
+                    "ORDER BY image.id",
+                    with_private, withdrawing);
     while (dc_rows_next(rows)) {
         DcDatasetImage *image = add_image(snapshot, rows);
         add_files(snapshot, image);

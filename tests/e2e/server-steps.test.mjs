@@ -45,9 +45,12 @@ test("withdrawing many images is whole when it replies, or else after the next s
   await server.uploader.delete("uploads");
   assert.equal((await states()).withdrawn, 40);
 
-  for (const seed of [50, 51]) await server.uploader.upload(seed);
+  for (const seed of [50, 51]) await server.accept((await server.uploader.upload(seed)).image);
   await server.stop();
+  const exported = () => readCsv(server.export("--no-pictures"), "images.csv").length;
+  assert.equal(exported(), 2);
   sql(server, `INSERT INTO backlog VALUES (1, 'withdrawal', ${server.uploader.id}, 40)`);
+  assert.equal(exported(), 0);
   await server.start();
   assert.equal((await states()).withdrawn, 42);
 });
