@@ -8,6 +8,30 @@ import { BoxEditor } from "./editor/editor.js";
 /** @typedef {import("./editor/geometry.js").Rect} Rect */
 
 /**
+ * Escape also lets go of a region, so it is easily pressed once too often.
+ * @param {HTMLDialogElement} element
+ * @param {() => boolean} hasRegions
+ */
+function askBeforeEscaping(element, hasRegions) {
+  /** @param {Event} event */
+  const ask = async (event) => {
+    if (event.defaultPrevented || !hasRegions()) return;
+    event.preventDefault();
+    const leave = await dialog({
+      title: "Leave without blacking out?",
+      body: "What you marked stays visible.",
+      action: "Leave",
+      cancel: "Go back",
+      danger: true,
+    });
+    if (leave) element.close();
+  };
+  // A phone's back button fires only "cancel", which browsers do not let a page prevent twice in a row.
+  element.addEventListener("keydown", (event) => event.key === "Escape" && ask(event));
+  element.addEventListener("cancel", ask);
+}
+
+/**
  * Resolves to the regions, grown to whole pixels, or to null if the dialog was cancelled.
  * @param {ImageBitmap} picture
  * @param {(regions: Rect[]) => unknown} [apply] runs before the dialog closes; if it throws, the regions stay
@@ -44,6 +68,8 @@ export async function chooseBlackout(picture, apply) {
       await apply?.(regions());
     },
   });
-  editor.takeKeys(editor.element.closest("dialog") ?? editor.element);
+  const element = /** @type {HTMLDialogElement} */ (editor.element.closest("dialog"));
+  editor.takeKeys(element);
+  askBeforeEscaping(element, () => editor.boxes.length > 0);
   return (await closed) && regions();
 }

@@ -43,6 +43,16 @@ test("files are reviewed, blacked out and sent, and then withdrawn", async (t) =
   await press(page, "Black out for good");
   await page.getByText("A region is only begun").waitFor();
   await press(page, /^Undo/);
+  // Escape may first let go of the region; then it asks, and a further one only closes the question.
+  const question = page.getByRole("dialog", { name: "Leave without blacking out?" });
+  await page.getByRole("button", { name: "Black out for good" }).focus();
+  for (let round = 0; round < 2; round++) {
+    await page.keyboard.press("Escape");
+    if (!(await question.count())) await page.keyboard.press("Escape");
+    await question.waitFor();
+    await page.keyboard.press("Escape");
+    await question.waitFor({ state: "detached" });
+  }
   await press(page, "Black out for good");
   await page.getByLabel("Room").fill("kitchen");
   await page.getByLabel("Unit of depth").selectOption("5000");

@@ -165,7 +165,6 @@ class Sender {
     this.#keep([...this.#shots, ...added]);
     if (!added.length) return;
     this.#hasLooked.checked = false;
-    /** @type {HTMLInputElement} */ (this.#reviewed.firstChild).checked = false;
     await this.#camera.tryOn(added[0].shot);
   }
 
