@@ -5,7 +5,8 @@
 #include <curl/curl.h>
 #include <signal.h>
 
-enum { MAX_REPLY_BYTES = 64 << 20, MAX_RETRY_AFTER = 24 * 3600 };
+/* The longest reply lists all that a volunteer has sent. Parsed, JSON may take 15 times its size. */
+enum { MAX_REPLY_BYTES = 16 << 20, MAX_RETRY_AFTER = 24 * 3600 };
 
 G_DEFINE_QUARK(dc - server - error, dc_server_error)
 

@@ -209,14 +209,14 @@ test("an untrusted certificate and a reply past the limit are named as the cause
   const request = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
   run("openssl", [...request.split(" "), "-keyout", key, "-out", cert]);
   const keys = { key: fs.readFileSync(key), cert: fs.readFileSync(cert) };
-  const site = https.createServer(keys, (_, response) => response.end(Buffer.alloc(2 ** 26 + 1)));
+  const site = https.createServer(keys, (_, response) => response.end(Buffer.alloc(2 ** 24 + 1)));
   await once(site.listen(0, "127.0.0.1"), "listening");
   t.after(() => site.close());
   const link = `https://127.0.0.1:${site.address().port}/volunteer#token=a`;
   for (const [SSL_CERT_FILE, message] of [
     ["", /certificate that cannot be trusted .*self.signed/],
     [`${cert}.missing`, /cannot be read.*SSL_CERT_FILE/],
-    [cert, /more than the limit of 64 MiB/],
+    [cert, /more than the limit of 16 MiB/],
   ]) {
     const joining = start(t, COLLECT, ["join", link, "--spool", scratch()], { env: { SSL_CERT_FILE } });
     assert.equal(await joining.exited, 1);
