@@ -224,6 +224,10 @@ test("pay under the platform's minimum shows, and is topped up once", async (t) 
   const link = async () => (await server.maintainer.get("links")).links[0];
   assert.equal((await server.maintainer.get(`workers/${worker.id}`)).hourly_cents, 36000);
   assert.equal((await link()).below_minimum, true);
+  await server.set({ budget_cents: 2 });
+  await server.maintainer.refused("POST", `links/${made.link.id}/top-up`, undefined, 409, /pass the budget/);
+  assert.equal((await link()).due_cents, 1);
+  await server.set({ budget_cents: 100 });
   const topUp = async () => (await server.maintainer.post(`links/${made.link.id}/top-up`)).cents;
   const added = await topUp();
   assert.deepEqual(
