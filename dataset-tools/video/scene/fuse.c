@@ -1,45 +1,11 @@
 #include "dataset-tools/video/scene/fuse.h"
 
-#undef DC_VECTOR_BYTES
-#define DC_VECTOR_BYTES 16 /* which every processor has */
-#include "dataset-tools/video/lanes.h"
-#include "dataset-tools/video/scene/cell.h"
+#include "dataset-tools/video/scene/fusion.h"
 #include "lib/core/parallel.h"
 #include "lib/core/progress.h"
 
-enum {
-    NORMAL_REACH = 3,
-    BATCH = 8,
-    RUN = 128,
-    CONFIRMED = 3,
-    MAX_SIGHTINGS = 12,
-    PATIENCE = 20,
-    MAX_SKIPPED = 5
-};
-static const float BLOCK_SIZE = 0.25f;
-static const float MIN_RADIUS = 0.003f;
+enum { NORMAL_REACH = 3, BATCH = 8, MAX_SKIPPED = 5 };
 static const double NEW_VIEW = 0.03; /* metres moved plus radians turned */
-
-typedef struct {
-    DcPoint position, normal, color; /* weighted means */
-    float radius, weight;
-    int last_seen : 24;
-    int sightings : 8; /* less the times that it was seen through */
-} Growing;
-G_STATIC_ASSERT(sizeof(Growing) % sizeof(DcPoint) == 0);
-
-typedef struct {
-    DcCell cell;
-    DcPoint centre;
-    GArray *surfels; /* of Growing */
-} Block;
-
-typedef struct {
-    DcSensor sensor;
-    DcOrientedPoint *points;
-    float *depth; /* the z of the points, packed for the cache */
-    DcImage *color;
-} Reading;
 
 typedef struct {
     const DcVideo *video;
@@ -47,247 +13,44 @@ typedef struct {
     const DcTrajectory *trajectory;
     GArray *frames; /* of int: those to fuse */
     int factor;
-    GPtrArray *blocks;
-    GHashTable *blocks_by_cell;
-
     int batch_start;
-    Reading batch[BATCH];
-
-    /* The frame being fused: */
-    int step;
-    DcSensor sensor;
-    const Reading *reading;
-    DcMotion to_world, to_camera;
-    uint8_t *covered; /* by pixel */
-} Fusion;
-
-static void free_block(void *data)
-{
-    Block *block = data;
-    g_array_unref(block->surfels);
-    g_free(block);
-}
-
-static Block *block_at(Fusion *fusion, DcPoint p)
-{
-    DcCell cell = dc_cell_of(p, BLOCK_SIZE);
-    Block *block = g_hash_table_lookup(fusion->blocks_by_cell, &cell);
-    if (block)
-        return block;
-    DcPoint centre = {(floorf(p.x / BLOCK_SIZE) + 0.5f) * BLOCK_SIZE,
-                      (floorf(p.y / BLOCK_SIZE) + 0.5f) * BLOCK_SIZE,
-                      (floorf(p.z / BLOCK_SIZE) + 0.5f) * BLOCK_SIZE};
-    block = g_new(Block, 1);
-    *block = (Block){cell, centre, g_array_new(false, false, sizeof(Growing))};
-    g_ptr_array_add(fusion->blocks, block);
-    g_hash_table_insert(fusion->blocks_by_cell, &block->cell, block);
-    return block;
-}
-
-/* Blends in the reading at `pixel`, which lies at `position` in the world. */
-LANE_FUNCTION void blend(const Fusion *fusion, int pixel, DcPoint position, Growing *surfel)
-{
-    const DcOrientedPoint *seen = &fusion->reading->points[pixel];
-    const uint8_t *rgb = fusion->reading->color->pixels + 3 * (size_t)pixel;
-    float noise = dc_depth_noise(seen->point.z), weight = 1 / (noise * noise);
-    surfel->weight += weight;
-    float share = weight / surfel->weight;
-    DcPoint normal = dc_motion_turn(&fusion->to_world, seen->normal);
-    DcPoint color = {rgb[0], rgb[1], rgb[2]};
-    surfel->position = dc_point_step(surfel->position, share, dc_point_sub(position, surfel->position));
-    surfel->normal = dc_point_step(surfel->normal, share, dc_point_sub(normal, surfel->normal));
-    surfel->color = dc_point_step(surfel->color, share, dc_point_sub(color, surfel->color));
-    float radius = 1.2f * seen->point.z / fusion->sensor.fx;
-    surfel->radius = MAX(MIN(surfel->radius, radius), MIN_RADIUS);
-    surfel->sightings = MIN(surfel->sightings + 1, MAX_SIGHTINGS);
-    surfel->last_seen = fusion->step;
-}
-
-static inline float cover_tolerance(const DcSensor *sensor, float z)
-{
-    return dc_depth_tolerance(z) + 4 * z / sensor->fx;
-}
-
-/* Marks the pixels around (u, v) whose readings lie on this surfel. Threads may mark the same one. */
-static inline void cover(const Fusion *fusion, float u, float v, float z)
-{
-    const DcSensor *sensor = &fusion->sensor;
-    float reach = MAX(1, 0.8f * MIN_RADIUS * sensor->fx / z), tolerance = cover_tolerance(sensor, z);
-    int left = (int)MAX(u - reach + 1, 0), right = MIN((int)(u + reach), sensor->width - 1);
-    int top = (int)MAX(v - reach + 1, 0), bottom = MIN((int)(v + reach), sensor->height - 1);
-    for (int y = top; y <= bottom; y++)
-        for (int pixel = y * sensor->width + left; pixel <= y * sensor->width + right; pixel++)
-            if (fabsf(fusion->reading->depth[pixel] - z) < tolerance)
-                __atomic_store_n(&fusion->covered[pixel], 1, __ATOMIC_RELAXED);
-}
-
-/* Asks the pixels around as well, so that a small error of pose does not eat away edges. */
-static bool is_seen_through(const Fusion *fusion, int pixel, float z)
-{
-    int width = fusion->sensor.width, count = (int)dc_sensor_pixels(&fusion->sensor);
-    const int around[] = {0, -2, 2, -2 * width, 2 * width};
-    for (size_t i = 0; i < G_N_ELEMENTS(around); i++) {
-        int other = pixel + around[i];
-        if (other < 0 || other >= count || fusion->reading->depth[other] < z + dc_depth_tolerance(z))
-            return false;
-    }
-    return true;
-}
-
-typedef struct {
-    float u[RUN], v[RUN], z[RUN];
-    int shown[RUN], count; /* the surfels that face the camera within its picture */
-} Sightings;
-
-static void sight(const Fusion *fusion, const Growing *surfels, int count, Sightings *out)
-{
-    const DcSensor *sensor = &fusion->sensor;
-    int shown = 0;
-    for (int at = 0; at < count; at += LANES) {
-        Ints index = at + (Ints){0, 1, 2, 3}, exists = index < count;
-        Points position, normal;
-        gather_triples(surfels, (index & exists) * (int)(sizeof *surfels / sizeof(DcPoint)), &position,
-                       &normal);
-        Points p = moved(&fusion->to_camera, position), ray = minus(position, all_at(fusion->to_world.shift));
-        Floats u, v;
-        Ints shows = exists & project(sensor, p, &u, &v) & (dot(normal, ray) <= 0.3f * p.z);
-        shows &= (u > -0.5f) & (v > -0.5f) & (u < (float)sensor->width - 0.51f) &
-                 (v < (float)sensor->height - 0.51f);
-        store(out->u + at, u);
-        store(out->v + at, v);
-        store(out->z + at, p.z);
-        for (int lane = 0; lane < LANES; lane++) {
-            out->shown[shown] = at + lane;
-            shown -= shows[lane];
-        }
-    }
-    out->count = shown;
-}
-
-/* As `cover`, without branches where it reaches the four pixels around, as it does beyond arm's length. */
-LANE_FUNCTION void cover_quickly(const Fusion *fusion, float u, float v, float z)
-{
-    const DcSensor *sensor = &fusion->sensor;
-    if (0.8f * MIN_RADIUS * sensor->fx > z || u < 0 || v < 0 || (int)u >= sensor->width - 1 ||
-        (int)v >= sensor->height - 1) {
-        cover(fusion, u, v, z);
-        return;
-    }
-    int corner = (int)v * sensor->width + (int)u;
-    const float *above = fusion->reading->depth + corner, *below = above + sensor->width;
-    Ints lies = magnitude((Floats){above[0], above[1], below[0], below[1]} - z) < cover_tolerance(sensor, z);
-    uint8_t *covered = fusion->covered + corner, unused,
-            *marks[2][4] = {{&unused, &unused, &unused, &unused},
-                            {covered, covered + 1, covered + sensor->width, covered + sensor->width + 1}};
-#pragma GCC unroll 4
-    for (int i = 0; i < 4; i++)
-        __atomic_store_n(marks[-lies[i]][i], 1, __ATOMIC_RELAXED);
-}
-
-static void update_run(const Fusion *fusion, Growing *surfels, int count)
-{
-    Sightings seen;
-    sight(fusion, surfels, count, &seen);
-    for (int i = 0; i < seen.count; i++) {
-        int at = seen.shown[i],
-            pixel = (int)(seen.v[at] + 0.5f) * fusion->sensor.width + (int)(seen.u[at] + 0.5f);
-        float z = seen.z[at], read = fusion->reading->depth[pixel];
-        cover_quickly(fusion, seen.u[at], seen.v[at], z);
-        DcPoint eye = fusion->to_world.shift, ray = dc_point_sub(surfels[at].position, eye);
-        if (fabsf(read - z) < dc_depth_tolerance(z))
-            blend(fusion, pixel, dc_point_step(eye, read / z, ray), &surfels[at]);
-        else if (read > z && is_seen_through(fusion, pixel, z))
-            surfels[at].sightings -= 2;
-    }
-}
-
-static bool update_block(size_t index, G_GNUC_UNUSED int worker, void *data, G_GNUC_UNUSED GError **error)
-{
-    const Fusion *fusion = data;
-    Block *block = fusion->blocks->pdata[index];
-    DcPoint centre = dc_motion_apply(&fusion->to_camera, block->centre);
-    if (centre.z > DC_FARTHEST_DEPTH + BLOCK_SIZE ||
-        !dc_sensor_sees_ball(&fusion->sensor, centre, BLOCK_SIZE))
-        return true;
-    Growing *surfels = (Growing *)block->surfels->data;
-    guint count = block->surfels->len;
-    for (guint first = 0; first < count; first += RUN)
-        update_run(fusion, surfels + first, (int)MIN(RUN, count - first));
-    for (guint i = 0; i < count;) {
-        Growing *surfel = &surfels[i];
-        bool is_stray = surfel->sightings < CONFIRMED && fusion->step - surfel->last_seen > PATIENCE;
-        if (surfel->sightings <= 0 || is_stray)
-            *surfel = surfels[--count];
-        else
-            i++;
-    }
-    g_array_set_size(block->surfels, count);
-    return true;
-}
-
-static void add_surfels(Fusion *fusion)
-{
-    for (int pixel = 0; pixel < (int)dc_sensor_pixels(&fusion->sensor); pixel++) {
-        const DcOrientedPoint *seen = &fusion->reading->points[pixel];
-        if (fusion->covered[pixel] || fusion->reading->depth[pixel] == 0)
-            continue;
-        Growing surfel = {.radius = DC_MAX_SURFEL_RADIUS};
-        blend(fusion, pixel, dc_motion_apply(&fusion->to_world, seen->point), &surfel);
-        g_array_append_val(block_at(fusion, surfel.position)->surfels, surfel);
-        /* Close up, one surfel stands for several pixels. */
-        if (MIN_RADIUS * fusion->sensor.fx > 1.25f * seen->point.z) {
-            int x = pixel % fusion->sensor.width, y = pixel / fusion->sensor.width;
-            cover(fusion, (float)x, (float)y, seen->point.z);
-        }
-    }
-}
-
-static void fuse_frame(Fusion *fusion, int step, const Reading *reading)
-{
-    DcPose pose = fusion->trajectory->poses[g_array_index(fusion->frames, int, step)];
-    fusion->step = step;
-    fusion->sensor = reading->sensor;
-    fusion->reading = reading;
-    fusion->to_world = dc_motion_of(pose);
-    fusion->to_camera = dc_motion_of(dc_pose_inverse(pose));
-    memset(fusion->covered, 0, dc_sensor_pixels(&fusion->sensor));
-    dc_parallel_for(fusion->blocks->len, update_block, fusion, NULL);
-    add_surfels(fusion);
-}
+    DcFusionFrame batch[BATCH];
+} Job;
 
 static bool read_frame(size_t index, G_GNUC_UNUSED int worker, void *data, GError **error)
 {
-    Fusion *fusion = data;
-    int number = g_array_index(fusion->frames, int, fusion->batch_start + index);
+    Job *job = data;
+    int number = g_array_index(job->frames, int, job->batch_start + index);
     g_autofree float *depth = NULL;
-    DcImage *color = dc_spool_reduced(fusion->spool, number, &depth, error);
+    DcImage *color = dc_spool_reduced(job->spool, number, &depth, error);
     if (!color)
         return false;
-    DcSensor full = dc_trajectory_sensor(fusion->trajectory, fusion->video, number);
-    DcSensor sensor = dc_sensor_reduced(&full, fusion->factor);
+    DcSensor full = dc_trajectory_sensor(job->trajectory, job->video, number);
+    DcSensor sensor = dc_sensor_reduced(&full, job->factor);
     DcOrientedPoint *points = dc_points_of_depth(depth, &sensor, NORMAL_REACH);
     for (size_t i = 0; i < dc_sensor_pixels(&sensor); i++)
         depth[i] = points[i].point.z;
-    fusion->batch[index] = (Reading){sensor, points, g_steal_pointer(&depth), color};
+    job->batch[index] = (DcFusionFrame){sensor, points, g_steal_pointer(&depth), color};
     return true;
 }
 
-static bool fuse_frames(Fusion *fusion, GError **error)
+static bool fuse_frames(Job *job, DcFusion *fusion, GError **error)
 {
-    int count = (int)fusion->frames->len;
+    int count = (int)job->frames->len;
     g_autoptr(DcProgress) progress = dc_progress_new("Fusing", count);
     bool loaded = true;
     int batch = dc_threads() > 1 ? BATCH : 1; /* a lone frame stays in the cache */
     for (int start = 0; loaded && start < count; start += batch) {
         int size = MIN(batch, count - start);
-        fusion->batch_start = start;
-        loaded = dc_parallel_for(size, read_frame, fusion, error);
+        job->batch_start = start;
+        loaded = dc_parallel_for(size, read_frame, job, error);
         for (int i = 0; i < size; i++) {
+            int frame = g_array_index(job->frames, int, start + i);
             if (loaded)
-                fuse_frame(fusion, start + i, &fusion->batch[i]);
-            g_clear_pointer(&fusion->batch[i].points, g_free);
-            g_clear_pointer(&fusion->batch[i].depth, g_free);
-            g_clear_pointer(&fusion->batch[i].color, dc_image_free);
+                dc_fusion_add(fusion, &job->batch[i], job->trajectory->poses[frame]);
+            g_clear_pointer(&job->batch[i].points, g_free);
+            g_clear_pointer(&job->batch[i].depth, g_free);
+            g_clear_pointer(&job->batch[i].color, dc_image_free);
         }
         dc_progress_advance(progress, size);
     }
@@ -312,44 +75,13 @@ static GArray *choose_frames(const DcTrajectory *trajectory)
     return frames;
 }
 
-static DcSurfels *collect_surfels(const Fusion *fusion, GError **error)
-{
-    int needed = MIN(CONFIRMED, ((int)fusion->frames->len + 2) / 3);
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(DcSurfel));
-    for (guint b = 0; b < fusion->blocks->len && all->len <= DC_MAX_SURFELS; b++) {
-        GArray *surfels = ((Block *)fusion->blocks->pdata[b])->surfels;
-        for (guint i = 0; i < surfels->len; i++) {
-            const Growing *grown = &g_array_index(surfels, Growing, i);
-            DcSurfel surfel = {
-                grown->position,
-                dc_point_unit(grown->normal),
-                grown->radius,
-                {(uint8_t)grown->color.x, (uint8_t)grown->color.y, (uint8_t)grown->color.z, 255}};
-            if (grown->sightings >= needed)
-                g_array_append_val(all, surfel);
-        }
-    }
-    int count = (int)all->len;
-    if (count > 0 && count <= DC_MAX_SURFELS)
-        return dc_surfels_new(g_array_steal(all, NULL), count);
-    if (count == 0)
-        dc_fail(error, DC_ERROR_FAILED, "%s: no surface was seen often enough; move the camera more slowly",
-                fusion->video->dataset->source);
-    else
-        dc_fail(error, DC_ERROR_LIMIT, "%s: needs more than %d surfels; record one room at a time",
-                fusion->video->dataset->source, DC_MAX_SURFELS);
-    return NULL;
-}
-
 DcSurfels *dc_fuse_video(const DcVideo *video, const DcSpool *spool, const DcTrajectory *trajectory,
                          GError **error)
 {
     int factor = dc_fusing_factor(video);
     DcSensor sensor = dc_sensor_reduced(&video->sensor, factor);
     g_autoptr(GArray) frames = choose_frames(trajectory);
-    g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(free_block);
-    g_autoptr(GHashTable) blocks_by_cell = g_hash_table_new(dc_cell_hash, g_int64_equal);
-    g_autofree uint8_t *covered = g_malloc(dc_sensor_pixels(&sensor));
-    Fusion fusion = {video, spool, trajectory, frames, factor, blocks, blocks_by_cell, .covered = covered};
-    return fuse_frames(&fusion, error) ? collect_surfels(&fusion, error) : NULL;
+    g_autoptr(DcFusion) fusion = dc_fusion_new(dc_sensor_pixels(&sensor));
+    Job job = {.video = video, .spool = spool, .trajectory = trajectory, .frames = frames, .factor = factor};
+    return fuse_frames(&job, fusion, error) ? dc_fusion_surfels(fusion, video->dataset->source, error) : NULL;
 }
