@@ -31,9 +31,12 @@ DcRecognizer *dc_recognizer_train(const DcMeasured *sample, bool instances, DcCl
         dc_encoder_fit(&model->encoder, sample->measures, (int *)rows->data, (int)rows->len);
     DcTraining training = {features, views, (int)classes->len};
     float weights[DC_BLOCK_COUNT];
-    dc_tune_weights(&training, cues, kind != DC_LINEAR_SVM, weights);
-    model->classifier = dc_classifier_train(kind, &training, weights);
     dc_tune_weights(&training, cues, true, model->example_weights);
+    if (kind == DC_LINEAR_SVM)
+        dc_tune_weights(&training, cues, false, weights);
+    else
+        memcpy(weights, model->example_weights, sizeof weights);
+    model->classifier = dc_classifier_train(kind, &training, weights);
     model->examples = dc_examples_choose(&training, model->example_weights);
     return model;
 }
