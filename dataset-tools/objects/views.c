@@ -112,6 +112,36 @@ static bool name_views(DcObjectSet *set, GError **error)
     return true;
 }
 
+/* The same for "Coffee mug" as for coffee_mug. */
+static char *plain_spelling(const char *text)
+{
+    return g_strdelimit(g_strstrip(g_utf8_casefold(text, -1)), " -", '_');
+}
+
+static char *view_key(const char *category, gint64 number, gint64 video, gint64 frame)
+{
+    g_autofree char *plain = plain_spelling(category);
+    return g_strdup_printf("%s %lld %lld %lld", plain, (long long)number, (long long)video, (long long)frame);
+}
+
+/* Adds the row's key, if it is of a view from a scene. */
+static bool read_origin(DcTable *table, GHashTable *keys, GError **error)
+{
+    g_autofree char *origin = plain_spelling(dc_table_text(table, dc_table_column(table, "origin")));
+    if (!g_str_equal(origin, "from_scene"))
+        return true;
+    gint64 number, video, frame;
+    if (!dc_table_integer(table, dc_table_column(table, "instance"), &number, error) ||
+        !dc_table_integer(table, dc_table_column(table, "video"), &video, error) ||
+        !dc_table_integer(table, dc_table_column(table, "frame"), &frame, error))
+        return false;
+    const char *category = dc_table_text(table, dc_table_column(table, "category"));
+    if (!*category)
+        return dc_table_fail(table, error, "category is empty");
+    g_hash_table_add(keys, view_key(category, number, video, frame));
+    return true;
+}
+
 static bool read_origins(DcObjectSet *set, GError **error)
 {
     static const char *const columns[] = {"category", "instance", "video", "frame", "origin", NULL};
@@ -119,20 +149,20 @@ static bool read_origins(DcObjectSet *set, GError **error)
     if (!path)
         return true;
     g_autoptr(DcTable) table = dc_table_open(path, columns, error);
-    int status = -1;
-    while (table && (status = dc_table_next(table, error)) > 0) {
-        const char *cells[5];
-        for (int i = 0; i < 5; i++)
-            cells[i] = dc_table_text(table, dc_table_column(table, columns[i]));
-        if (g_ascii_strcasecmp(cells[4], "from-scene") != 0)
-            continue;
-        g_autofree char *stem = g_strjoin("_", cells[0], cells[1], cells[2], cells[3], NULL);
-        DcView *view =
-            bsearch(&(DcView){.stem = stem}, set->views, set->count, sizeof(DcView), compare_views);
-        if (view)
-            view->from_scene = true;
+    if (!table)
+        return false;
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int more; (more = dc_table_next(table, error)) != 0;)
+        if (more < 0 || !read_origin(table, keys, error))
+            return false;
+    for (DcView *view = set->views; view < set->views + set->count; view++) {
+        DcViewName name = {0};
+        dc_view_name_parse(view->stem, "", &name);
+        g_autofree char *key =
+            view_key(set->categories.names[view->category], name.number, name.video, name.frame);
+        view->from_scene = g_hash_table_contains(keys, key);
     }
-    return status == 0;
+    return true;
 }
 
 static void add_view(DcObjectSet *set, const char *crop)

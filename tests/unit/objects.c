@@ -226,6 +226,27 @@ static void test_misleading_object(void)
         g_assert_cmpfloat_with_epsilon(frames[i].angle, step * i, M_PI / 180);
 }
 
+/* A row that is missed lets a piece of a test scene into training. */
+static void test_origins(void)
+{
+    const char *files[][2] = {{"origins/coffee_mug_1_1_1_crop.png", ""},
+                              {"origins/coffee_mug_1_1_2_crop.png", ""},
+                              {"origins/coffee_mug_1_1_003_crop.png", ""},
+                              {"origins/views.csv",
+                               "category,instance,video,frame,origin\nCoffee mug,1.0,1,01,From scene\n"
+                               "coffee_mug,1,1,2,original\ncoffee_mug,1,1,3,from-scene\n"}};
+    g_autofree char *folder = dc_test_scratch("origins");
+    g_mkdir_with_parents(folder, 0700);
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *path = dc_test_scratch(files[i][0]);
+        g_assert_true(g_file_set_contents(path, files[i][1], -1, NULL));
+    }
+    g_autoptr(DcObjectSet) set = dc_object_set_open(folder, NULL);
+    g_assert_cmpint(set->count, ==, 3);
+    for (int i = 0; i < set->count; i++)
+        g_assert_cmpint(set->views[i].from_scene, ==, set->views[i].frame != 2);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -233,6 +254,7 @@ int main(int argc, char **argv)
     g_test_add_func("/objects/whitener-and-directions", test_whitener_and_directions);
     g_test_add_func("/objects/classifiers", test_classifiers);
     g_test_add_func("/objects/protocols", test_protocols);
+    g_test_add_func("/objects/origins", test_origins);
     g_test_add_func("/objects/background", test_background);
     g_test_add_func("/objects/angles", test_angles);
     g_test_add_func("/objects/lone-marker", test_lone_marker);
