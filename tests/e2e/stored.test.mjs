@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
+import zlib from "node:zlib";
 import { readCsv, readJson, refused, root, run, runJson, scratch } from "../support/harness.mjs";
 
 /** A part whose format has not changed comes from the version before. */
@@ -44,6 +45,25 @@ for (const version of versions)
     run("depthcrowd", ["detect", at("release"), at("model.json"), "-o", at("found.csv")]);
     assert.ok(runJson("depthcrowd", ["eval", at("release"), at("found.csv")]).classes.monitor.ap > 0);
   });
+
+// Its training views had no depth, so that it packs small. answer.json is what 0.1.0 made of the view beside it.
+test("a recognizer of 0.1.0 gives the answer that it gave then", () => {
+  const at = copyOf("0.1.0");
+  fs.writeFileSync(at("model"), zlib.gunzipSync(fs.readFileSync(at("recognizer/model.gz"))));
+  const call = ["recognize", "--model", at("model"), at("recognizer/cup_1_1_2_crop.png")];
+  const [now] = runJson("depthcrowd", call).views;
+  const [then] = readJson(at("recognizer/answer.json")).views;
+  assert.deepEqual([now.label, now.second, now.known], [then.label, then.second, null]);
+  assert.ok(Math.abs(now.score - then.score) < 0.01, `${now.score}`);
+});
+
+test("a labelled reconstruction of 0.1.0 gives the boxes that it gave then", () => {
+  const at = copyOf("0.1.0");
+  run("depthcrowd", ["project-labels", at("video/scene"), "-o", at("labelled")]);
+  const boxes = (file) => readCsv(at(file)).map((box) => `${corners(box)} ${box.class} ${box.instance}`);
+  assert.equal(boxes("video/projected.csv").length, 24);
+  assert.deepEqual(boxes("labelled/boxes.csv"), boxes("video/projected.csv"));
+});
 
 test("what a newer version stored is refused", () => {
   const at = copyOf(versions[0]);
