@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { look, openPage } from "../support/browser.mjs";
@@ -7,6 +8,7 @@ import {
   needsData,
   readCsv,
   readJson,
+  root,
   run,
   runJson,
   scratch,
@@ -99,4 +101,73 @@ test("a mug is labelled in the kitchen, and its boxes are released", needsData, 
   assert.equal(runJson("depthcrowd", ["check", dataset]).boxes, 6);
   run("depthcrowd", ["release", dataset, "--version", "1.0", "-o", release]);
   run("depthcrowd", ["verify", release]);
+});
+
+test("a user who is faster than the replies loses nothing", async (t) => {
+  const video = scratch();
+  fs.cpSync(path.join(root, "tests/stored/0.1.0/video"), video, { recursive: true });
+  fs.rmSync(path.join(video, "scene/labels.json"));
+  const { url } = await openLabeller(t, path.join(video, "scene"));
+  const page = await openPage(t, url, { viewport: { width: 1000, height: 620 }, allow: /status of 500/ });
+  const objects = page.getByRole("list", { name: "Objects" }).getByRole("button");
+  const saved = () => readJson(video, "scene/labels.json").objects;
+  const settled = () => page.getByText("Saved", { exact: true }).waitFor();
+  let gate;
+  let fails = false;
+  await page.route("**/api/edits", async (route) => {
+    await gate;
+    await (fails ? route.fulfill({ status: 500 }) : route.continue());
+  });
+  async function beforeAnyReply(act) {
+    let open;
+    gate = new Promise((resolve) => {
+      open = resolve;
+    });
+    await act();
+    open();
+    await settled();
+  }
+  await page.getByText("Frame 1 of 3").waitFor();
+  const [monitor, keyboard, phone] = [
+    await spotOf(page, [-0.14, -0.21, 1.67]),
+    await spotOf(page, [0.04, 0.1, 1.48]),
+    await spotOf(page, [-0.4, 0.09, 1.35]),
+  ];
+  await page.getByLabel("Reach").fill("10");
+
+  // The Shift-click belongs to the object of the click before it, and a double click makes one object.
+  await beforeAnyReply(() => page.mouse.dblclick(...monitor));
+  const [first] = saved();
+  await beforeAnyReply(async () => {
+    await page.mouse.click(...keyboard);
+    await page.keyboard.down("Shift");
+    await page.mouse.click(...phone);
+    await page.keyboard.up("Shift");
+  });
+  assert.deepEqual([saved().length, saved()[0]], [2, first]);
+
+  // The automatic name arrives in the field that the user has just tabbed to.
+  await page.getByLabel("Class").fill("phone");
+  await beforeAnyReply(() => page.keyboard.press("Tab"));
+  await page.keyboard.type("mine");
+  fails = true;
+  await page.keyboard.press("Enter");
+  await page.getByText("Last change not saved").waitFor();
+  fails = false;
+  await page.keyboard.press("Enter");
+  await settled();
+  assert.equal(saved()[1].instance, "mine");
+
+  // Pressing on another object saves the field, and the reply comes before the button is let go.
+  await page.getByLabel("Instance").fill("yours");
+  await objects.first().hover();
+  await beforeAnyReply(() => page.mouse.down());
+  await page.mouse.up();
+  await objects.first().and(page.locator("[aria-pressed=true]")).waitFor();
+  assert.equal(saved()[1].instance, "yours");
+  await look(page, "label-rendered");
+
+  await page.getByLabel("Class").fill("monitor");
+  await page.evaluate(() => dispatchEvent(new Event("beforeunload")));
+  await until(() => saved()[0].class === "monitor", "the name that was being typed");
 });

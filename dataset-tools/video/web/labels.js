@@ -5,6 +5,7 @@ import { showError } from "../../../lib/web/dialog.js";
 
 /** @typedef {{number: number, class: string, instance: string, lifted: boolean, runs: number[]}} LabelledObject */
 /** @typedef {{objects: LabelledObject[], searched: string[], revision: number, can_undo: boolean, can_redo: boolean}} State */
+/** @typedef {Record<string, unknown>} Edit as label/editor.h describes */
 
 export const COLORS = [
   "#a3e635",
@@ -97,25 +98,37 @@ export class Labels extends EventTarget {
     this.dispatchEvent(new Event("saving"));
   }
 
-  /** @param {Record<string, unknown>} edit */
+  /** @param {Edit} edit */
   async #send(edit) {
     try {
       const state = await this.#api.post("edits", { ...edit, revision: this.state.revision });
       this.failed = false;
-      this.#take(state, edit.action === "name" ? this.current : state.changed || this.current);
+      this.#take(state, edit.object === 0 ? state.changed : this.current);
     } catch (error) {
       const status = error instanceof ApiError ? error.status : 0;
       this.failed = status === 0 || status >= 500;
       showError(error);
       if (status === 409) await this.load().catch(showError);
     }
-    this.#count(-1);
   }
 
-  /** @param {Record<string, unknown>} edit as label/editor.h describes */
-  edit(edit) {
+  /**
+   * Calls `decide` once all earlier edits are answered, and sends the edit that it gives. Until then `current`
+   * and `of` do not show what the user has done: a Shift-click would go to the object before the new one.
+   * @param {() => Edit | void} decide
+   */
+  inTurn(decide) {
     this.#count(1);
-    this.#queue = this.#queue.then(() => this.#send(edit));
+    this.#queue = this.#queue
+      .then(decide)
+      .then((edit) => edit && this.#send(edit))
+      .catch(showError)
+      .finally(() => this.#count(-1));
     return this.#queue;
+  }
+
+  /** @param {Edit} edit */
+  edit(edit) {
+    return this.inTurn(() => edit);
   }
 }

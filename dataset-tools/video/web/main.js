@@ -93,8 +93,9 @@ async function start() {
     l: () => tools.tool.set("Lasso"),
     ",": () => film.skip(-1),
     ".": () => film.skip(1),
-    escape: () => labels.choose(0),
-    delete: () => labels.current && labels.edit({ action: "delete", object: labels.current }),
+    escape: () => labels.inTurn(() => labels.choose(0)),
+    delete: () =>
+      labels.inTurn(() => (labels.current ? { action: "delete", object: labels.current } : undefined)),
     "ctrl+z": () => bar.undo.click(),
     "ctrl+shift+z": () => bar.redo.click(),
     "ctrl+y": () => bar.redo.click(),
@@ -106,7 +107,11 @@ async function start() {
     event.preventDefault();
     shortcut();
   });
-  addEventListener("beforeunload", (event) => labels.pending && event.preventDefault());
+  addEventListener("beforeunload", (event) => {
+    // Leaving a field saves the name that is being typed in it.
+    if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+    if (labels.pending) event.preventDefault();
+  });
 }
 
 start().catch((error) => fill(document.body, h("div", { class: "page" }, notice("bad", messageOf(error)))));

@@ -27,31 +27,42 @@ function namingForm(labels) {
   let shown = 0;
   let shownNames = ["", ""];
 
-  const save = () => {
+  const savedNames = () => {
+    const object = labels.find(shown);
+    return [object?.class ?? "", object?.instance ?? ""];
+  };
+
+  const save = async () => {
     const [oldClass, oldInstance] = shownNames;
     if (className.value === oldClass && instance.value === oldInstance) return;
     // A name that was made from the old class follows the new one.
     const wasMade = instance.value === oldInstance && oldInstance.replace(/_\d+$/, "") === oldClass;
     shownNames = [className.value, instance.value];
-    labels.edit({
+    await labels.edit({
       action: "name",
       object: shown,
       class: className.value,
       instance: wasMade ? "" : instance.value,
     });
+    // If that failed, Enter must try again.
+    if (!labels.pending) shownNames = savedNames();
   };
   form.addEventListener("change", save);
   form.addEventListener("keydown", (event) => event.key === "Enter" && event.target !== remove && save());
 
   labels.addEventListener("change", () => {
-    const object = labels.find(labels.current);
-    const names = [object?.class ?? "", object?.instance ?? ""];
-    // A reply that arrives while the user types must not wipe the field.
-    for (const [i, input] of [className, instance].entries())
-      if (shown !== labels.current || input.value === shownNames[i]) input.value = names[i];
+    const isOther = shown !== labels.current;
     shown = labels.current;
+    const names = savedNames();
+    for (const [i, input] of [className, instance].entries()) {
+      // A reply that arrives while the user types must not wipe the field.
+      if (input.value === names[i] || (!isOther && input.value !== shownNames[i])) continue;
+      input.value = names[i];
+      // Someone who has tabbed here means to replace the name, not to add to it.
+      if (input === document.activeElement) input.select();
+    }
     shownNames = names;
-    form.hidden = !object;
+    form.hidden = !shown;
     const classes = new Set([
       ...labels.state.objects.map((o) => o.class),
       ...labels.state.searched,
@@ -79,19 +90,26 @@ export function objectsPanel(labels, reveal) {
       object.lifted && badge("crowd"),
       object.class ? h("small", null, object.class) : badge("needs a class", "warn"),
     ];
-    const choose = () => {
-      labels.choose(object.number);
-      reveal(object.number);
-      /** @type {HTMLElement | null} */ (list.querySelector("[aria-pressed=true]"))?.focus();
-    };
-    return h(
-      "li",
-      null,
-      button(label, choose, { class: "quiet", "aria-pressed": object.number === labels.current }),
-    );
+    const choose = () =>
+      labels.inTurn(() => {
+        labels.choose(object.number);
+        if (labels.current) reveal(labels.current);
+      });
+    return h("li", null, button(label, choose, { class: "quiet" }));
   };
+  /** What each row shows. One that stays the same is kept, or a reply would undo a press on it and its focus. */
+  let keys = /** @type {string[]} */ ([]);
   labels.addEventListener("change", () => {
-    fill(list, labels.state.objects.map(row));
+    const { objects } = labels.state;
+    const before = keys;
+    keys = objects.map((o) => JSON.stringify([o.number, o.class, o.instance, o.lifted]));
+    for (const [i, object] of objects.entries()) {
+      if (!list.children[i]) list.append(row(object));
+      else if (keys[i] !== before[i]) list.children[i].replaceWith(row(object));
+      const isCurrent = object.number === labels.current;
+      list.children[i].firstElementChild?.setAttribute("aria-pressed", String(isCurrent));
+    }
+    while (list.children.length > objects.length) list.lastElementChild?.remove();
     hint.hidden = labels.state.objects.length > 0;
   });
   return card("Objects", hint, namingForm(labels), list);

@@ -82,15 +82,24 @@ export class Tools {
   }
 
   /**
-   * The object that a selection is for, 0 for a new one; null if the mode needs one and there is none.
+   * Sends the edit that `decide` gives for the object of a selection, which is 0 for a new one.
    * @param {PointerEvent | KeyboardEvent} event
+   * @param {(object: number) => import("./labels.js").Edit | void} decide
    */
-  #target(event) {
-    const remove = event.altKey || (this.#mode.value === "Remove" && !event.shiftKey);
-    if (!remove && !event.shiftKey && this.#mode.value !== "Add") return { object: 0, remove };
-    if (this.#labels.current) return { object: this.#labels.current, remove };
-    toast("Choose an object first.");
-    return null;
+  #select(event, decide) {
+    const remove = this.#removes(event);
+    const isNew = !remove && !event.shiftKey && this.#mode.value !== "Add";
+    this.#labels.inTurn(() => {
+      const object = isNew ? 0 : this.#labels.current;
+      if (!isNew && !object) return void toast("Choose an object first.");
+      const edit = decide(object);
+      return edit && { ...edit, object, remove };
+    });
+  }
+
+  /** @param {PointerEvent | KeyboardEvent} event */
+  #removes(event) {
+    return event.altKey || (this.#mode.value === "Remove" && !event.shiftKey);
   }
 
   /**
@@ -98,18 +107,12 @@ export class Tools {
    * @param {PointerEvent | KeyboardEvent} event
    */
   click(surfel, event) {
-    const target = this.#target(event);
-    if (!target) return;
-    if (surfel >= 0 && (target.object || !this.#labels.of[surfel])) {
-      const onShelf = this.#shelf.querySelector("input")?.checked;
-      this.#labels.edit({
-        action: "grow",
-        ...target,
-        surfel,
-        reach: Number(this.#reach.value) / 100,
-        on_shelf: onShelf,
-      });
-    } else if (!target.object) this.#labels.choose(this.#labels.of[surfel] ?? 0);
+    const onShelf = this.#shelf.querySelector("input")?.checked;
+    const grow = { action: "grow", surfel, reach: Number(this.#reach.value) / 100, on_shelf: onShelf };
+    this.#select(event, (object) => {
+      if (surfel >= 0 && (object || !this.#labels.of[surfel])) return grow;
+      if (!object) this.#labels.choose(this.#labels.of[surfel] ?? 0);
+    });
   }
 
   /**
@@ -117,8 +120,7 @@ export class Tools {
    * @param {PointerEvent} event
    */
   lasso(outline, event) {
-    const target = this.#target(event);
-    if (target)
-      this.#labels.edit({ action: "paint", ...target, runs: runsOf(this.#enclosed(outline, target.remove)) });
+    const runs = runsOf(this.#enclosed(outline, this.#removes(event)));
+    this.#select(event, () => ({ action: "paint", runs }));
   }
 }
