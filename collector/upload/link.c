@@ -5,7 +5,7 @@
 bool dc_link_parse(const char *text, DcLink *link, GError **error)
 {
     g_autoptr(GRegex) pattern =
-        g_regex_new("(https?://[!-~]+?)/volunteer/?(?:\\?[^#\\s]*)?(?:#|%23)(?:token=)?([\\w-]+)",
+        g_regex_new("(https?://[!-~]+?)/volunteer/?(?:\\?[^#\\s]*)?(?:#|%23)(?:token=)?([a-z0-9_-]+)",
                     G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *server = g_regex_match(pattern, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;

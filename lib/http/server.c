@@ -46,7 +46,8 @@ static const DcRoute static_route = {"GET", "/static/{file}", .handler = reply_s
 static bool check_host(const DcRequest *request, GError **error)
 {
     const char *host = dc_request_header(request, "Host");
-    return (host && g_regex_match_simple("^(127\\.0\\.0\\.1|localhost|\\[::1\\])(:\\d+)?$", host, 0, 0)) ||
+    return (host &&
+            g_regex_match_simple("^(127\\.0\\.0\\.1|localhost|\\[::1\\])(:\\d+)?$", host, G_REGEX_RAW, 0)) ||
            dc_http_fail(error, 403, "this page opens only on the computer that runs it");
 }
 

@@ -155,6 +155,8 @@ static void test_links(void)
         {" Join us: <https://example.org/lab/volunteer/?via=mail#token=ab12>.\r\n",
          "https://example.org/lab"},
         {"https://example.org/volunteer%23token=ab12", "https://example.org"},
+        {"“https://example.org/volunteer#token=ab12”", "https://example.org"},
+        {"https://example.org/volunteer#token=ab12。", "https://example.org"},
         {"http://127.0.0.1:8080/volunteer#token=ab12", "http://127.0.0.1:8080"},
         {"http://[::1]:8080/volunteer#token=ab12", "http://[::1]:8080"},
         {"http://lab.local/volunteer#token=ab12", "http://lab.local"},
