@@ -55,8 +55,14 @@ static GString *exchange(const char *data, size_t size)
     GString *reply = g_string_new(NULL);
     char piece[1 << 16];
     for (ssize_t count = 1; count > 0; g_string_append_len(reply, piece, MAX(count, 0))) {
-        /* The server may be waiting for the rest of a chunk. */
-        if (poll(&(struct pollfd){peer, POLLIN, 0}, 1, PATIENCE_MS) == 0)
+        /* The server may be waiting for the rest of a chunk. libmicrohttpd misses an end that arrives
+         * together with the data, until its time-out, so a chunked request is given up with a reset. */
+        bool is_silent = poll(&(struct pollfd){peer, POLLIN, 0}, 1, PATIENCE_MS) == 0;
+        if (is_silent && memmem(data, size, "chunked", strlen("chunked"))) {
+            setsockopt(peer, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+            break;
+        }
+        if (is_silent)
             shutdown(peer, SHUT_WR);
         count = TEMP_FAILURE_RETRY(recv(peer, piece, sizeof piece, 0));
     }
