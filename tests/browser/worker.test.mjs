@@ -242,7 +242,10 @@ test("a picture that stops halfway comes again, and a proxy's refusal loses no a
     request.pipe(onward).on("error", () => response.destroy());
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  t.after(() => proxy.close().closeAllConnections());
+  t.after(() => {
+    proxy.close();
+    proxy.closeAllConnections();
+  });
 
   const page = await openPage(t, null, { allow: /status of 404/ });
   await page.clock.install();

@@ -79,7 +79,9 @@ test("an object set is released the same each time, and verified", needsData, ()
     refused("depthcrowd", ["verify", releases], /^/).stdout,
     /changed: ball\/ball_2\/ball_2_4_1_loc.txt/,
   );
-  fs.copyFileSync(real("ball_1", "1_1_maskcrop.png"), path.join(set, "apple_1_1_1_maskcrop.png"));
+  const mask = path.join(set, "apple_1_1_1_maskcrop.png");
+  fs.rmSync(mask); // It is as read-only as the real data.
+  fs.copyFileSync(real("ball_1", "1_1_maskcrop.png"), mask);
   refused(
     "depthcrowd",
     ["release", set, "--version", "2", "-o", path.join(releases, "2")],

@@ -209,7 +209,8 @@ static bool import_text(const char *name, const char *text, DcCalibration *calib
 static void test_imports_every_spelling(void)
 {
     static const char *const texts[] = {
-        "# ours\r\n%YAML:1.0\r\n---\r\ncamera_matrix: !!opencv-matrix\r\n   rows: 3\r\n   data: " MATRIX "\r\n",
+        "# ours\r\n%YAML:1.0\r\n---\r\ncamera_matrix: !!opencv-matrix\r\n   rows: 3\r\n   data: " MATRIX
+        "\r\n",
         "camera_matrix:\n- [530., 0., 310.]\n- [0, 531, 250]\n- [0, 0, 1]\n",
         "width: 640\nheight: 480\nK: " MATRIX "\nD: [0, 0, 0, 0, 0, 0, 0, 0]\n",
         "{\n\t\"camera_matrix\": {\"type_id\": \"opencv-matrix\", \"data\": " MATRIX "}}",
