@@ -11,8 +11,8 @@ static bool get_progress(DcExchange *exchange, GError **error G_GNUC_UNUSED)
 static bool get_settings(DcExchange *exchange, GError **error G_GNUC_UNUSED)
 {
     return dc_reply_json(exchange->request, 200,
-                         json_pack("{sI sO}", "revision", (json_int_t)dc_settings_revision(exchange->db),
-                                   "settings", dc_settings(exchange->db)));
+                         json_pack("{sI so}", "revision", (json_int_t)dc_settings_revision(exchange->db),
+                                   "settings", json_deep_copy(dc_settings(exchange->db))));
 }
 
 static bool edit_settings(DcExchange *exchange, GError **error)

@@ -20,7 +20,7 @@ json_t *dc_settings(DcDb *db)
 {
     if (!db->settings) {
         g_autoptr(json_t) stored = stored_settings(db);
-        db->settings = json_copy(default_settings);
+        db->settings = json_deep_copy(default_settings);
         json_object_update_existing(db->settings, stored);
     }
     return db->settings;

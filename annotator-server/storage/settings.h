@@ -6,6 +6,7 @@
 /* Call once, before any is read. Takes the reference. */
 void dc_settings_set_defaults(json_t *defaults);
 
+/* They belong to the connection's thread, so a reply, which another thread frees, takes a copy. */
 json_t *dc_settings(DcDb *db);
 gint64 dc_setting_int(DcDb *db, const char *name);
 double dc_setting_real(DcDb *db, const char *name);
