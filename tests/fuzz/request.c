@@ -49,15 +49,18 @@ static GString *exchange(const char *data, size_t size)
     long port = strtol(strrchr(dc_app_url(project.app), ':') + 1, NULL, 10);
     struct sockaddr_in address = {AF_INET, htons((uint16_t)port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int peer = socket(AF_INET, SOCK_STREAM, 0);
-    g_assert_no_errno(connect(peer, (struct sockaddr *)&address, sizeof address));
+    /* libFuzzer's timer interrupts any call. */
+    long connected = TEMP_FAILURE_RETRY(connect(peer, (struct sockaddr *)&address, sizeof address));
+    g_assert_true(connected == 0 || errno == EISCONN);
     send(peer, request->str, request->len, MSG_NOSIGNAL);
 
     GString *reply = g_string_new(NULL);
     char piece[1 << 16];
+    struct pollfd incoming = {peer, POLLIN, 0};
     for (ssize_t count = 1; count > 0; g_string_append_len(reply, piece, MAX(count, 0))) {
         /* The server may be waiting for the rest of a chunk. libmicrohttpd misses an end that arrives
          * together with the data, until its time-out, so a chunked request is given up with a reset. */
-        bool is_silent = poll(&(struct pollfd){peer, POLLIN, 0}, 1, PATIENCE_MS) == 0;
+        bool is_silent = TEMP_FAILURE_RETRY(poll(&incoming, 1, PATIENCE_MS)) == 0;
         if (is_silent && memmem(data, size, "chunked", strlen("chunked"))) {
             setsockopt(peer, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
             break;
