@@ -103,14 +103,18 @@ test("a mug is labelled in the kitchen, and its boxes are released", needsData, 
   run("depthcrowd", ["verify", release]);
 });
 
-test("a user who is faster than the replies loses nothing", async (t) => {
+async function openUnlabelledDesk(t) {
   const video = scratch();
   fs.cpSync(path.join(root, "tests/stored/0.1.0/video"), video, { recursive: true });
   fs.rmSync(path.join(video, "scene/labels.json"));
   const { url } = await openLabeller(t, path.join(video, "scene"));
+  return { url, saved: () => readJson(video, "scene/labels.json").objects };
+}
+
+test("a user who is faster than the replies loses nothing", async (t) => {
+  const { url, saved } = await openUnlabelledDesk(t);
   const page = await openPage(t, url, { viewport: { width: 1000, height: 620 }, allow: /status of 500/ });
   const objects = page.getByRole("list", { name: "Objects" }).getByRole("button");
-  const saved = () => readJson(video, "scene/labels.json").objects;
   const settled = () => page.getByText("Saved", { exact: true }).waitFor();
   let gate;
   let fails = false;
@@ -170,4 +174,27 @@ test("a user who is faster than the replies loses nothing", async (t) => {
   await page.getByLabel("Class").fill("monitor");
   await page.evaluate(() => dispatchEvent(new Event("beforeunload")));
   await until(() => saved()[0].class === "monitor", "the name that was being typed");
+});
+
+test("edits that wait behind a conflict do not undo another window's work", async (t) => {
+  const { url, saved } = await openUnlabelledDesk(t);
+  const page = await openPage(t, url, { viewport: { width: 1000, height: 620 }, allow: /status of 409/ });
+  const settled = () => page.getByText("Saved", { exact: true }).waitFor();
+  await page.getByText("Frame 1 of 3").waitFor();
+  await page.mouse.click(...(await spotOf(page, [-0.14, -0.21, 1.67])));
+  await page.getByText("needs a class").waitFor();
+  await settled();
+
+  const other = await page.context().newPage();
+  await other.goto(url);
+  await other.getByRole("list", { name: "Objects" }).getByRole("button").click();
+  await other.getByLabel("Class").fill("monitor");
+  await other.keyboard.press("Enter");
+  await until(() => saved()[0].class === "monitor", "the other window's edit");
+  await other.close();
+
+  await page.getByRole("button", { name: "Undo" }).evaluate((undo) => [undo.click(), undo.click()]);
+  await page.getByText("changed in another window").waitFor();
+  await settled();
+  assert.equal(saved()[0].class, "monitor");
 });

@@ -50,6 +50,7 @@ export class Labels extends EventTarget {
   failed = false;
   #api;
   #queue = Promise.resolve();
+  #conflicts = 0;
 
   /**
    * @param {import("../../../lib/web/api.js").Api} api
@@ -108,19 +109,24 @@ export class Labels extends EventTarget {
       const status = error instanceof ApiError ? error.status : 0;
       this.failed = status === 0 || status >= 500;
       showError(error);
-      if (status === 409) await this.load().catch(showError);
+      if (status !== 409) return;
+      const { revision } = this.state;
+      await this.load().catch(showError);
+      if (this.state.revision !== revision) this.#conflicts++;
     }
   }
 
   /**
    * Calls `decide` once all earlier edits are answered, and sends the edit that it gives. Until then `current`
    * and `of` do not show what the user has done: a Shift-click would go to the object before the new one.
+   * If another window got in first, those still waiting are dropped: their objects may have changed.
    * @param {() => Edit | void} decide
    */
   inTurn(decide) {
+    const conflicts = this.#conflicts;
     this.#count(1);
     this.#queue = this.#queue
-      .then(decide)
+      .then(() => (conflicts === this.#conflicts ? decide() : undefined))
       .then((edit) => edit && this.#send(edit))
       .catch(showError)
       .finally(() => this.#count(-1));
