@@ -171,6 +171,12 @@ static bool is_header_again(const DcTable *table)
     return table->header->len > 1;
 }
 
+/* The end of a table that was copied from a Markdown page. */
+static bool is_fence(const DcTable *table)
+{
+    return table->count == 1 && g_str_equal(field(table, 0), "```");
+}
+
 int dc_table_next(DcTable *table, GError **error)
 {
     for (;;) {
@@ -185,7 +191,7 @@ int dc_table_next(DcTable *table, GError **error)
                           table->count, table->header->len, table->separator);
             return -1;
         }
-        if (table->count > 0 && !is_header_again(table))
+        if (table->count > 0 && !is_header_again(table) && !is_fence(table))
             return 1;
     }
 }

@@ -30,6 +30,7 @@ static void test_as_people_save_it(void)
         "X-MIN\timage\n1.5\ta\n1.2e3\tb\n",
         "My \"boxes\", 2020\n\n,,\nimage , x_min,\n\n a , 1.5,\n,,\n\"b\",\"1,200.00\"\n\n",
         "image|x_min\na|1.5\nimage|x_min\nb|+1200\n",
+        "```csv\nimage,x_min\na,1.5\nb,1200\n```\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         g_autoptr(GError) error = NULL;
