@@ -9,7 +9,7 @@ static const char *const kind_names[] = {"withdrawn", "blacked_out", "erased",  
                                          "paid",      "sent",        "rewarded", NULL};
 static const char *const columns[] = {"kind",  "subject", "fingerprint", "detail", "x_min",
                                       "y_min", "x_max",   "y_max",       NULL};
-enum { FIRST_COORDINATE = 4, COLUMNS = 8 };
+enum { FIRST_COORDINATE = 4, COLUMNS = 8, VERSION = 1 };
 
 static void mirror(DcDb *db, void *unused G_GNUC_UNUSED)
 {
@@ -18,7 +18,10 @@ static void mirror(DcDb *db, void *unused G_GNUC_UNUSED)
     g_autoptr(DcOutput) output = dc_output_open(path, DC_WRITE_DURABLE, &error);
     if (output) {
         DcTableWriter writer = {.stream = dc_output_stream(output)};
-        dc_table_put_row(&writer, columns);
+        for (int i = 0; i < COLUMNS; i++)
+            dc_table_put_text(&writer, columns[i]);
+        dc_table_put_text(&writer, "version");
+        dc_table_end_row(&writer);
         g_autoptr(DcRows) rows = dc_db_query(
             db,
             "SELECT kind, subject, fingerprint, detail, x_min, y_min, x_max, y_max FROM removal ORDER BY id");
@@ -27,6 +30,7 @@ static void mirror(DcDb *db, void *unused G_GNUC_UNUSED)
                 dc_table_put_text(&writer, dc_rows_text(rows, i));
             for (int i = FIRST_COORDINATE; i < COLUMNS; i++)
                 dc_table_put_number(&writer, dc_rows_real(rows, i), DC_EXACT);
+            dc_table_put_integer(&writer, VERSION);
         }
         if (!dc_db_failed(db))
             dc_output_commit(output, &error);
@@ -111,6 +115,17 @@ GArray *dc_removal_targets(DcDb *db, const DcRemoval *removal)
                      removal->subject, removal->fingerprint);
 }
 
+/* A list without the column is of the first version. */
+static bool check_version(DcTable *table, GError **error)
+{
+    int column = dc_table_column(table, "version");
+    gint64 version = 1;
+    if (column >= 0 && !dc_table_integer(table, column, &version, error))
+        return false;
+    return version <= VERSION ||
+           dc_table_fail(table, error, "was written by a newer depthcrowd; install that");
+}
+
 static bool read_removal(DcTable *table, DcRemoval *removal, GError **error)
 {
     const char *text[FIRST_COORDINATE];
@@ -140,7 +155,8 @@ bool dc_removals_read(DcDb *db, const char *path, DcRemovalVisitor *visit, GErro
     int status;
     while ((status = dc_table_next(table, error)) > 0) {
         DcRemoval removal;
-        if (!read_removal(table, &removal, error) || !visit(db, &removal, error))
+        if (!check_version(table, error) || !read_removal(table, &removal, error) ||
+            !visit(db, &removal, error))
             return false;
     }
     return status == 0;

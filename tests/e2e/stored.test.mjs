@@ -75,6 +75,11 @@ test("what a newer version stored is refused", () => {
   fs.appendFileSync(at("project/removals.csv"), "frozen,x,,,0,0,0,0\n");
   refused("depthcrowd-server", ["invite", at("project"), "worker", "w"], /"frozen".*update depthcrowd/);
   assert.equal(readCsv(at("project/removals.csv"))[0].kind, "frozen");
+  fs.writeFileSync(
+    at("project/removals.csv"),
+    "kind,subject,fingerprint,detail,x_min,y_min,x_max,y_max,version\nwithdrawn,x,,,0,0,0,0,2\n",
+  );
+  refused("depthcrowd-server", ["invite", at("project"), "worker", "w"], /removals.csv:2: .*newer/);
   run("sqlite3", [at("project/project.sqlite"), "PRAGMA user_version = 99"]);
   refused("depthcrowd-server", ["check", at("project")], /newer/);
 });
