@@ -106,6 +106,7 @@ static bool write_zip(const DcDataset *snapshot, const char *scratch, const char
         return false;
     struct archive *zip = archive_write_new();
     archive_write_set_format_zip(zip);
+    archive_write_set_bytes_in_last_block(zip, 1);
     /* Pictures do not shrink. */
     archive_write_set_options(zip, with_pictures ? "compression=store" : "compression-level=1");
     bool written =

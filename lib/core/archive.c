@@ -24,21 +24,37 @@ bool dc_archive_fail(DcArchive *archive, const char *path, GError **error)
     return dc_fail(error, DC_ERROR_FORMAT, "%s: %s", path, cause ? cause : "the archive is damaged");
 }
 
+/* libarchive's own gzip filter does not look at the checksum, so damage would pass as other labels. */
+static la_ssize_t read_gzip(DcArchive *archive, void *data, const void **block)
+{
+    DcArchiveReader *reader = data;
+    int count = gzread(reader->gzip, reader->block, BLOCK_BYTES), status;
+    gzerror(reader->gzip, &status);
+    *block = reader->block;
+    if (status == Z_OK)
+        return count;
+    archive_set_error(archive, EILSEQ, "is damaged or cut short; fetch it again");
+    return ARCHIVE_FATAL;
+}
+
 DcArchiveReader *dc_archive_open(const char *path, GError **error)
 {
     struct stat status;
-    if (stat(path, &status) != 0) {
+    gzFile gzip = stat(path, &status) == 0 ? gzopen(path, "rbe") : NULL;
+    if (!gzip) {
         dc_fail_errno(error, "%s: cannot open", path);
         return NULL;
     }
     g_autoptr(DcArchiveReader) reader = g_new(DcArchiveReader, 1);
+    gzbuffer(gzip, BLOCK_BYTES);
     *reader =
         (DcArchiveReader){archive_read_new(), path,
-                          .bytes_left = MAX(status.st_size * DC_ARCHIVE_MAX_RATIO, DC_ARCHIVE_FREE_BYTES)};
+                          .bytes_left = MAX(status.st_size * DC_ARCHIVE_MAX_RATIO, DC_ARCHIVE_FREE_BYTES),
+                          .gzip = gzip, .block = g_malloc(BLOCK_BYTES)};
     archive_read_support_format_tar(reader->archive);
     archive_read_support_format_zip(reader->archive);
-    archive_read_support_filter_gzip(reader->archive);
-    if (archive_read_open_filename(reader->archive, path, BLOCK_BYTES) == ARCHIVE_OK)
+    if ((gzdirect(gzip) ? archive_read_open_filename(reader->archive, path, BLOCK_BYTES)
+                        : archive_read_open(reader->archive, reader, NULL, read_gzip, NULL)) == ARCHIVE_OK)
         return g_steal_pointer(&reader);
     dc_archive_fail(reader->archive, path, error);
     return NULL;
@@ -47,6 +63,8 @@ DcArchiveReader *dc_archive_open(const char *path, GError **error)
 void dc_archive_reader_free(DcArchiveReader *reader)
 {
     archive_free(reader->archive);
+    gzclose(reader->gzip);
+    g_free(reader->block);
     g_free(reader->name);
     g_free(reader);
 }
@@ -64,6 +82,24 @@ bool dc_archive_count(DcArchiveReader *reader, gint64 bytes, GError **error)
     return (reader->bytes_left -= bytes) >= 0 || fail_limit(reader, error);
 }
 
+/* The checksum lies past the last entry. */
+static bool finish_gzip(DcArchiveReader *reader, GError **error)
+{
+    const void *block;
+    la_ssize_t count;
+    while ((count = read_gzip(reader->archive, reader, &block)) > 0)
+        if (!dc_archive_count(reader, count, error))
+            return false;
+    return count == 0 || dc_archive_fail(reader->archive, reader->path, error);
+}
+
+/* Windows writes a zip file's names in the old DOS encoding. */
+static char *name_as_text(const char *name)
+{
+    return g_utf8_validate(name, -1, NULL) ? g_strdup(name)
+                                           : g_convert(name, -1, "UTF-8", "CP437", NULL, NULL, NULL);
+}
+
 int dc_archive_next(DcArchiveReader *reader, GError **error)
 {
     for (int status; (status = archive_read_next_header(reader->archive, &reader->entry)) != ARCHIVE_EOF;) {
@@ -79,11 +115,11 @@ int dc_archive_next(DcArchiveReader *reader, GError **error)
             return -1;
         if (archive_entry_filetype(reader->entry) != AE_IFDIR) {
             g_free(reader->name);
-            reader->name = g_strdup(name + (g_str_has_prefix(name, "./") ? 2 : 0));
+            reader->name = name_as_text(name + (g_str_has_prefix(name, "./") ? 2 : 0));
             return 1;
         }
     }
-    return 0;
+    return gzdirect(reader->gzip) || finish_gzip(reader, error) ? 0 : -1;
 }
 
 bool dc_archive_is_plain_file(const DcArchiveReader *reader)

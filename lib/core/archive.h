@@ -4,6 +4,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <zlib.h>
 
 /* An archive may unpack to this many times its size, or to a GiB. Labels alone shrink some 50-fold. */
 enum { DC_ARCHIVE_MAX_RATIO = 200, DC_ARCHIVE_FREE_BYTES = 1 << 30 };
@@ -23,9 +24,11 @@ typedef struct {
     DcArchive *archive;
     const char *path;
     gint64 bytes_left; /* within the limit */
+    gzFile gzip;
+    char *block;
 
     DcArchiveEntry *entry;
-    char *name; /* without a leading "./" */
+    char *name; /* without a leading "./"; libarchive may have composed its accents */
 } DcArchiveReader;
 
 /* `path` must outlive the reader. */

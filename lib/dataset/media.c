@@ -55,14 +55,27 @@ const char *dc_media_name(const DcDatasetImage *image, DcMedia kind)
     return shared && *shared ? shared : image->id;
 }
 
+char *dc_find_file(const char *folder, const char *name)
+{
+    char *path = g_strconcat(folder, "/", name, NULL);
+    for (int form = 0; access(path, F_OK) != 0; form++) {
+        g_free(path);
+        if (form == 2 || g_str_is_ascii(name))
+            return NULL;
+        g_autofree char *other = g_utf8_normalize(name, -1, form ? G_NORMALIZE_NFD : G_NORMALIZE_NFC);
+        path = g_strconcat(folder, "/", other ? other : name, NULL);
+    }
+    return path;
+}
+
 static char *find_named(const char *root, DcMedia kind, const char *name, size_t length)
 {
     for (const char *const *extension = extensions_of(kind); *extension; extension++) {
-        char *path =
-            g_strdup_printf("%s/%s/%.*s%s", root, dc_media_folders[kind], (int)length, name, *extension);
-        if (access(path, F_OK) == 0)
+        g_autofree char *inner =
+            g_strdup_printf("%s/%.*s%s", dc_media_folders[kind], (int)length, name, *extension);
+        char *path = dc_find_file(root, inner);
+        if (path)
             return path;
-        g_free(path);
     }
     return NULL;
 }

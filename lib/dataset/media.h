@@ -9,6 +9,9 @@ extern const char *const dc_media_folders[DC_MEDIA_COUNT];
 /* A name that is safe as one path component on any system, and differs for different ids. Ordinary ids
  * are unchanged. Free with g_free. */
 char *dc_safe_file_name(const char *id);
+/* FOLDER/NAME, or NULL if there is none. Its accents may be composed or apart: macOS and archives change
+ * that. */
+char *dc_find_file(const char *folder, const char *name);
 
 /* What the image's file of this kind is named after: its id, or a calibration that images share. */
 const char *dc_media_name(const DcDatasetImage *image, DcMedia kind);

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
+import zlib from "node:zlib";
 import {
   assertSameBoxes,
   BOX_HEADER,
@@ -55,6 +56,24 @@ test("a bad archive is refused under its own name", () => {
     run("tar", ["-cPSf", archive, entry], { cwd: folder });
     refused("depthcrowd", ["check", archive], message);
   }
+});
+
+test("a .tar.gz whose content no longer fits its checksum is refused", () => {
+  const [archive, folder] = [fresh("a.tar.gz"), scratch({ "boxes.csv": `${BOX_HEADER}\na,cup,1,2,33,44\n` })];
+  run("tar", ["-b", 512, "-cf", archive, "boxes.csv"], { cwd: folder });
+  const packed = zlib.gzipSync(fs.readFileSync(archive), { level: 0 });
+  fs.writeFileSync(archive, packed);
+  run("depthcrowd", ["check", archive]);
+  packed.write("34", packed.indexOf("33,44"));
+  fs.writeFileSync(archive, packed);
+  refused("depthcrowd", ["check", archive], /a\.tar\.gz: is damaged/);
+});
+
+test("a zip file's names in the DOS encoding are read", () => {
+  const source = rooms([0], { "images.csv": "image\ni0\nküche\n", ...pictures("kXche", 7) });
+  const archive = zip(source);
+  fs.writeFileSync(archive, fs.readFileSync(archive, "latin1").replaceAll("kXche", "k\x81che"), "latin1");
+  assert.deepEqual(fs.readdirSync(path.join(convert(archive, "folder"), "color")), ["i0.png", "küche.png"]);
 });
 
 const uploads = (width, ...names) =>

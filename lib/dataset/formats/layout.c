@@ -6,7 +6,6 @@
 
 #include <dirent.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { HEAD_BYTES = 64 << 10, MAX_WALKED_FILES = 20 << 20 };
 
@@ -174,9 +173,10 @@ static char *find_picture(const char *folder, const DcDatasetImage *image)
     const char *guesses[][2] = {
         {strstr(name, "..") || bare == name ? "" : name, ""}, {bare, ""}, {own, ".jpg"}, {own, ".png"}};
     for (size_t i = 0; i < G_N_ELEMENTS(guesses); i++) {
-        g_autofree char *path = g_strconcat(folder, "/", guesses[i][0], guesses[i][1], NULL);
-        if (dc_is_picture_name(path) && access(path, F_OK) == 0)
-            return g_steal_pointer(&path);
+        g_autofree char *guess = g_strconcat(guesses[i][0], guesses[i][1], NULL);
+        char *path = dc_is_picture_name(guess) ? dc_find_file(folder, guess) : NULL;
+        if (path)
+            return path;
     }
     return NULL;
 }
