@@ -79,7 +79,9 @@ static void print_result(const DcCall *call, const json_t *manifest, const char 
 static bool cut(const DcCall *call, DcDataset *dataset, const DcRelease *source, GError **error)
 {
     g_autofree char *parent = dc_release_parent(output);
-    g_autoptr(GPtrArray) siblings = dc_releases_in(parent);
+    g_autoptr(GPtrArray) siblings = dc_releases_in(parent, error);
+    if (!siblings)
+        return false;
     bool afresh = g_strcmp0(previous_path, "none") == 0;
     g_autoptr(DcRelease) named =
         previous_path && !afresh ? dc_release_open(previous_path, true, error) : NULL;

@@ -59,21 +59,24 @@ static void print_one(const json_t *result)
 }
 
 /* A folder that is no release stands for the releases in it. */
-static GPtrArray *list_releases(const DcCall *call, bool *several)
+static GPtrArray *list_releases(const DcCall *call, bool *several, GError **error)
 {
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     *several = call->count > 1;
     for (int i = 0; i < call->count; i++) {
-        g_autoptr(GPtrArray) inside =
-            dc_looks_like_release(call->operands[i]) ? NULL : dc_releases_in(call->operands[i]);
-        for (guint r = 0; inside && r < inside->len; r++)
+        g_autoptr(GPtrArray) inside = dc_looks_like_release(call->operands[i])
+                                          ? g_ptr_array_new()
+                                          : dc_releases_in(call->operands[i], error);
+        if (!inside)
+            return NULL;
+        for (guint r = 0; r < inside->len; r++)
             g_ptr_array_add(paths, g_strdup(((const DcRelease *)inside->pdata[r])->path));
-        if (inside && inside->len)
+        if (inside->len)
             *several = true;
         else
             g_ptr_array_add(paths, g_strdup(call->operands[i]));
     }
-    return paths;
+    return g_steal_pointer(&paths);
 }
 
 static bool run(const DcCall *call, GError **error)
@@ -82,7 +85,9 @@ static bool run(const DcCall *call, GError **error)
     if (withdrawals && !dc_dataset_withdraw(withdrawals, withdrawn_path, error))
         return false;
     bool several, ok = true;
-    g_autoptr(GPtrArray) paths = list_releases(call, &several);
+    g_autoptr(GPtrArray) paths = list_releases(call, &several, error);
+    if (!paths)
+        return false;
     g_autoptr(json_t) results = json_array();
     for (guint i = 0; i < paths->len; i++) {
         json_t *result = verify_one(paths->pdata[i], withdrawals, error);

@@ -110,7 +110,9 @@ static json_t *find_previous(const DcObjectSet *set, DcAbout about, const char *
         return release ? json_incref(release->manifest) : NULL;
     }
     g_autofree char *whole = g_canonicalize_filename(output, NULL), *parent = g_path_get_dirname(whole);
-    g_autoptr(GPtrArray) siblings = named ? g_ptr_array_new() : dc_releases_in(parent);
+    g_autoptr(GPtrArray) siblings = named ? g_ptr_array_new() : dc_releases_in(parent, error);
+    if (!siblings)
+        return NULL;
     for (guint i = siblings->len; i-- > 0;) {
         const DcRelease *release = siblings->pdata[i];
         if (dc_version_compare(dc_manifest_text(release->manifest, "release"), about.version) < 0 &&

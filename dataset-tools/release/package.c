@@ -1,8 +1,8 @@
+/* Writing a release. */
 #include "dataset-tools/release/package.h"
 
 #include "dataset-tools/release/archive.h"
 #include "dataset-tools/release/sums.h"
-#include "lib/core/compare.h"
 #include "lib/dataset/reading.h"
 
 struct DcPackage {
@@ -44,7 +44,9 @@ static bool check_version_is_free(const DcPackage *package, const json_t *manife
                                   GError **error)
 {
     const char *name = dc_manifest_text(manifest, "name"), *version = dc_manifest_text(manifest, "release");
-    g_autoptr(GPtrArray) others = dc_releases_in(package->parent);
+    g_autoptr(GPtrArray) others = dc_releases_in(package->parent, error);
+    if (!others)
+        return false;
     for (guint i = 0; i < others->len; i++) {
         const DcRelease *other = others->pdata[i];
         g_autofree char *sums = g_build_filename(other->folder, DC_SUMS_FILE, NULL);
@@ -92,152 +94,4 @@ void dc_package_free(DcPackage *package)
     g_free(package->parent);
     g_free(package->archive);
     g_free(package);
-}
-
-bool dc_looks_like_release(const char *path)
-{
-    return dc_is_archive_name(path) ? dc_archive_holds_release(path) : dc_folder_has(path, DC_MANIFEST_FILE);
-}
-
-/* A release whose manifest may be missing. */
-static DcRelease *unpack(const char *path, bool tables_only, GError **error)
-{
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        dc_fail(error, DC_ERROR_NOT_FOUND, "%s: no such release", path);
-        return NULL;
-    }
-    g_autoptr(DcRelease) release = g_new0(DcRelease, 1);
-    release->path = g_strdup(path);
-    release->folder = dc_is_archive_name(path) ? g_dir_make_tmp("depthcrowd-XXXXXX", error) : g_strdup(path);
-    release->temporary = release->folder && dc_is_archive_name(path);
-    if (!release->folder ||
-        (release->temporary && !dc_archive_unpack(path, release->folder, tables_only, error)))
-        return NULL;
-    if (dc_folder_has(release->folder, DC_MANIFEST_FILE) || dc_folder_has(release->folder, DC_SUMS_FILE))
-        return g_steal_pointer(&release);
-    dc_fail(error, DC_ERROR_FORMAT, "%s is not a release: it has no " DC_MANIFEST_FILE " or " DC_SUMS_FILE,
-            path);
-    return NULL;
-}
-
-static json_t *load_manifest(const DcRelease *release, GError **error)
-{
-    g_autofree char *path = g_build_filename(release->folder, DC_MANIFEST_FILE, NULL);
-    g_autofree char *shown = g_build_filename(release->path, DC_MANIFEST_FILE, NULL);
-    g_autoptr(json_t) manifest = dc_json_load(path, DC_MAX_MANIFEST_BYTES, error);
-    if (!manifest ||
-        !dc_json_check_format(manifest, shown, DC_RELEASE_FORMAT, DC_RELEASE_FORMAT_VERSION, error))
-        return NULL;
-    if (dc_manifest_text(manifest, "release") && dc_manifest_text(manifest, "name") &&
-        dc_manifest_text(manifest, "kind"))
-        return g_steal_pointer(&manifest);
-    dc_fail(error, DC_ERROR_FORMAT, "%s: lacks its name, release or kind; fetch the release again", shown);
-    return NULL;
-}
-
-DcRelease *dc_release_open(const char *path, bool tables_only, GError **error)
-{
-    g_autoptr(DcRelease) release = unpack(path, tables_only, error);
-    return release && (release->manifest = load_manifest(release, error)) ? g_steal_pointer(&release) : NULL;
-}
-
-void dc_release_free(DcRelease *release)
-{
-    if (!release)
-        return;
-    if (release->temporary)
-        dc_path_remove(release->folder, NULL);
-    json_decref(release->manifest);
-    g_free(release->folder);
-    g_free(release->path);
-    g_free(release);
-}
-
-static int compare_releases(const void *a, const void *b)
-{
-    return dc_version_compare(dc_manifest_text((*(DcRelease *const *)a)->manifest, "release"),
-                              dc_manifest_text((*(DcRelease *const *)b)->manifest, "release"));
-}
-
-GPtrArray *dc_releases_in(const char *folder)
-{
-    GPtrArray *releases = g_ptr_array_new_with_free_func((GDestroyNotify)dc_release_free);
-    g_autoptr(GPtrArray) names = dc_folder_list(folder, NULL);
-    for (guint i = 0; names && i < names->len; i++) {
-        g_autofree char *path =
-            g_build_filename(g_str_equal(folder, ".") ? "" : folder, names->pdata[i], NULL);
-        bool candidate =
-            dc_is_archive_name(path) ? dc_archive_starts_as_release(path) : dc_looks_like_release(path);
-        DcRelease *release = candidate ? dc_release_open(path, true, NULL) : NULL;
-        if (release)
-            g_ptr_array_add(releases, release);
-    }
-    g_ptr_array_sort(releases, compare_releases);
-    return releases;
-}
-
-static void compare_sums(GHashTable *listed, GHashTable *found, DcVerdict *verdict)
-{
-    GHashTableIter entries;
-    g_hash_table_iter_init(&entries, listed);
-    for (void *path, *expected; g_hash_table_iter_next(&entries, &path, &expected);) {
-        const char *hash = g_hash_table_lookup(found, path);
-        if (g_strcmp0(hash, expected) != 0)
-            g_ptr_array_add(hash ? verdict->changed : verdict->missing, g_strdup(path));
-    }
-    g_hash_table_iter_init(&entries, found);
-    for (void *path; g_hash_table_iter_next(&entries, &path, NULL);) {
-        if (g_hash_table_contains(listed, path) || g_str_equal(path, DC_SUMS_FILE))
-            continue;
-        if (g_pattern_match_simple("__pycache__/loader.*.pyc", path))
-            dc_note("note: %s is not checked; Python makes it on importing loader.py", (char *)path);
-        else
-            g_ptr_array_add(verdict->extra, g_utf8_make_valid(path, -1));
-    }
-    if (!g_hash_table_contains(listed, DC_MANIFEST_FILE) && !g_hash_table_contains(found, DC_MANIFEST_FILE))
-        g_ptr_array_add(verdict->missing, g_strdup(DC_MANIFEST_FILE));
-    g_ptr_array_sort(verdict->changed, dc_compare_texts);
-    g_ptr_array_sort(verdict->missing, dc_compare_texts);
-    g_ptr_array_sort(verdict->extra, dc_compare_texts);
-    verdict->files = g_hash_table_size(listed);
-}
-
-DcVerdict *dc_release_verify(const char *path, GError **error)
-{
-    g_autoptr(DcRelease) release = unpack(path, true, error);
-    g_autoptr(GHashTable) listed = release ? dc_sums_load(release->folder, error) : NULL;
-    if (!listed)
-        return NULL;
-    g_autoptr(GHashTable) found =
-        release->temporary ? dc_archive_sums(path, error) : dc_sums_of_folder(path, error);
-    if (!found)
-        return NULL;
-    g_autoptr(DcVerdict) verdict = g_new0(DcVerdict, 1);
-    verdict->changed = g_ptr_array_new_with_free_func(g_free);
-    verdict->missing = g_ptr_array_new_with_free_func(g_free);
-    verdict->extra = g_ptr_array_new_with_free_func(g_free);
-    compare_sums(listed, found, verdict);
-    const char *fingerprint = g_hash_table_lookup(found, DC_SUMS_FILE);
-    g_strlcpy(verdict->fingerprint, fingerprint ? fingerprint : "", sizeof verdict->fingerprint);
-
-    /* An unchanged manifest that cannot be read is of a newer format. */
-    bool intact = dc_verdict_is_intact(verdict);
-    verdict->manifest = load_manifest(release, intact ? error : NULL);
-    return verdict->manifest || !intact ? g_steal_pointer(&verdict) : NULL;
-}
-
-bool dc_verdict_is_intact(const DcVerdict *verdict)
-{
-    return verdict->changed->len + verdict->missing->len + verdict->extra->len == 0;
-}
-
-void dc_verdict_free(DcVerdict *verdict)
-{
-    if (!verdict)
-        return;
-    g_ptr_array_unref(verdict->changed);
-    g_ptr_array_unref(verdict->missing);
-    g_ptr_array_unref(verdict->extra);
-    json_decref(verdict->manifest);
-    g_free(verdict);
 }

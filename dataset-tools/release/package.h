@@ -45,6 +45,9 @@ typedef struct {
 
 /* With `tables_only`, an archive gives only the files at its top and under splits/. */
 DcRelease *dc_release_open(const char *path, bool tables_only, GError **error);
+/* Its two steps, for a release whose manifest may be missing. */
+DcRelease *dc_release_unpack(const char *path, bool tables_only, GError **error);
+json_t *dc_release_load_manifest(const DcRelease *release, GError **error);
 void dc_release_free(DcRelease *release);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcRelease, dc_release_free)
 
@@ -52,8 +55,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcRelease, dc_release_free)
 bool dc_looks_like_release(const char *path);
 /* The folder in which a release at `path` has its neighbours. Free with g_free. */
 char *dc_release_parent(const char *path);
-/* Every release directly inside `folder`, tables only, by rising version; all else there is passed over. */
-GPtrArray *dc_releases_in(const char *folder);
+/* Every release directly inside `folder`, tables only, by rising version; all else there is passed over. One
+ * that cannot be read is an error, as it may hold or withdraw any image. */
+GPtrArray *dc_releases_in(const char *folder, GError **error);
 
 typedef struct {
     size_t files;

@@ -263,6 +263,48 @@ test("an archive has the folder's files, and the same bytes in any time zone", (
   }
 });
 
+test("names whose accents are apart, as on macOS, come through an archive", () => {
+  const id = "küche".normalize("NFD");
+  const source = rooms([0], {
+    "images.csv": `image,width,height\ni0,64,48\n${id},64,48\n`,
+    ...pictures(id, 7),
+  });
+  const archive = fresh("r.zip");
+  release(source, "1", archive);
+  verify(0, archive);
+  assert.deepEqual(fs.readdirSync(path.join(convert(archive, "folder"), "color")), ["i0.png", `${id}.png`]);
+});
+
+test("a neighbour that cannot be read is not passed over, unless it is another program's", () => {
+  const [source, folder] = [
+    rooms(SIX),
+    scratch({ "site/manifest.json": "{", "kit/manifest.json": "{}", "kit/SHA256SUMS": "" }),
+  ];
+  const manifest = path.join(folder, "1/manifest.json");
+  release(source, "1", path.join(folder, "1"));
+  verify(0, folder);
+  for (const text of [JSON.stringify({ ...readJson(manifest), version: 99 }), '{"format']) {
+    fs.rmSync(manifest);
+    fs.writeFileSync(manifest, text);
+    refused("depthcrowd", ["verify", folder], /1 cannot be read/);
+    refused(
+      "depthcrowd",
+      ["release", source, "--version", "2", "-o", path.join(folder, "2")],
+      /1 cannot be read/,
+    );
+  }
+});
+
+test("a changed table is noticed where only an archive's start is read", () => {
+  const [source, archive] = [rooms(SIX), fresh("r.tar")];
+  release(source, "1", archive);
+  const bytes = fs.readFileSync(archive);
+  bytes.write("j", bytes.indexOf("\ni0,cup,") + 1);
+  fs.rmSync(archive);
+  fs.writeFileSync(archive, bytes);
+  refused("depthcrowd", ["split", source, "--previous", archive], /boxes\.csv has changed/);
+});
+
 test("a faulty dataset, a full disk or a kill leaves no release", async (t) => {
   const output = fresh();
   const args = ["--version", "1", "-o", output];

@@ -14,6 +14,7 @@ import collections
 import collections.abc
 import csv
 import hashlib
+import json
 import pathlib
 import re
 import urllib.parse
@@ -65,6 +66,8 @@ class Image:
 
     def points(self, smooth=False):
         """Height x width x 3 metres: x right, y down, z forward."""
+        if self.intrinsics is None:
+            raise ValueError(f"{self.id} has no intrinsics; set image.intrinsics to a camera matrix first")
         z = self.depth(smooth)
         (fx, _, cx), (_, fy, cy), _ = self.intrinsics
         v, u = np.indices(z.shape)
@@ -79,6 +82,9 @@ class Dataset(collections.abc.Sequence):
         root = pathlib.Path(root)
         if not (root / "images.csv").exists():
             raise FileNotFoundError(f"{root} is not a release: it has no images.csv")
+        manifest = root / "manifest.json"
+        if manifest.exists() and json.loads(manifest.read_bytes()).get("version", 1) > 1:
+            raise ValueError(f"{root} is of a newer format; use the loader.py in it")
         self.classes = {row["class"]: int(row["id"]) for row in _rows(root / "classes.csv")}
         boxes, labelled = collections.defaultdict(list), collections.defaultdict(set)
         for row in _rows(root / "boxes.csv"):
