@@ -15,7 +15,7 @@ static gboolean no_removals;
 static bool catch_up(const char *folder, const char *list, GError **error)
 {
     g_autofree char *list_copy = g_build_filename(folder, DC_REMOVALS_FILE, NULL);
-    if (list && !dc_file_copy(list, list_copy, DC_WRITE_DEFAULT, error))
+    if (list && !(dc_removals_check(list, error) && dc_file_copy(list, list_copy, DC_WRITE_DEFAULT, error)))
         return false;
     g_autoptr(DcApp) app = dc_app_start(folder, &(DcAppOptions){0}, error);
     return app;

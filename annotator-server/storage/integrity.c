@@ -1,6 +1,7 @@
 #include "annotator-server/storage/integrity.h"
 
 #include "annotator-server/storage/media.h"
+#include "annotator-server/storage/removals.h"
 #include "lib/core/hash.h"
 #include "lib/core/parallel.h"
 #include "lib/core/progress.h"
@@ -108,7 +109,8 @@ bool dc_project_check(const char *folder, DcCheck *check, GError **error)
 {
     *check = (DcCheck){.problems = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(DcDb) db = dc_db_open(folder, DC_DB_READ, error);
-    if (!db)
+    g_autofree char *removals = g_build_filename(folder, DC_REMOVALS_FILE, NULL);
+    if (!db || (g_file_test(removals, G_FILE_TEST_EXISTS) && !dc_removals_check(removals, error)))
         return false;
     dc_db_begin(db);
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {

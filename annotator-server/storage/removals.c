@@ -156,8 +156,13 @@ bool dc_removals_read(DcDb *db, const char *path, DcRemovalVisitor *visit, GErro
     while ((status = dc_table_next(table, error)) > 0) {
         DcRemoval removal;
         if (!check_version(table, error) || !read_removal(table, &removal, error) ||
-            !visit(db, &removal, error))
+            (visit && !visit(db, &removal, error)))
             return false;
     }
     return status == 0;
+}
+
+bool dc_removals_check(const char *path, GError **error)
+{
+    return dc_removals_read(NULL, path, NULL, error);
 }

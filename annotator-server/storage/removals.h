@@ -46,5 +46,7 @@ GArray *dc_removal_targets(DcDb *db, const DcRemoval *removal);
 
 typedef bool DcRemovalVisitor(DcDb *db, const DcRemoval *removal, GError **error);
 bool dc_removals_read(DcDb *db, const char *path, DcRemovalVisitor *visit, GError **error);
+/* Only reads the list through. */
+bool dc_removals_check(const char *path, GError **error);
 /* Has removals.csv written again, once this transaction is on disk. */
 void dc_removals_mirror_later(DcDb *db);

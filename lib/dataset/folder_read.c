@@ -228,13 +228,19 @@ bool dc_dataset_read_labelled(DcDataset *dataset, const char *path, GError **err
     return dc_rows_read(&rows, path, &(DcRowsFormat){columns, 2, read_labelled_row}, NULL, error);
 }
 
-/* A release is a dataset folder, and a later format may have changed what its tables mean. */
-static bool check_release_format(const char *folder, GError **error)
+/* A later format may have changed what the tables mean. A folder made by hand names none. */
+static bool check_format(const char *folder, const char *name, const char *format, int newest, GError **error)
 {
-    g_autofree char *path = find_table(folder, DC_MANIFEST_FILE);
-    g_autoptr(json_t) manifest = path ? dc_json_load(path, DC_MAX_MANIFEST_BYTES, NULL) : NULL;
-    return g_strcmp0(json_string_value(json_object_get(manifest, "format")), DC_RELEASE_FORMAT) != 0 ||
-           dc_json_check_format(manifest, path, DC_RELEASE_FORMAT, DC_RELEASE_FORMAT_VERSION, error);
+    g_autofree char *path = find_table(folder, name);
+    g_autoptr(json_t) json = path ? dc_json_load(path, DC_MAX_MANIFEST_BYTES, NULL) : NULL;
+    return g_strcmp0(json_string_value(json_object_get(json, "format")), format) != 0 ||
+           dc_json_check_format(json, path, format, newest, error);
+}
+
+static bool check_formats(const char *folder, GError **error)
+{
+    return check_format(folder, DC_FORMAT_FILE, DC_DATASET_FORMAT, DC_DATASET_FORMAT_VERSION, error) &&
+           check_format(folder, DC_MANIFEST_FILE, DC_RELEASE_FORMAT, DC_RELEASE_FORMAT_VERSION, error);
 }
 
 bool dc_folder_read(DcDataset *dataset, const char *path, const DcOpenOptions *options, GError **error)
@@ -249,7 +255,7 @@ bool dc_folder_read(DcDataset *dataset, const char *path, const DcOpenOptions *o
     g_autofree char *votes = options->skip_votes ? NULL : find_table(path, "votes.csv");
     g_autofree char *splits = g_build_filename(path, "splits", NULL);
     dataset->root = dc_dataset_intern(dataset, path);
-    bool ok = check_release_format(path, error) && (!classes || read_classes(dataset, classes, error)) &&
+    bool ok = check_formats(path, error) && (!classes || read_classes(dataset, classes, error)) &&
               (!withdrawn || dc_dataset_read_withdrawn(dataset, withdrawn, error)) &&
               dc_dataset_read_images(dataset, images, error) &&
               (!boxes || dc_dataset_read_boxes(dataset, boxes, false, options, error)) &&

@@ -1,6 +1,8 @@
+#include "lib/core/json.h"
 #include "lib/core/number.h"
 #include "lib/core/table.h"
 #include "lib/dataset/folder.h"
+#include "lib/dataset/manifest.h"
 #include "lib/dataset/media.h"
 #include "lib/dataset/reading.h"
 
@@ -269,7 +271,11 @@ bool dc_dataset_write_tables(const DcDataset *dataset, const char *folder, GErro
             return false;
     }
     g_autofree char *splits = g_build_filename(folder, "splits", NULL);
-    return dc_dataset_write_splits(dataset, splits, error);
+    g_autofree char *marker = g_build_filename(folder, DC_FORMAT_FILE, NULL);
+    g_autoptr(json_t) format =
+        json_pack("{ss si}", "format", DC_DATASET_FORMAT, "version", DC_DATASET_FORMAT_VERSION);
+    return dc_json_save(marker, format, DC_WRITE_DEFAULT, error) &&
+           dc_dataset_write_splits(dataset, splits, error);
 }
 
 bool dc_dataset_save(const DcDataset *dataset, const char *path, DcWriteFlags flags, GError **error)

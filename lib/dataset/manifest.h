@@ -1,5 +1,9 @@
-/* The file that marks a folder as a release. */
+/* The files that say which version of the format a dataset folder or a release has. */
 #pragma once
+
+#define DC_FORMAT_FILE "format.json"
+#define DC_DATASET_FORMAT "depthcrowd-dataset"
+enum { DC_DATASET_FORMAT_VERSION = 1 };
 
 #define DC_MANIFEST_FILE "manifest.json"
 #define DC_RELEASE_FORMAT "depthcrowd-release"

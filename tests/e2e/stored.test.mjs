@@ -70,10 +70,14 @@ test("what a newer version stored is refused", () => {
   const age = (file) => fs.writeFileSync(file, JSON.stringify({ ...readJson(file), version: 99 }));
   age(at("model.json"));
   refused("depthcrowd", ["detect", at("release"), at("model.json"), "-o", at("found.csv")], /newer/);
+  run("depthcrowd", ["convert", at("release"), "--to", "folder", "-o", at("dataset")]);
+  age(at("dataset/format.json"));
+  refused("depthcrowd", ["check", at("dataset")], /format\.json.*newer/);
   age(at("release/manifest.json"));
   refused("depthcrowd", ["diff", at("release"), at("release")], /newer/);
   fs.appendFileSync(at("project/removals.csv"), "frozen,x,,,0,0,0,0\n");
   refused("depthcrowd-server", ["invite", at("project"), "worker", "w"], /"frozen".*update depthcrowd/);
+  refused("depthcrowd-server", ["check", at("project")], /"frozen"/);
   assert.equal(readCsv(at("project/removals.csv"))[0].kind, "frozen");
   fs.writeFileSync(
     at("project/removals.csv"),
