@@ -41,6 +41,8 @@ static bool run(const DcCall *call, GError **error)
     int role;
     if (!dc_option_choice("ROLE", call->operands[1], roles, &role, error))
         return false;
+    if (!g_utf8_validate(name, -1, NULL))
+        return dc_fail(error, DC_ERROR_USAGE, "the name is not UTF-8 text");
     g_autoptr(DcClient) client = dc_client_open(call->operands[0], error);
     if (!client)
         return false;

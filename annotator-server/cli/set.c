@@ -20,7 +20,10 @@ static json_t *read_changes(char **assignments, const json_t *settings, GError *
             value = json_boolean(flag);
         else if (!json_is_string(old))
             value = json_loads(pair[1], JSON_DECODE_ANY, NULL);
-        json_object_set_new(changes, pair[0], value ? value : json_string(pair[1]));
+        if (json_object_set_new(changes, pair[0], value ? value : json_string(pair[1])) != 0) {
+            dc_fail(error, DC_ERROR_USAGE, "the value of %s is not UTF-8 text", pair[0]);
+            return NULL;
+        }
     }
     return g_steal_pointer(&changes);
 }

@@ -30,6 +30,7 @@ char *dc_json_text(const json_t *json)
 
 bool dc_json_save(const char *path, const json_t *json, DcWriteFlags flags, GError **error)
 {
+    g_assert(json); /* json_pack gives NULL for a NaN or for text that is not UTF-8 */
     g_autoptr(DcOutput) output = dc_output_open(path, flags, error);
     if (!output)
         return false;

@@ -85,7 +85,7 @@ static void on_error(void *data, xmlErrorPtr fault)
     if (fault->level != XML_ERR_FATAL || walker->tree.error)
         return;
     g_autofree char *cause = g_strconcat("is not valid XML: ", fault->message, NULL);
-    walker->tree.line = fault->line;
+    walker->tree.line = fault->line ? fault->line : xmlSAX2GetLineNumber(walker->parser);
     dc_tree_fail(&walker->tree, DC_ERROR_FORMAT, cause);
 }
 
@@ -117,8 +117,11 @@ bool dc_xml_read_records(const char *path, bool whole_root, DcRecordReader *read
     walker.parser = xmlCreateIOParserCtxt(&handler, &walker, read_more, NULL, &fd, XML_CHAR_ENCODING_NONE);
     /* With no way to declare an entity, NOENT only decodes &amp; in attributes. */
     xmlCtxtUseOptions(walker.parser, XML_PARSE_NONET | XML_PARSE_NOENT);
+    /* Faults of encoding do not go to the parser's handler. This one is the thread's own. */
+    xmlSetStructuredErrorFunc(&walker, on_error);
     if (xmlParseDocument(walker.parser) != 0)
         dc_tree_fail(&walker.tree, DC_ERROR_FORMAT, "is not valid XML");
+    xmlSetStructuredErrorFunc(NULL, NULL);
     xmlFreeParserCtxt(walker.parser);
     g_string_free(walker.text, true);
     close(fd);
