@@ -10,8 +10,8 @@ static void print_shot(const DcSpool *spool, const json_t *record)
     g_autofree char *scene = dc_cli_text(record, "scene"), *problem = dc_cli_text(record, "problem");
     g_autofree char *origin = dc_cli_text(record, "calibration_origin");
     const json_t *hints = json_object_get(record, "hints");
-    printf("%.8s  %-9s  %s  (%s calibration", id, g_str_equal(tray, "review") ? "to review" : "approved",
-           scene, origin);
+    printf("%.8s  %-9s  %s  (%s%s", id, g_str_equal(tray, "review") ? "to review" : "approved", scene, origin,
+           *origin ? " calibration" : "unreadable");
     for (size_t i = 0; i < json_array_size(hints); i++)
         printf(", %s", json_string_value(json_array_get(hints, i)));
     printf(")\n");
@@ -47,7 +47,10 @@ static bool black_out(const DcSpool *spool, const char *id, GError **error)
             return false;
         boxes[i] = (DcBox){edges[0], edges[1], edges[2], edges[3]};
     }
-    return dc_spool_black_out(spool, id, boxes, count, error);
+    if (!dc_spool_black_out(spool, id, boxes, count, error))
+        return false;
+    dc_note("Blacked out %zu region%s of %.8s.", count, count == 1 ? "" : "s", id);
+    return true;
 }
 
 static bool change(const DcSpool *spool, const char *id, GError **error)
@@ -74,10 +77,11 @@ static bool run(const DcCall *call, GError **error)
         return false;
     g_autoptr(GPtrArray) ids = all ? dc_spool_ids(spool, takes_back ? DC_TRAY_OUTBOX : DC_TRAY_REVIEW, error)
                                    : dc_cli_find_ids(shots, call->operands, "review", error);
+    /* One bad shot does not hold up the others. */
+    bool ok = ids != NULL;
     for (guint i = 0; ids && i < ids->len; i++)
-        if (!change(spool, ids->pdata[i], error))
-            return false;
-    return ids && list(call, spool, error);
+        ok = change(spool, ids->pdata[i], ok ? error : NULL) && ok;
+    return ok && list(call, spool, error);
 }
 
 static const DcCommand command = {

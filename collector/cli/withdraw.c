@@ -13,7 +13,8 @@ static bool queue_named(const DcSpool *spool, char **prefixes, GError **error)
         /* Whole ids need no list, so they can be queued offline. */
         for (char **id = prefixes; *id; id++) {
             if (!dc_shot_is_id(*id) || !dc_server_error_is_passing(fault)) {
-                g_propagate_error(error, g_steal_pointer(&fault));
+                g_propagate_prefixed_error(error, g_steal_pointer(&fault),
+                                           "nothing is withdrawn or kept for later, so ask again: ");
                 return false;
             }
         }

@@ -174,7 +174,9 @@ bool dc_spool_approve(const DcSpool *spool, const char *id, GError **error)
         return false;
     if (!dc_spool_has(spool, DC_TRAY_REVIEW, id))
         return dc_spool_has(spool, DC_TRAY_OUTBOX, id) || fail_missing(id, error);
-    return move(spool, DC_TRAY_REVIEW, id, DC_TRAY_OUTBOX, id, error);
+    /* Nobody has seen a shot that cannot be read, and a later program might send it. */
+    g_autoptr(json_t) record = dc_record_load(spool, DC_TRAY_REVIEW, id, error);
+    return record && move(spool, DC_TRAY_REVIEW, id, DC_TRAY_OUTBOX, id, error);
 }
 
 bool dc_spool_return(const DcSpool *spool, const char *id, const char *new_id, const char *problem,

@@ -235,6 +235,8 @@ test("a spool's files from a newer version are refused and left as they are", ()
   const newer = (format) => JSON.stringify({ format: `depthcrowd-${format}`, version: 2 });
   fs.writeFileSync(shotPath(spool, shot, "shot.json"), newer("shot"));
   assert.match(listShots(spool)[0].problem, /newer/);
+  refused(COLLECT, ["review", "--approve", "--all", "--spool", spool], /newer/);
+  assert.equal(listShots(spool).find(({ problem }) => problem).tray, "review");
   fs.writeFileSync(path.join(spool, "account.json"), newer("account"));
   refused(COLLECT, ["upload", "--spool", spool], /newer/);
   refused(COLLECT, ["join", "--spool", spool], /newer/, { input: "" });
