@@ -93,8 +93,8 @@ static void print_summary(const GArray *detections, guint images, const DcDetect
                                       dc_size_mode_names[job->size], "rejected_share", rejected));
         if (as_json)
             continue;
-        printf("%s: %d boxes in %u images, %d of them confident", job->model->class_name, count, images,
-               confident);
+        printf("%s: %d box%s in %u image%s, %d of them confident", job->model->class_name, count,
+               count == 1 ? "" : "es", images, images == 1 ? "" : "s", confident);
         const char *color;
         dc_job_color((int)(job - jobs), &color);
         if (options.draw)
@@ -130,8 +130,8 @@ static bool detect(DcDataset *dataset, const GArray *images, const GPtrArray *mo
     if (needs_depth && dc_dataset_count_depth(dataset, images, &lacking) < images->len)
         return dc_fail(
             error, DC_ERROR_NOT_FOUND,
-            "%s: image %s has no depth; such images need a model trained with --features hog,color, and "
-            "--size off",
+            "%s: image %s has no depth; such images need a model trained with --features hog,color, "
+            "with --size off and --scales all",
             dataset->source, lacking);
     g_autoptr(DcStaging) pictures =
         options.draw ? dc_staging_open(options.draw, DC_WRITE_DEFAULT, error) : NULL;
@@ -219,7 +219,7 @@ static const GOptionEntry entries[] = {
 static const DcCommand command = {
     .name = "detect",
     .rank = 81,
-    .usage = "DATASET MODEL... [--split K] [--size off|prune|rescore] -o DETECTIONS.csv",
+    .usage = "DATASET MODEL... [--split K] [--size off|prune|rescore|apparent] -o DETECTIONS.csv",
     .summary = "Find objects with trained detectors",
     .details = "DATASET may also be a picture or a folder of pictures, if no model needs depth.\n"
                "A MODEL may be a folder of them. Up to 100 boxes are kept for each class and\n"

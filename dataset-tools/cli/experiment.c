@@ -2,6 +2,7 @@
 #include "dataset-tools/experiment/runner.h"
 #include "dataset-tools/experiment/summary.h"
 #include "lib/core/command.h"
+#include "lib/dataset/reading.h"
 
 static struct {
     char *output, *presets, *models, *classes, *splits, **feature_sets, **sbatch;
@@ -15,6 +16,9 @@ static bool merge(const DcPlan *plan, bool as_json, GError **error)
     g_autoptr(DcResults) results = dc_results_load(plan);
     if (!dc_results_save_table(results, error) || !dc_results_save_report(results, error))
         return false;
+    g_autoptr(GPtrArray) gaps = dc_results_gaps(results);
+    for (guint i = 0; i < gaps->len; i++)
+        dc_note("%s", (const char *)gaps->pdata[i]);
     if (as_json) {
         g_autoptr(json_t) json = dc_results_json(results);
         dc_json_print(json);
@@ -22,10 +26,11 @@ static bool merge(const DcPlan *plan, bool as_json, GError **error)
         dc_results_print(results);
         printf("The report is %s/report.html\n", plan->folder);
     }
-    return !results->missing || dc_fail(error, DC_ERROR_FAILED,
-                                        "%d of %d cells are not done; see logs/ for why, then repeat the "
-                                        "first command to run only those",
-                                        results->missing, results->count);
+    return !results->missing ||
+           dc_fail(error, DC_ERROR_FAILED,
+                   "%d of %d cells are not done; %srepeat the first command to run only those",
+                   results->missing, results->count,
+                   dc_folder_has(plan->folder, "logs") ? "see logs/ for why, then " : "");
 }
 
 /* The reading options that were given, as words that mean the same in any folder. */
@@ -85,7 +90,7 @@ static bool check_options(bool planned, GError **error)
 static bool run(const DcCall *call, GError **error)
 {
     bool planned = options.merge || options.task != DC_ALL_TASKS;
-    if (!check_options(planned, error))
+    if (!check_options(planned, error) || (!planned && !dc_experiment_check_no_jobs(options.output, error)))
         return false;
     g_autoptr(DcDataset) dataset =
         dc_reading_open(call->operands[0], (DcOpenOptions){.skip_votes = true}, error);

@@ -6,13 +6,13 @@
 #include "lib/dataset/folder.h"
 #include "lib/dataset/media.h"
 
-enum { FEW_EXAMPLES = 20 };
+enum { FEW_EXAMPLES = 20, USUAL_PARTS = G_MININT };
 
 static struct {
     char *output, *classes, *split, *model, *features, **backgrounds;
     int components, parts, root_cells, seed;
     double min_size, memory;
-} options = {.seed = 1, .memory = -1};
+} options = {.parts = USUAL_PARTS, .seed = 1, .memory = -1};
 
 static bool check_range(const char *option, double value, int low, int high, GError **error)
 {
@@ -23,6 +23,9 @@ static bool check_range(const char *option, double value, int low, int high, GEr
 static bool read_options(DcTrainOptions *how, GError **error)
 {
     int kind = DC_MODEL_DPM;
+    if (options.parts == 0)
+        return dc_fail(error, DC_ERROR_USAGE, "for a model without parts, give --model rigid and no --parts");
+    options.parts = options.parts == USUAL_PARTS ? 0 : options.parts;
     if (!dc_option_require("--class NAME", options.classes, error) ||
         !dc_option_require("-o MODEL", options.output, error) ||
         !dc_option_choice("--model", options.model, dc_model_kind_names, &kind, error) ||
@@ -188,7 +191,7 @@ static const GOptionEntry entries[] = {
     {"root-cells", 0, 0, G_OPTION_ARG_INT, &options.root_cells,
      "A root's area (default: by the boxes' sizes)", "N"},
     {"min-size", 0, 0, G_OPTION_ARG_DOUBLE, &options.min_size,
-     "The side of the smallest object to find (default: as small as can be)", "PIXELS"},
+     "The side of the smallest object to find (default: as small as the roots allow)", "PIXELS"},
     {"seed", 0, 0, G_OPTION_ARG_INT, &options.seed, "For the order of the images (default: 1)", "N"},
     {"memory", 0, 0, G_OPTION_ARG_DOUBLE, &options.memory,
      "For keeping features between rounds (default: half of the machine's)", "GB"},

@@ -5,7 +5,7 @@
 #include "lib/dataset/media.h"
 #include "lib/image/codec.h"
 
-enum { MOST_SHOWN = 42 };
+enum { FEWEST_SHOWN = 7, MOST_SHOWN = 42 };
 
 uint32_t dc_job_color(int job, const char **name)
 {
@@ -54,14 +54,16 @@ static void list_best(const Drawing *drawing, int job, DcCrops *crops)
     g_autoptr(GArray) best = g_array_new(FALSE, FALSE, sizeof(DcDetection));
     for (guint i = 0; i < drawing->detections->len; i++) {
         const DcDetection *found = &g_array_index(drawing->detections, DcDetection, i);
-        if (dc_detect_job_trusts(of, found))
+        if (found->class_index == of->class_index)
             g_array_append_vals(best, found, 1);
     }
     g_array_sort(best, dc_detection_compare_scores);
     for (guint i = 0; i < MIN(best->len, MOST_SHOWN); i++) {
         const DcDetection *found = &g_array_index(best, DcDetection, i);
-        dc_crops_add(crops, job, found->image, found->box, dc_job_color(job, NULL), "%s\nscore %.2f",
-                     drawing->dataset->images[found->image].id, found->score);
+        bool trusted = dc_detect_job_trusts(of, found);
+        if (trusted || i < FEWEST_SHOWN)
+            dc_crops_add(crops, job, found->image, found->box, dc_job_color(job, NULL), "%s\nscore %.2f%s",
+                         drawing->dataset->images[found->image].id, found->score, trusted ? "" : ", unsure");
     }
 }
 

@@ -85,11 +85,9 @@ static void add_table(const Page *page)
         spread_cell(page->report, dc_results_ap(page->results, variant, DC_ALL_CLASSES, DC_SIZE_RESCORE));
     }
     dc_report_end_table(page->report);
-    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    for (int i = 0; i < page->results->count; i++)
-        if (page->results->cells[i].skipped && g_hash_table_add(said, page->results->cells[i].skipped))
-            dc_report_paragraph(page->report, "Some cells were skipped: %s.",
-                                page->results->cells[i].skipped);
+    g_autoptr(GPtrArray) gaps = dc_results_gaps(page->results);
+    for (guint i = 0; i < gaps->len; i++)
+        dc_report_paragraph(page->report, "%s", (const char *)gaps->pdata[i]);
 }
 
 static DcBar bar_of(const char *label, DcSpread spread, int color)
@@ -150,6 +148,7 @@ static void add_size(const Page *page, int variant)
     add_class_panels(page, bars, DC_SIZE_MODES);
 
     dc_report_section(page->report, "Share of candidates pruned (Janoch, figure 12)");
+    dc_report_paragraph(page->report, "For %s.", (const char *)page->names->pdata[variant]);
     for (int control = 0; control < 2; control++) {
         DcSizeMode mode = control ? DC_SIZE_APPARENT : DC_SIZE_PRUNE;
         for (int place = DC_ALL_CLASSES; place < page->classes; place++)
@@ -201,8 +200,8 @@ static DcSeries curve_of(const Page *page, int variant, int class_place, GPtrArr
 static void add_curves(const Page *page, const char *heading, const GArray *variants)
 {
     dc_report_section(page->report, heading);
-    dc_report_paragraph(page->report, "The detections of all splits in one ranking, without the size prior, "
-                                      "as far as a cell's thousandth false one.");
+    dc_report_paragraph(page->report, "The detections of all splits in one ranking, without the size prior. "
+                                      "A curve stops once any split has had 1,000 false ones of a class.");
     dc_report_begin_group(page->report, DC_GROUP_PLOTS);
     for (int place = DC_ALL_CLASSES; place < page->classes; place++) {
         g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
@@ -278,6 +277,7 @@ bool dc_results_save_report(const DcResults *results, GError **error)
     g_autoptr(GString) splits = g_string_new(plan->splits->len > 1 ? "Splits" : "Split");
     for (int i = 0; i < (int)plan->splits->len; i++)
         g_string_append_printf(splits, "%s %s", i ? "," : "", dc_plan_split(plan, i)->name);
+    g_string_append_printf(splits, " of %d images; seed %d", plan->dataset->image_count, plan->seed);
     g_autoptr(DcReport) report = dc_report_new("Detector experiment", splits->str);
     if (results->missing)
         dc_report_paragraph(report,

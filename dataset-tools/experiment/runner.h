@@ -19,3 +19,6 @@ typedef struct {
  * keeps at most `budget` bytes of pyramids. The options are NULL-ended; sbatch's may be NULL. */
 bool dc_experiment_submit(const DcResults *results, size_t budget, char **own_options, char **sbatch_options,
                           DcSubmission *submission, GError **error);
+
+/* Fails while jobs of an earlier submission are left: they read the folder's grid only when they start. */
+bool dc_experiment_check_no_jobs(const char *folder, GError **error);

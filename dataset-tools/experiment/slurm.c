@@ -47,6 +47,39 @@ static bool sbatch(const DcPlan *plan, const char *const *ours, char **theirs, c
                    g_strchomp(complaint));
 }
 
+/* The ids of the last submission's jobs, between commas. */
+static char *jobs_path(const char *folder)
+{
+    return g_build_filename(folder, "logs", "jobs.txt", NULL);
+}
+
+static bool note_jobs(const DcPlan *plan, const DcSubmission *submission, GError **error)
+{
+    g_autofree char *path = jobs_path(plan->folder);
+    g_autoptr(GString) ids = g_string_new(NULL);
+    const guint64 jobs[] = {submission->array_job, submission->merge_job};
+    for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++)
+        if (jobs[i])
+            g_string_append_printf(ids, "%s%" G_GUINT64_FORMAT, ids->len ? "," : "", jobs[i]);
+    return dc_file_write(path, ids->str, ids->len, DC_WRITE_DEFAULT, error);
+}
+
+/* squeue fails for jobs that Slurm has forgotten, and is absent where the folder was copied to. */
+bool dc_experiment_check_no_jobs(const char *folder, GError **error)
+{
+    g_autofree char *path = jobs_path(folder), *ids = NULL, *queued = NULL;
+    if (!g_file_get_contents(path, &ids, NULL, NULL))
+        return true;
+    g_autofree char *jobs = g_strconcat("--jobs=", ids, NULL);
+    g_spawn_sync(NULL, (char *[]){"squeue", "--noheader", jobs, NULL}, NULL,
+                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &queued, NULL, NULL, NULL);
+    return !queued || !*queued ||
+           dc_fail(
+               error, DC_ERROR_CONFLICT,
+               "%s: its Slurm jobs have not ended; wait for them, choose another folder, or run: scancel %s",
+               folder, g_strdelimit(ids, ",", ' '));
+}
+
 bool dc_experiment_submit(const DcResults *results, size_t budget, char **own_options, char **sbatch_options,
                           DcSubmission *submission, GError **error)
 {
@@ -82,5 +115,6 @@ bool dc_experiment_submit(const DcResults *results, size_t budget, char **own_op
         g_strdup_printf("--dependency=afterany:%" G_GUINT64_FORMAT, submission->array_job);
     const char *for_merge[] = {"--job-name=depthcrowd-merge", "--output=logs/merge.log", "--mem=1000M",
                                submission->tasks ? after : NULL, NULL};
-    return sbatch(plan, for_merge, sbatch_options, merge, &submission->merge_job, error);
+    bool merges = sbatch(plan, for_merge, sbatch_options, merge, &submission->merge_job, error);
+    return (merges || submission->tasks) && note_jobs(plan, submission, merges ? error : NULL) && merges;
 }

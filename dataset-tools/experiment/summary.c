@@ -37,6 +37,25 @@ DcSpread dc_results_rejected(const DcResults *results, int variant, int class_pl
     return spread_of(results, variant, class_place, mode, false);
 }
 
+GPtrArray *dc_results_gaps(const DcResults *results)
+{
+    GPtrArray *gaps = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; i < results->count; i++) {
+        const DcCellResult *result = &results->cells[i];
+        if (!result->done || result->truths)
+            continue;
+        DcCell cell = dc_plan_cell(results->plan, i);
+        const char *split = dc_plan_split(results->plan, cell.split)->name;
+        g_autofree char *gap =
+            result->skipped ? g_strdup_printf("Skipped in split %s: %s.", split, result->skipped)
+                            : g_strdup_printf("No AP in split %s: its test images have no box of \"%s\".",
+                                              split, dc_plan_class_name(results->plan, cell.class_place));
+        if (!g_ptr_array_find_with_equal_func(gaps, gap, g_str_equal, NULL))
+            g_ptr_array_add(gaps, g_steal_pointer(&gap));
+    }
+    return gaps;
+}
+
 static json_t *modes_json(const DcResults *results, int variant, int class_place)
 {
     json_t *modes = json_object();

@@ -14,6 +14,9 @@ DcSpread dc_results_ap(const DcResults *results, int variant, int class_place, D
 DcSpread dc_results_rejected(const DcResults *results, int variant, int class_place, DcSizeMode mode);
 
 /* See schemas/experiment-summary.schema.json. */
+/* A sentence for each reason why a finished cell has no AP. */
+GPtrArray *dc_results_gaps(const DcResults *results);
+
 json_t *dc_results_json(const DcResults *results);
 void dc_results_print(const DcResults *results);
 

@@ -196,6 +196,15 @@ test("Slurm gives the same figures, and failed cells can be submitted again", as
     { env },
   );
 
+  const held = runJson("depthcrowd", experiment(folder, "--slurm", "--sbatch=--hold"), { env });
+  for (const how of [["--slurm"], []])
+    refused("depthcrowd", experiment(folder, "--seed", 2, ...how), /have not ended.*scancel \d+ \d+/, {
+      env,
+    });
+  assert.equal(readJson(folder, "experiment.json").seed, 1);
+  run("scancel", [held.merge_job, held.array_job], { env });
+  await idle();
+
   // A folder in the place of its result makes one task fail.
   fs.mkdirSync(path.join(cell(folder, "b"), "obstacle"), { recursive: true });
   const submitted = runJson("depthcrowd", experiment(folder, "--slurm"), { env });

@@ -246,6 +246,11 @@ static bool train(DcTrainer *trainer, GError **error)
                        "every box of \"%s\" is too small or too thin to learn from; boxes should be at least "
                        "about %.0f pixels a side",
                        name, MAX(trainer->options->min_size, 16));
+    if (trainer->options->show_progress && trainer->model->examples < trainer->object_count)
+        dc_note(
+            "%s: left out %d of %d boxes that are too small or thin for its templates; a lower --root-cells "
+            "takes smaller ones",
+            name, trainer->object_count - trainer->model->examples, trainer->object_count);
     if (!train_roots(trainer, error) || (with_parts && !train_parts(trainer, error)))
         return false;
     stretch_model(trainer);
