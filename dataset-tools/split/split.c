@@ -172,7 +172,7 @@ json_t *dc_dataset_split(DcDataset *dataset, DcSplitOptions options, GError **er
         dc_fail(
             error, DC_ERROR_FAILED,
             "%s: a split needs %d separate scenes, but there %s %d once households and near-duplicates are "
-            "kept together; record more places",
+            "kept together; record more places (one volunteer's rooms are all one household)",
             dataset->source, needed, groups->count == 1 ? "is" : "are", groups->count);
         return NULL;
     }

@@ -40,6 +40,8 @@ static void describe_octave(VlSiftFilt *sift, const float *depth, const DcSensor
         double angles[4];
         if (z == 0 || vl_sift_calc_keypoint_orientations(sift, angles, &keys[i]) == 0)
             continue;
+        /* Angles come in rising order, not by strength. One is enough, and keeps a point from counting as
+         * several inliers. */
         float descriptor[DESCRIPTOR] = {0};
         vl_sift_calc_keypoint_descriptor(sift, descriptor, &keys[i], angles[0]);
         Feature feature = {.point = dc_point_vec3(dc_sensor_point(sensor, keys[i].x, keys[i].y, z))};
