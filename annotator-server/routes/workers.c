@@ -47,8 +47,9 @@ static bool get_quality(DcExchange *exchange, G_GNUC_UNUSED GError **error)
     int hidden = stock.tests - MAX(0, newcomer.practice_total - stock.practice) - newcomer.tests_total;
     json_t *json = dc_worker_counts_json(exchange->db);
     json_object_set_new(json, "gold",
-                        json_pack("{si si si}", "practice", newcomer.practice_total, "qualification",
-                                  newcomer.tests_total, "hidden", hidden));
+                        json_pack("{si si si si}", "practice", newcomer.practice_total, "qualification",
+                                  newcomer.tests_total, "hidden", hidden, "classes_without",
+                                  dc_gold_count_classes_without(exchange->db)));
     json_object_set_new(json, "lookalikes", dc_pairs_json(exchange->db));
     return dc_reply_json(exchange->request, 200, json);
 }

@@ -205,6 +205,24 @@ static gint64 enter_in_person(DcDb *db, const DcEntryLink *link, const char *tok
     return 0;
 }
 
+static gint64 enter_by_platform(DcDb *db, const DcEntryLink *link, const char *secret, const DcVisit *visit,
+                                const char *token, GError **error)
+{
+    g_autofree char *id = g_ascii_strdown(visit->platform_id, -1);
+    g_autofree char *seed = g_strjoin(" ", "entry", secret, id, NULL);
+    char key[DC_SHA256_HEX_SIZE];
+    dc_sha256(seed, strlen(seed), key);
+    if (dc_entry_key_is_erased(db, key)) {
+        dc_http_fail(error, GONE, "Your data has been erased, so you cannot take this task again.");
+        return 0;
+    }
+    gint64 worker = identify(db, link, visit->platform_id, token, error);
+    if (!worker || !take_bundle(db, link, worker, visit, error))
+        return 0;
+    dc_enrolment_set_entry_key(db, worker, key);
+    return worker;
+}
+
 json_t *dc_entry_enter(DcDb *db, const char *secret, const char *visit_key, json_t *query, GError **error)
 {
     g_autoptr(DcEntryLink) link = dc_link_load_by_secret(db, secret);
@@ -223,9 +241,7 @@ json_t *dc_entry_enter(DcDb *db, const char *secret, const char *visit_key, json
         worker = enter_in_person(db, link, token.text, error);
     } else if (read_visit(link, query, &visit, error)) {
         token = derive_token(secret, visit.platform_id, visit_key);
-        worker = identify(db, link, visit.platform_id, token.text, error);
-        if (worker && !take_bundle(db, link, worker, &visit, error))
-            return NULL;
+        worker = enter_by_platform(db, link, secret, &visit, token.text, error);
     }
     if (!worker)
         return NULL;

@@ -36,15 +36,19 @@ static void write_in_house(Writer *writer, const DcPayoutLine *line)
                                       amount(line->payment_cents).text, writer->currency, NULL});
 }
 
+static const char *addressee(const Writer *writer, const DcPayoutLine *line)
+{
+    return writer->by_submission && *line->submission ? line->submission : line->payee;
+}
+
 static void write_id(Writer *writer, const DcPayoutLine *line)
 {
-    dc_table_put_row(&writer->table,
-                     (const char *[]){writer->by_submission ? line->submission : line->payee, NULL});
+    dc_table_put_row(&writer->table, (const char *[]){addressee(writer, line), NULL});
 }
 
 static void write_bonus(Writer *writer, const DcPayoutLine *line)
 {
-    dc_table_put_text(&writer->table, writer->by_submission ? line->submission : line->payee);
+    dc_table_put_text(&writer->table, addressee(writer, line));
     dc_table_put_row(&writer->table, (const char *[]){amount(line->payment_cents).text, NULL});
 }
 
@@ -110,8 +114,11 @@ json_t *dc_payout_file_names(const json_t *payout)
 static bool goes_by_submission(const DcPayoutSheet *sheet)
 {
     bool all_known = sheet->link && sheet->link->kind == DC_LINK_PROLIFIC;
-    for (guint i = 0; all_known && i < sheet->lines->len; i++)
-        all_known = *g_array_index(sheet->lines, DcPayoutLine, i).submission;
+    for (guint i = 0; all_known && i < sheet->lines->len; i++) {
+        const DcPayoutLine *line = &g_array_index(sheet->lines, DcPayoutLine, i);
+        bool is_erased = g_str_equal(line->payee, line->pseudonym);
+        all_known = *line->submission || is_erased;
+    }
     return all_known;
 }
 

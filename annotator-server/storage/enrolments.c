@@ -148,6 +148,17 @@ gint64 dc_enrolment_find_namesake(DcDb *db, gint64 link, const char *platform_id
                      link, platform_id);
 }
 
+void dc_enrolment_set_entry_key(DcDb *db, gint64 worker, const char *key)
+{
+    dc_db_run(db, "UPDATE enrolment SET entry_key = ?2 WHERE worker_id = ?1 AND entry_key IS NULL", worker,
+              key);
+}
+
+bool dc_entry_key_is_erased(DcDb *db, const char *key)
+{
+    return dc_db_int(db, "SELECT 1 FROM enrolment WHERE entry_key = ?1 AND platform_id IS NULL", key);
+}
+
 void dc_enrolment_bind(DcDb *db, gint64 worker, const char *token)
 {
     char hash[DC_SHA256_HEX_SIZE];

@@ -52,6 +52,10 @@ gint64 dc_enrolment_find(DcDb *db, gint64 link, const char *platform_id);
 /* Under any link of the same platform, and one who is stopped if there is such. */
 gint64 dc_enrolment_find_namesake(DcDb *db, gint64 link, const char *platform_id);
 
+/* The key stands for one id under one link, even once the id is erased. */
+void dc_enrolment_set_entry_key(DcDb *db, gint64 worker, const char *key);
+bool dc_entry_key_is_erased(DcDb *db, const char *key);
+
 /* Stores the hash of a token that was derived from a visit, and ends the wait for one. */
 void dc_enrolment_bind(DcDb *db, gint64 worker, const char *token);
 /* False if the worker came through no platform. */

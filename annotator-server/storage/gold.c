@@ -59,6 +59,13 @@ DcGoldStock dc_gold_stock(DcDb *db, int limit)
     return (DcGoldStock){(int)dc_rows_int(row, 0), (int)dc_rows_int(row, 1), (int)dc_rows_int(row, 2)};
 }
 
+int dc_gold_count_classes_without(DcDb *db)
+{
+    return (int)dc_db_int(
+        db, "SELECT count(*) FROM class WHERE asked"
+            " AND id NOT IN (SELECT class_id FROM correction INDEXED BY correction_gold WHERE gold)");
+}
+
 void dc_gold_add_practice(DcDb *db, int count)
 {
     dc_db_run(db,

@@ -16,6 +16,8 @@ typedef struct {
 
 /* Counts no further than `limit`. */
 DcGoldStock dc_gold_stock(DcDb *db, int limit);
+/* Of the classes that are asked for. */
+int dc_gold_count_classes_without(DcDb *db);
 /* Sets this many more gold HITs with objects aside for practice. */
 void dc_gold_add_practice(DcDb *db, int count);
 

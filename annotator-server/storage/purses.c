@@ -174,13 +174,14 @@ json_t *dc_account_purses_json(DcDb *db, gint64 account)
 
 void dc_purses_forget_settled(DcDb *db, gint64 leaving)
 {
-    dc_db_run(db,
-              "UPDATE purse SET payee = NULL, submission = NULL"
-              " WHERE paid = earned AND payee IS NOT NULL"
-              " AND account_id IN (SELECT id FROM account WHERE id = ?1 OR erased_at IS NOT NULL)"
-              " AND id NOT IN (SELECT purse_id FROM payout CROSS JOIN ledger ON payout_id = payout.id"
-              "                WHERE sent_at IS NULL)",
-              leaving);
+    if (dc_db_run(db,
+                  "UPDATE purse SET payee = NULL, submission = NULL"
+                  " WHERE paid = earned AND payee IS NOT NULL"
+                  " AND account_id IN (SELECT id FROM account WHERE id = ?1 OR erased_at IS NOT NULL)"
+                  " AND id NOT IN (SELECT purse_id FROM payout CROSS JOIN ledger ON payout_id = payout.id"
+                  "                WHERE sent_at IS NULL)",
+                  leaving))
+        dc_db_after_commit(db, dc_db_scrub, NULL);
 }
 
 json_t *dc_ledger_json(DcDb *db, gint64 before, int limit)

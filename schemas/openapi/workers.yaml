@@ -106,7 +106,9 @@ components:
         gold:
           type: object
           description: The gold tasks that a new worker could get in each role; the count stops near 1000
-          required: [practice, qualification, hidden]
+          required: [practice, qualification, hidden, classes_without]
+          properties:
+            classes_without: {type: integer, description: Classes that are asked for and are gold in no image}
           additionalProperties: {type: integer}
         lookalikes:
           type: array

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { enter, makeLink, startCampaign, visit, whyStopped, work } from "../support/campaign.mjs";
+import { enter, makeLink, payOut, startCampaign, visit, whyStopped, work } from "../support/campaign.mjs";
 import { until } from "../support/harness.mjs";
 
 const settings = { task_cents: 10 };
@@ -40,6 +40,19 @@ test("an id under a second link is the same voter, without the first one's pay",
     paused: true,
   });
   assert.equal(await whyStopped(await enter(server, await makeLink(server, "prolific"), "p1")), "paused");
+});
+
+test("an erased worker cannot come in again by the same link, and leaves the others' payout as it was", async (t) => {
+  const server = await startCampaign(t, { images: 1, settings });
+  const made = await makeLink(server, "prolific", { bundle_size: 1 });
+  const [leaving, staying] = [await enter(server, made, "p1"), await enter(server, made, "p2")];
+  for (const worker of [leaving, staying]) await work(worker);
+  await leaving.delete("me");
+  const { id } = await payOut(server, made);
+  await server.maintainer.put(`payouts/${id}/sent`);
+  assert.match(String(await server.maintainer.get(`payouts/${id}/files/approve.txt`)), /^w[^\n]*\nSp2\n$/);
+  for (const again of [leaving.visit, visit(made, "P1", "other1")])
+    await server.anyone.refused("POST", "entry", again, 410, /erased/);
 });
 
 test("a link caps workers and images, keeps to its list, expires and closes", async (t) => {

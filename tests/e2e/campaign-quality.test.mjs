@@ -43,7 +43,10 @@ test("newcomers practise with feedback, then pass or fail a test, and all of it 
     practice: 2,
     qualification: 4,
     hidden: 0,
+    classes_without: 0,
   });
+  await server.maintainer.post("classes", { names: ["a later class"] });
+  assert.equal((await server.maintainer.get("quality")).gold.classes_without, 1);
 });
 
 test("a test cannot be dodged by preloading or by letting it expire", async (t) => {

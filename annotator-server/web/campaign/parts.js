@@ -38,13 +38,17 @@ export const nameOf = (person) => person.name ?? person.pseudonym;
 /**
  * The uses for which there is too little gold, in words. Empty if there is enough.
  * @param {import("../types.js").Context} context
- * @param {{practice: number, qualification: number, hidden: number}} gold
+ * @param {{practice: number, qualification: number, hidden: number, classes_without: number}} gold
  */
 export function goldLacking({ settings }, gold) {
   const uses = [
     gold.practice < settings.practice_tasks && "the practice round",
     gold.qualification < settings.qualification_tasks && "the qualification test",
     settings.gold_percent > 0 && gold.hidden < 3 && "hidden checks",
+    settings.gold_percent > 0 &&
+      gold.hidden >= 3 &&
+      gold.classes_without > 0 &&
+      `checks on ${gold.classes_without} of the classes`,
   ];
   return new Intl.ListFormat("en-GB").format(uses.filter((use) => use !== false));
 }

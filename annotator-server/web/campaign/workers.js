@@ -104,7 +104,7 @@ function lookalikes(context, pairs) {
 
 /**
  * @param {Context} context
- * @param {{practice: number, qualification: number, hidden: number}} gold
+ * @param {{practice: number, qualification: number, hidden: number, classes_without: number}} gold
  */
 function goldAdvice(context, gold) {
   const list = goldLacking(context, gold);
@@ -158,7 +158,7 @@ export async function render(root, context) {
     root,
     pageHeader(
       "Workers",
-      `Accuracy is measured on gold. Under ${bar} a worker is paused, and their HITs go back out.`,
+      `Accuracy is measured on gold. A worker is paused under ${bar}, or after a run of far worse answers, and their HITs go back out.`,
     ),
     h(
       "div",
