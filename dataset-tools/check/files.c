@@ -54,16 +54,12 @@ static bool check_depth(const Job *job, int image, DcMedia kind, const char *pat
     g_autoptr(DcDepth) depth = dc_dataset_load_depth(job->dataset, image, kind, error);
     if (!depth || kind == DC_MEDIA_DEPTH_RAW)
         return depth != NULL;
-    uint64_t sum = 0, count = 0;
-    for (size_t i = 0; i < (size_t)depth->width * depth->height; i++) {
-        sum += dc_depth_is_reading(depth->mm[i]) ? depth->mm[i] : 0;
-        count += dc_depth_is_reading(depth->mm[i]);
-    }
-    if (count == 0)
+    double mean = dc_depth_mean(depth);
+    if (mean == 0)
         add_note(job, image, DC_FINDING_NO_DEPTH, g_strdup_printf("%s has no reading", path));
-    else if (sum / count < NEAREST_MEAN_MM || sum / count > FARTHEST_MEAN_MM)
+    else if (mean < NEAREST_MEAN_MM || mean > FARTHEST_MEAN_MM)
         add_note(job, image, DC_FINDING_ODD_DEPTH,
-                 g_strdup_printf("%s: the mean is %g m", path, (double)sum / (double)count / 1000));
+                 g_strdup_printf("%s: the mean is %g m", path, mean / 1000));
     return true;
 }
 

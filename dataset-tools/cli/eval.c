@@ -3,6 +3,7 @@
 #include "dataset-tools/eval/results.h"
 #include "dataset-tools/objects/levels.h"
 #include "dataset-tools/split/split.h"
+#include "lib/dataset/folder.h"
 
 #include <math.h>
 
@@ -228,7 +229,7 @@ static bool run(const DcCall *call, GError **error)
     g_auto(Session) session = {0};
     DcEvalResults *results = &session.results;
     for (int i = 0; report && i < call->count; i++)
-        if (!dc_path_check_apart(report, call->operands[i], error))
+        if (!dc_dataset_check_output(report, call->operands[i], true, error))
             return false;
     if (!read_options(&session, error) || !read_inputs(&session, call, error) ||
         (class_map &&

@@ -23,6 +23,8 @@ static bool run(const DcCall *call, GError **error)
         !dc_labels_save(labels, scene, error))
         return false;
 
+    if (summary.replaced)
+        dc_note("Objects of the lift before, which these replace: %d.", summary.replaced);
     if (summary.unplaced)
         dc_note("Boxes that fit nothing in the scene: %d. Glass and black things often have no depth.",
                 summary.unplaced);

@@ -110,7 +110,8 @@ static bool run(const DcCall *call, GError **error)
     g_autoptr(DcVideoScene) scene = g_new0(DcVideoScene, 1);
     scene->video = dc_video_open(input, (DcVideoOptions){scene_name, depth_scale}, error);
     g_autoptr(DcStaging) staging = scene->video ? dc_staging_open(output, DC_WRITE_DEFAULT, error) : NULL;
-    if (!staging || !set_up_cameras(scene->video, error))
+    if (!staging || (depth_scale == 0 && !dc_video_check_units(scene->video, error)) ||
+        !set_up_cameras(scene->video, error))
         return false;
 
     DcTrackSummary summary;

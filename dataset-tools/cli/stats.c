@@ -2,6 +2,7 @@
 #include "dataset-tools/cli/reading.h"
 #include "dataset-tools/objects/summary.h"
 #include "lib/core/print.h"
+#include "lib/dataset/folder.h"
 
 #include <math.h>
 
@@ -75,7 +76,7 @@ static bool run(const DcCall *call, GError **error)
     const char *path = call->operands[0];
     if (!(options.focal_length >= 0 && isfinite(options.focal_length)))
         return dc_fail(error, DC_ERROR_USAGE, "--focal-length takes a number of pixels, such as 525");
-    if (options.output && !dc_path_check_apart(options.output, path, error))
+    if (options.output && !dc_dataset_check_output(options.output, path, true, error))
         return false;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL),
                     *title = g_filename_display_basename(absolute);

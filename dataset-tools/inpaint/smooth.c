@@ -7,6 +7,7 @@
 #include "lib/image/codec.h"
 
 static const char stamp_prefix[] = "depthcrowd inpaint ";
+enum { PNG_END_BYTES = 8 }; /* the last chunk's name and checksum */
 
 typedef enum { FILLED, UP_TO_DATE, FOREIGN, WITHOUT_DEPTH, WITHOUT_READING, OUTCOMES } Outcome;
 
@@ -18,13 +19,20 @@ typedef struct {
     DcProgress *progress;
 } Job;
 
+static bool is_cut_short(GBytes *png)
+{
+    size_t size;
+    const char *bytes = g_bytes_get_data(png, &size);
+    return memcmp(bytes + size - PNG_END_BYTES, "IEND", 4) != 0;
+}
+
 static Outcome judge(const Job *job, GBytes *existing, const char *stamp)
 {
     g_autofree char *comment = dc_png_comment(existing);
     if (!comment || !g_str_has_prefix(comment, stamp_prefix))
         return FOREIGN;
     const char *must_match = job->options.keep_method ? strstr(stamp, " of ") : stamp;
-    return g_str_has_suffix(comment, must_match) ? UP_TO_DATE : FILLED;
+    return g_str_has_suffix(comment, must_match) && !is_cut_short(existing) ? UP_TO_DATE : FILLED;
 }
 
 static bool write_bytes(const char *path, GBytes *bytes, GError **error)

@@ -14,6 +14,7 @@
 typedef struct {
     int image;
     DcRegistration *registration;
+    bool erased; /* a black-out took depth */
 } Job;
 
 typedef struct {
@@ -150,7 +151,7 @@ static bool find_black_outs(const DcDataset *dataset, int image, DcImage **mask,
 static bool register_image(size_t index, int worker, void *data, GError **error)
 {
     const Work *work = data;
-    const Job *job = &g_array_index(work->jobs, Job, index);
+    Job *job = &g_array_index(work->jobs, Job, index);
     const char *id = work->dataset->images[job->image].id;
     g_autofree char *path = dc_media_path(work->folder, DC_MEDIA_DEPTH, id, NULL);
     g_autofree char *raw_path = dc_media_path(work->folder, DC_MEDIA_DEPTH_RAW, id, NULL);
@@ -162,10 +163,10 @@ static bool register_image(size_t index, int worker, void *data, GError **error)
     g_autoptr(DcImage) mask = NULL;
     if (!depth || !find_black_outs(work->dataset, job->image, &mask, error))
         return false;
-    bool erased = mask && dc_erase_black_outs(mask, job->registration, raw, depth);
+    job->erased = mask && dc_erase_black_outs(mask, job->registration, raw, depth);
     if (!dc_depth_save(depth, path, DC_WRITE_DEFAULT, error) || !dc_path_remove(smooth_path, error))
         return false;
-    if (erased || (work->from == DC_MEDIA_DEPTH && work->dataset->depth_scale != 1))
+    if (job->erased || (work->from == DC_MEDIA_DEPTH && work->dataset->depth_scale != 1))
         return dc_depth_save(raw, raw_path, DC_WRITE_DEFAULT, error);
     return work->from == DC_MEDIA_DEPTH_RAW || dc_file_copy(source_path, raw_path, DC_WRITE_DEFAULT, error);
 }
@@ -187,8 +188,12 @@ static bool write_dataset(Work *work, bool is_mm, GError **error)
     }
     g_autoptr(DcProgress) progress = dc_progress_new("Registering", work->jobs->len);
     work->progress = progress;
-    return dc_parallel_for(work->jobs->len, register_image, work, error) &&
-           dc_dataset_write_tables(dataset, work->folder, error);
+    if (!dc_parallel_for(work->jobs->len, register_image, work, error))
+        return false;
+    for (guint i = 0; i < work->jobs->len; i++)
+        dc_dataset_remark(dataset, g_array_index(work->jobs, Job, i).erased,
+                          "images whose copy lost depth, raw too, in a black patch that looks blacked out");
+    return dc_dataset_write_tables(dataset, work->folder, error);
 }
 
 json_t *dc_register_dataset(DcDataset *dataset, const DcRegisterOptions *options, const char *path,

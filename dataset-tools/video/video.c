@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { MIN_SIDE = 48, MAX_SIDE = 4096, MAX_ASPECT = 3 };
+enum { MIN_SIDE = 48, MAX_SIDE = 4096, MAX_ASPECT = 3, UNIT_SAMPLES = 3 };
+static const double NEAREST_MEAN = 0.3; /* metres */
 
 void dc_video_free(DcVideo *video)
 {
@@ -118,6 +119,27 @@ bool dc_video_check_camera(const DcVideo *video, GError **error)
         return true;
     g_prefix_error(error, "%s: ", video->dataset->source);
     return false;
+}
+
+bool dc_video_check_units(const DcVideo *video, GError **error)
+{
+    double mean = 0;
+    for (int i = 0; i < UNIT_SAMPLES; i++) {
+        int image = video->images[i * (video->frame_count - 1) / (UNIT_SAMPLES - 1)];
+        g_autoptr(DcDepth) depth = dc_dataset_load_depth(video->dataset, image, DC_MEDIA_DEPTH, error);
+        if (!depth)
+            return false;
+        double metres = dc_depth_mean(depth) / 1000;
+        if (metres > NEAREST_MEAN && metres < DC_FARTHEST_DEPTH)
+            return true;
+        mean = metres > 0 ? metres : mean;
+    }
+    return mean == 0 ||
+           dc_fail(error, DC_ERROR_FORMAT,
+                   "%s: the scene would be %.2g m away, so depth seems not to be in millimetres; give its "
+                   "units in a "
+                   "millimetre with --depth-scale (TUM 5, centimetres 0.1), or 1 if that is right",
+                   video->dataset->source, mean);
 }
 
 void dc_video_set_calibration(DcVideo *video, const DcCalibration *calibration)

@@ -28,6 +28,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcVideo, dc_video_free)
 void dc_video_set_calibration(DcVideo *video, const DcCalibration *calibration);
 /* Fails unless the video or a calibration has given the focal length. */
 bool dc_video_check_camera(const DcVideo *video, GError **error);
+/* Fails if the scene is absurdly near or far: depth in other units would track well, at the wrong scale. */
+bool dc_video_check_units(const DcVideo *video, GError **error);
 
 static inline const DcDatasetImage *dc_video_image(const DcVideo *video, int frame)
 {

@@ -17,7 +17,7 @@ const char *const dc_media_folders[] = {"color",     "depth", "depth-smooth",
 static const char *const *extensions_of(DcMedia kind)
 {
     static const char *const color[] = {".png", ".jpg", ".jpeg", ".JPG", ".PNG", ".JPEG", NULL};
-    static const char *const png[] = {".png", NULL}, *const json[] = {".json", NULL};
+    static const char *const png[] = {".png", ".PNG", NULL}, *const json[] = {".json", NULL};
     return kind == DC_MEDIA_COLOR ? color : kind == DC_MEDIA_CALIBRATION ? json : png;
 }
 

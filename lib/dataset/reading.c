@@ -5,11 +5,17 @@
 
 #include <string.h>
 
+static char *fold(const char *name)
+{
+    g_autofree char *lower = g_utf8_casefold(name, -1);
+    return g_utf8_normalize(lower, -1, G_NORMALIZE_NFC);
+}
+
 int *dc_dataset_match_typed(const DcDataset *dataset, const DcNames *names)
 {
     int *images = g_new(int, names->count);
     g_autoptr(DcDataset) folded = NULL;
-    g_autofree int *originals = g_new(int, dataset->image_count);
+    g_autofree int *originals = g_new(int, 2 * (size_t)dataset->image_count);
     for (int i = 0; i < names->count; i++) {
         images[i] = dc_dataset_match_image(dataset, names->names[i]);
         if (images[i] >= 0)
@@ -17,11 +23,15 @@ int *dc_dataset_match_typed(const DcDataset *dataset, const DcNames *names)
         if (!folded) {
             folded = dc_dataset_new();
             for (int image = 0; image < dataset->image_count; image++) {
-                g_autofree char *id = g_utf8_casefold(dataset->images[image].id, -1);
+                g_autofree char *id = fold(dataset->images[image].id);
                 originals[dc_dataset_add_image(folded, id)] = image;
+                /* A spreadsheet saves 0004 as 4. */
+                if (*id == '0' && !id[strspn(id, G_CSET_DIGITS)])
+                    originals[dc_dataset_add_image(folded, id + MIN(strspn(id, "0"), strlen(id) - 1))] =
+                        image;
             }
         }
-        g_autofree char *name = g_utf8_casefold(names->names[i], -1);
+        g_autofree char *name = fold(names->names[i]);
         int match = dc_dataset_match_image(folded, name);
         images[i] = match < 0 ? -1 : originals[match];
     }
@@ -105,6 +115,23 @@ bool dc_folder_has(const char *folder, const char *name)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+char *dc_folder_find_table(const char *folder, const char *name)
+{
+    if (dc_folder_has(folder, name))
+        return g_build_filename(folder, name, NULL);
+    g_autoptr(GPtrArray) names = dc_folder_list(folder, NULL);
+    for (guint i = 0; names && i < names->len; i++)
+        if (g_ascii_strcasecmp(names->pdata[i], name) == 0)
+            return g_build_filename(folder, names->pdata[i], NULL);
+    return NULL;
+}
+
+bool dc_folder_has_table(const char *folder, const char *name)
+{
+    g_autofree char *path = dc_folder_find_table(folder, name);
+    return path != NULL;
+}
+
 const char *dc_box_fault(DcBox box, const DcDatasetImage *image)
 {
     if (box.x_max < box.x_min || box.y_max < box.y_min)
@@ -185,6 +212,10 @@ int dc_dataset_match_image(const DcDataset *dataset, const char *text)
     const char *guesses[] = {whole, stem, unescaped};
     for (size_t i = 0; image < 0 && i < G_N_ELEMENTS(guesses) && guesses[i]; i++)
         image = dc_dataset_find_image(dataset, guesses[i]);
+    for (int form = 0; image < 0 && form < 2 && !g_str_is_ascii(stem); form++) {
+        g_autofree char *other = g_utf8_normalize(stem, -1, form ? G_NORMALIZE_NFD : G_NORMALIZE_NFC);
+        image = other ? dc_dataset_find_image(dataset, other) : -1;
+    }
     return image < 0 ? match_upload(dataset, stem) : image;
 }
 

@@ -27,6 +27,10 @@ bool dc_is_sequence(const char *folder);
 /* Whether FOLDER/NAME exists. */
 bool dc_folder_has(const char *folder, const char *name);
 
+/* The same in any letter case. The first gives the path, or NULL. */
+char *dc_folder_find_table(const char *folder, const char *name);
+bool dc_folder_has_table(const char *folder, const char *name);
+
 /* NULL if the box can lie in the image; else what is wrong with it, to follow "the box". */
 const char *dc_box_fault(DcBox box, const DcDatasetImage *image);
 

@@ -1,8 +1,11 @@
 /* Recordings without tables, read as a video: TUM's layout, and color/ with depth/. */
 #include "lib/core/file.h"
 #include "lib/core/number.h"
+#include "lib/dataset/formats/readers.h"
+#include "lib/dataset/manifest.h"
 #include "lib/dataset/media.h"
 #include "lib/dataset/reading.h"
+#include "lib/image/codec.h"
 
 #include <string.h>
 
@@ -22,8 +25,8 @@ static bool is_tum(const char *folder)
 
 bool dc_is_sequence(const char *folder)
 {
-    return !dc_folder_has(folder, "images.csv") &&
-           (is_tum(folder) || (dc_folder_has(folder, "color") && dc_folder_has(folder, "depth")));
+    return (is_tum(folder) || (dc_folder_has(folder, "color") && dc_folder_has(folder, "depth"))) &&
+           !dc_folder_has_table(folder, "images.csv") && !dc_folder_has(folder, DC_FORMAT_FILE);
 }
 
 static bool parse(const char *word, double *value)
@@ -183,6 +186,26 @@ static bool read_times(DcDataset *dataset, const char *path, GError **error)
     return true;
 }
 
+/* Such as "3 (1)" or "3 copy" beside "3". */
+static bool is_copy(const DcDataset *dataset, const char *id)
+{
+    g_autofree char *original = g_strndup(id, strcspn(id, " "));
+    return dc_dataset_find_image(dataset, original) >= 0;
+}
+
+static size_t count_without_depth(const DcDataset *dataset, const char *path)
+{
+    g_autofree char *folder = g_build_filename(path, "color", NULL);
+    g_autoptr(GPtrArray) names = dc_folder_list(folder, NULL);
+    size_t count = 0;
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *id = dc_stem(names->pdata[i]);
+        count += dc_image_has_picture_name(names->pdata[i]) && dc_dataset_find_image(dataset, id) < 0 &&
+                 !is_copy(dataset, id);
+    }
+    return count;
+}
+
 static bool read_pairs(DcDataset *dataset, const char *path, DcDatasetImage common, GError **error)
 {
     g_autofree char *folder = g_build_filename(path, "depth", NULL);
@@ -192,9 +215,15 @@ static bool read_pairs(DcDataset *dataset, const char *path, DcDatasetImage comm
     g_ptr_array_sort(names, compare_frame_names);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *id = dc_stem(names->pdata[i]);
-        if (g_str_has_suffix(names->pdata[i], ".png") && g_utf8_validate(id, -1, NULL))
+        if (!dc_has_extension(names->pdata[i], ".png") || !g_utf8_validate(id, -1, NULL))
+            continue;
+        if (is_copy(dataset, id))
+            dc_dataset_remark(dataset, 1, "frames left out for being named as copies of others");
+        else
             add_frame(dataset, &common, id, rint(dataset->image_count * FRAME_SECONDS * 1e6) / 1e6);
     }
+    dc_dataset_remark(dataset, count_without_depth(dataset, path),
+                      "colour frames left out for having no depth");
     return !dc_folder_has(path, "times.txt") || read_times(dataset, path, error);
 }
 
@@ -211,5 +240,7 @@ bool dc_sequence_read(DcDataset *dataset, const char *path, const DcOpenOptions 
         return false;
     if (dataset->image_count == 0)
         return dc_fail(error, DC_ERROR_FORMAT, "%s holds no pair of a colour and a depth frame", path);
+    dc_dataset_remark(dataset, dc_folder_has_table(path, "boxes.csv"),
+                      "tables of boxes that were not read, as there is no images.csv");
     return dc_dataset_measure_images(dataset, error);
 }

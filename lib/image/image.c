@@ -45,6 +45,16 @@ static int clamp_edge(double edge, int size)
     return (int)fmin(fmax(edge, 0), size);
 }
 
+double dc_depth_mean(const DcDepth *depth)
+{
+    uint64_t sum = 0, count = 0;
+    for (size_t i = 0; i < (size_t)depth->width * depth->height; i++) {
+        sum += dc_depth_is_reading(depth->mm[i]) ? depth->mm[i] : 0;
+        count += dc_depth_is_reading(depth->mm[i]);
+    }
+    return (double)sum / (double)MAX(count, 1);
+}
+
 DcRect dc_rect_of_box(DcBox box, int width, int height)
 {
     int left = clamp_edge(floor(box.x_min), width), right = clamp_edge(ceil(box.x_max), width);

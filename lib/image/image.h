@@ -33,6 +33,9 @@ void dc_depth_free(DcDepth *depth);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcImage, dc_image_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DcDepth, dc_depth_free)
 
+/* Of the readings; 0 if there is none. */
+double dc_depth_mean(const DcDepth *depth);
+
 /* Whole pixels: columns x to x + width - 1. */
 typedef struct {
     int x, y, width, height;

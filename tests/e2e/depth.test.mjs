@@ -40,6 +40,11 @@ test("a dataset is filled once, and again only where depth or method changed", (
   assert.equal(filled(), 0);
   fs.writeFileSync(path.join(folder, "depth/a.png"), wall(1500));
   assert.equal(filled(), 1);
+  fs.truncateSync(
+    path.join(folder, "depth-smooth/a.png"),
+    fs.statSync(path.join(folder, "depth-smooth/a.png")).size - 20,
+  );
+  assert.equal(filled(), 1);
   assert.equal(filled("--method", "median"), 2);
   assert.deepEqual(fs.readFileSync(path.join(folder, "depth-smooth/theirs.png")), wall(3001));
 
@@ -78,6 +83,9 @@ ${`a,${name},20,20,26,28,0\n`.repeat(5)}b,${name},2,2,8,10,0\na,${name},20,4,50,
     "color/b.png": color,
   });
   const report = path.join(scratch(), "report.html");
+  refused("depthcrowd", ["stats", folder, "-o", path.join(folder, "boxes.csv")], /would overwrite/, {
+    status: 2,
+  });
   const stats = runJson("depthcrowd", ["stats", folder, "-o", report]);
   assertSchema("stats", stats);
   const { boxes, difficult, size_m, missing_depth, boxes_without_reading } = stats.classes[name];

@@ -396,3 +396,32 @@ test("a video's limits are refused by name", async (t) => {
   assert.equal((await name(100)).status, 200);
   assert.match(JSON.stringify(await name(101)), /at most 100 bytes/);
 });
+
+test("depth in other units is refused, unless its scale is given", () => {
+  const video = recut([0, 1]);
+  for (const frame of [0, 1]) {
+    const file = path.join(video, "depth", `${frameId(frame)}.png`);
+    const { at } = decodePng(fs.readFileSync(file));
+    fs.writeFileSync(
+      file,
+      encodePng(WIDTH, HEIGHT, (x, y) => 5 * at(x, y)),
+    );
+  }
+  const scene = fresh("scene");
+  refused("depthcrowd", ["reconstruct", video, "-o", scene], /not to be in millimetres.*--depth-scale/);
+  assert.equal(runJson("depthcrowd", ["reconstruct", video, "-o", scene, "--depth-scale", 5]).tracked, 2);
+});
+
+test("stray copies and unpaired frames are counted, and frames for the crowd are not registered twice", () => {
+  const [video, scene, keys] = [recut(range(0, 4)), fresh("scene"), fresh("keys")];
+  const file = (name) => path.join(video, name);
+  fs.renameSync(file("depth/000001.png"), file("depth/000001.PNG"));
+  fs.rmSync(file("depth/000003.png"));
+  fs.copyFileSync(file("depth/000000.png"), file("depth/000000 (1).png"));
+  fs.copyFileSync(file("color/000000.jpg"), file("color/000000 (1).jpg"));
+  const { stdout, stderr } = attempt("depthcrowd", ["reconstruct", video, "-o", scene]);
+  assert.match(stdout, /Tracked 3 of 3/);
+  assert.match(stderr, /copies of others: 1\n.*having no depth: 1\n/);
+  run("depthcrowd", ["key-frames", scene, "-o", keys]);
+  assert.equal(readCsv(keys, "images.csv")[0].calibration_origin, "imported");
+});

@@ -75,8 +75,8 @@ bool dc_turn_prepare(DcTurn *turn, GError **error)
                        turn->options->plate_diameter, &plate))
         return dc_fail(error, DC_ERROR_NOT_FOUND,
                        "%s: found no turntable in the video that starts at %s; it must be a round plate 12 "
-                       "to 80 cm wide (or "
-                       "see --plate), raised above the desk, within 2 m, with a third of its rim in sight",
+                       "to 80 cm wide (or see --plate), raised above the desk, within 2 m, with a third of "
+                       "its rim in sight, and depth must be in millimetres (or see --depth-scale)",
                        frames->source, frames->images[0].id);
     turn->stage = dc_stage_new(plate, turn->usual_depth->width, turn->usual_depth->height);
     for (int i = 0; i < batch.count; i++) {

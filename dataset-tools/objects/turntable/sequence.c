@@ -51,9 +51,18 @@ static bool add_named_frames(GPtrArray *sequences, const char *path, GError **er
         return false;
     g_ptr_array_sort(files, compare_names);
     DcViewName name;
-    for (guint i = 0; i < files->len; i++)
-        if (dc_view_name_parse(files->pdata[i], DEPTH, &name))
-            add_frame(sequences, path, files->pdata[i], name);
+    int without_depth = 0;
+    for (guint i = 0; i < files->len; i++) {
+        const char *file = files->pdata[i];
+        if (dc_view_name_parse(file, DEPTH, &name)) {
+            add_frame(sequences, path, file, name);
+        } else if (dc_view_name_parse(file, ".png", &name)) {
+            g_autofree char *depth = g_strdup_printf("%.*s" DEPTH, (int)dc_stem_length(file), file);
+            without_depth += !dc_folder_has(path, depth);
+        }
+    }
+    if (without_depth && sequences->len)
+        dc_note("note: frames left out for having no NAME" DEPTH ": %d", without_depth);
     return sequences->len ||
            dc_fail(error, DC_ERROR_FORMAT,
                    "%s is no recording: it has no images.csv, and no whole frames named like "

@@ -35,6 +35,13 @@ static void add_frame(DcDataset *dataset, const DcVideo *video, int frame, const
     for (const DcExtra *extra = from->extra; extra; extra = extra->next)
         if (!video->registration || !g_str_has_prefix(extra->name, "calibration"))
             dc_dataset_set_extra(dataset, &image->extra, extra->name, extra->value);
+    /* The mark keeps `register` from aligning the depth a second time. */
+    const char *origin = dc_extra_get(image->extra, "calibration_origin");
+    DcOrigin ours = video->registration
+                        ? dc_calibration_origin(dc_registration_calibration(video->registration))
+                        : DC_ORIGIN_IMPORTED;
+    if (!origin || !*origin)
+        dc_dataset_set_extra(dataset, &image->extra, "calibration_origin", dc_origin_names[ours]);
     /* Depth that we register is written afresh, and the video's own calibration would not describe it. */
     const DcMedia kinds[] = {DC_MEDIA_COLOR, DC_MEDIA_DEPTH, DC_MEDIA_CALIBRATION};
     for (size_t i = 0; i < (video->registration ? 1 : G_N_ELEMENTS(kinds)); i++) {

@@ -8,10 +8,10 @@
 #include "dataset-tools/video/label/space.h"
 
 typedef struct {
-    int frames, boxes; /* of the dataset, in tracked frames of the video */
-    int unplaced;      /* boxes that fitted no surfels */
-    int outvoted;      /* objects that most frames did not have */
-    int objects;
+    int frames, boxes;     /* of the dataset, in tracked frames of the video */
+    int unplaced;          /* boxes that fitted no surfels */
+    int outvoted;          /* objects that most frames did not have */
+    int objects, replaced; /* made now, and of the lift before */
 } DcLiftSummary;
 
 /* Replaces the objects of an earlier lift in `labels`. Objects made or edited by hand keep their surfels. */
