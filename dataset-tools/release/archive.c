@@ -4,6 +4,7 @@
 #include "dataset-tools/release/sums.h"
 #include "lib/core/progress.h"
 #include "lib/dataset/formats/readers.h"
+#include "lib/dataset/media.h"
 
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
@@ -80,8 +81,44 @@ bool dc_archive_write(const char *path, const char *top, const char *folder, con
     return dc_output_commit(output, error);
 }
 
-/* An entry's name below the top folder, which is that of the first entry; for one outside it, "../" and its
- * whole name. */
+static bool is_mac_clutter(const char *name)
+{
+    return g_str_has_prefix(name, "__MACOSX/");
+}
+
+static bool is_release_folder(const char *name)
+{
+    bool known =
+        g_str_equal(name, "labels") || g_str_equal(name, "splits") || g_str_equal(name, "__pycache__");
+    for (DcMedia kind = 0; kind < DC_MEDIA_COUNT; kind++)
+        known |= g_str_equal(name, dc_media_folders[kind]);
+    return known;
+}
+
+typedef enum { FIRST_ENTRY, WHILE_LIKE_SCENES, EVERY_ENTRY } Search;
+
+/* The folder, with its slash, that holds the list of hashes: empty at the archive's root. NULL if none is
+ * found. */
+static char *find_top(const char *path, Search search)
+{
+    g_autoptr(DcArchiveReader) reader =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? dc_archive_open(path, NULL) : NULL;
+    while (reader && dc_archive_next(reader, NULL) > 0) {
+        g_auto(GStrv) parts = g_strsplit(reader->name, "/", 3);
+        guint depth = g_strv_length(parts);
+        if (depth > 0 && depth < 3 && g_str_equal(parts[depth - 1], DC_SUMS_FILE))
+            return g_strndup(reader->name, strlen(reader->name) - strlen(DC_SUMS_FILE));
+        bool is_alien = depth == 3 && !is_mac_clutter(reader->name) && !is_release_folder(parts[0]) &&
+                        !is_release_folder(parts[1]);
+        if (search == FIRST_ENTRY || (search == WHILE_LIKE_SCENES && is_alien))
+            break;
+    }
+    return NULL;
+}
+
+/* An entry's name below the top folder, which if still unknown is that of the first entry; for one outside
+ * it,
+ * "../" and its whole name. */
 static char *name_in_release(const char *name, char **top)
 {
     if (!*top)
@@ -89,13 +126,22 @@ static char *name_in_release(const char *name, char **top)
     return g_str_has_prefix(name, *top) ? g_strdup(name + strlen(*top)) : g_strconcat("../", name, NULL);
 }
 
+static int next_file(DcArchiveReader *reader, GError **error)
+{
+    int status;
+    do
+        status = dc_archive_next(reader, error);
+    while (status > 0 && is_mac_clutter(reader->name));
+    return status;
+}
+
 bool dc_archive_unpack(const char *path, const char *folder, bool tables_only, GError **error)
 {
     g_autoptr(DcArchiveReader) reader = dc_archive_open(path, error);
-    g_autofree char *top = NULL;
+    g_autofree char *top = find_top(path, EVERY_ENTRY);
     bool has_manifest = false;
     int status = -1;
-    while (reader && (status = dc_archive_next(reader, error)) > 0) {
+    while (reader && (status = next_file(reader, error)) > 0) {
         g_autofree char *name = name_in_release(reader->name, &top);
         if (!tables_only || is_table(name)) {
             has_manifest |= g_str_equal(name, DC_MANIFEST_FILE);
@@ -133,9 +179,9 @@ GHashTable *dc_archive_sums(const char *path, GError **error)
 {
     g_autoptr(DcArchiveReader) reader = dc_archive_open(path, error);
     g_autoptr(GHashTable) sums = dc_sums_new();
-    g_autofree char *top = NULL;
+    g_autofree char *top = find_top(path, EVERY_ENTRY);
     int status = -1;
-    while (reader && (status = dc_archive_next(reader, error)) > 0) {
+    while (reader && (status = next_file(reader, error)) > 0) {
         char hex[DC_SHA256_HEX_SIZE] = "";
         if (!hash_entry(reader, hex, error))
             return NULL;
@@ -145,25 +191,23 @@ GHashTable *dc_archive_sums(const char *path, GError **error)
     return status == 0 ? g_steal_pointer(&sums) : NULL;
 }
 
-static bool has_sums(const char *path, bool only_first)
+static bool has_sums(const char *path, Search search)
 {
-    g_autoptr(DcArchiveReader) reader =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? dc_archive_open(path, NULL) : NULL;
-    g_autofree char *top = NULL;
-    while (reader && dc_archive_next(reader, NULL) > 0) {
-        g_autofree char *name = name_in_release(reader->name, &top);
-        if (only_first || g_str_equal(name, DC_SUMS_FILE))
-            return g_str_equal(name, DC_SUMS_FILE);
-    }
-    return false;
+    g_autofree char *top = find_top(path, search);
+    return top != NULL;
 }
 
 bool dc_archive_starts_as_release(const char *path)
 {
-    return has_sums(path, true);
+    return has_sums(path, FIRST_ENTRY);
+}
+
+bool dc_archive_resembles_release(const char *path)
+{
+    return has_sums(path, WHILE_LIKE_SCENES);
 }
 
 bool dc_archive_holds_release(const char *path)
 {
-    return has_sums(path, false);
+    return has_sums(path, EVERY_ENTRY);
 }

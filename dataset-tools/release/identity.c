@@ -19,9 +19,10 @@ void dc_release_drop_withdrawn(DcDataset *dataset, const DcNames *withdrawn)
 bool dc_dataset_withdraw(DcDataset *dataset, const char *path, GError **error)
 {
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-    g_autofree char *table = is_folder ? g_build_filename(path, "withdrawn.csv", NULL) : g_strdup(path);
-    bool none = is_folder && dc_folder_has(path, "images.csv") && !dc_folder_has(path, "withdrawn.csv");
-    if (!none && !dc_dataset_read_withdrawn(dataset, table, error))
+    g_autofree char *table = is_folder ? dc_folder_find_table(path, "withdrawn.csv") : g_strdup(path);
+    if (!table && !dc_folder_has_table(path, "images.csv"))
+        return dc_fail(error, DC_ERROR_NOT_FOUND, "%s: has no withdrawn.csv, and is no dataset folder", path);
+    if (table && !dc_dataset_read_withdrawn(dataset, table, error))
         return false;
     dc_dataset_drop_withdrawn(dataset);
     return true;

@@ -107,7 +107,7 @@ GPtrArray *dc_releases_in(const char *folder, GError **error)
         g_autofree char *path =
             g_build_filename(g_str_equal(folder, ".") ? "" : folder, names->pdata[i], NULL);
         bool candidate =
-            dc_is_archive_name(path) ? dc_archive_starts_as_release(path) : dc_looks_like_release(path);
+            dc_is_archive_name(path) ? dc_archive_resembles_release(path) : dc_looks_like_release(path);
         g_autoptr(GError) cause = NULL;
         DcRelease *release = candidate ? dc_release_open(path, true, &cause) : NULL;
         if (release) {

@@ -193,11 +193,6 @@ bool dc_dataset_read_boxes(DcDataset *dataset, const char *path, bool add_images
 }
 
 /* NULL if the folder has no such table. */
-static char *find_table(const char *folder, const char *name)
-{
-    return dc_folder_has(folder, name) ? g_build_filename(folder, name, NULL) : NULL;
-}
-
 static bool read_classes(DcDataset *dataset, const char *path, GError **error)
 {
     static const char *const columns[] = {"id", "class", NULL};
@@ -231,7 +226,7 @@ bool dc_dataset_read_labelled(DcDataset *dataset, const char *path, GError **err
 /* A later format may have changed what the tables mean. A folder made by hand names none. */
 static bool check_format(const char *folder, const char *name, const char *format, int newest, GError **error)
 {
-    g_autofree char *path = find_table(folder, name);
+    g_autofree char *path = dc_folder_find_table(folder, name);
     g_autoptr(json_t) json = path ? dc_json_load(path, DC_MAX_MANIFEST_BYTES, NULL) : NULL;
     return g_strcmp0(json_string_value(json_object_get(json, "format")), format) != 0 ||
            dc_json_check_format(json, path, format, newest, error);
@@ -245,14 +240,15 @@ static bool check_formats(const char *folder, GError **error)
 
 bool dc_folder_read(DcDataset *dataset, const char *path, const DcOpenOptions *options, GError **error)
 {
-    g_autofree char *images = find_table(path, "images.csv");
+    g_autofree char *images = dc_folder_find_table(path, "images.csv");
     if (!images)
         return dc_fail(error, DC_ERROR_NOT_FOUND, "%s is not a dataset folder: it has no images.csv", path);
-    g_autofree char *classes = find_table(path, "classes.csv");
-    g_autofree char *withdrawn = find_table(path, "withdrawn.csv");
-    g_autofree char *boxes = find_table(path, "boxes.csv");
-    g_autofree char *labelled = find_table(path, "labelled.csv");
-    g_autofree char *votes = options->skip_votes ? NULL : find_table(path, "votes.csv");
+    g_autofree char *classes = dc_folder_find_table(path, "classes.csv");
+    g_autofree char *withdrawn = dc_folder_find_table(path, "withdrawn.csv");
+    g_autofree char *boxes = dc_folder_find_table(path, "boxes.csv");
+    g_autofree char *labelled = dc_folder_find_table(path, "labelled.csv");
+    labelled = labelled ? labelled : dc_folder_find_table(path, "labeled.csv");
+    g_autofree char *votes = options->skip_votes ? NULL : dc_folder_find_table(path, "votes.csv");
     g_autofree char *splits = g_build_filename(path, "splits", NULL);
     dataset->root = dc_dataset_intern(dataset, path);
     bool ok = check_formats(path, error) && (!classes || read_classes(dataset, classes, error)) &&

@@ -1,4 +1,5 @@
 /* Telling formats apart by their layout. */
+#include "lib/core/archive.h"
 #include "lib/core/number.h"
 #include "lib/core/table.h"
 #include "lib/dataset/folder.h"
@@ -171,6 +172,19 @@ static char *find_wrapped(const char *path)
     return is_real_folder ? g_steal_pointer(&inner) : NULL;
 }
 
+/* One may be what the folder was unpacked from, or another annotator's work. */
+static void name_unread_archives(const char *folder)
+{
+    g_autoptr(GPtrArray) names = dc_folder_list(folder, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        if (dc_is_archive_name(path))
+            dc_note(
+                "warning: %s is not read, as it lies beside other labels; unpack it if it is not among them",
+                path);
+    }
+}
+
 static DcDataset *open_plain(const char *path, const DcOpenOptions *options, GError **error)
 {
     g_autoptr(FILE) probe = fopen(path, "re");
@@ -182,7 +196,7 @@ static DcDataset *open_plain(const char *path, const DcOpenOptions *options, GEr
     if (dc_folder_has(path, DC_UW_SCENES_FOLDER) && !dc_folder_has(path, "images.csv"))
         return dc_dataset_read_with(dc_uw_scenes_read, "uw-scenes", path, options, error);
     if (is_folder &&
-        (dc_folder_has(path, "images.csv") || dc_folder_has(path, "boxes.csv") || dc_is_sequence(path)))
+        (dc_folder_has_table(path, "images.csv") || dc_folder_has(path, "boxes.csv") || dc_is_sequence(path)))
         return dc_dataset_open_folder(path, options, error);
     if (!is_folder && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         dc_fail(error, DC_ERROR_FORMAT, "%s is not a file or a folder; save it to a file first", path);
@@ -195,6 +209,8 @@ static DcDataset *open_plain(const char *path, const DcOpenOptions *options, GEr
     if (other)
         return open_plain(other, options, error);
     Format format = is_folder ? folder_format(path, options, error) : file_format(path, error);
+    if (is_folder && format.read)
+        name_unread_archives(path);
     return format.read ? dc_dataset_read_with(format.read, format.name, path, options, error) : NULL;
 }
 

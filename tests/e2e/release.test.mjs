@@ -295,6 +295,34 @@ test("a neighbour that cannot be read is not passed over, unless it is another p
   }
 });
 
+test("a neighbour that was packed again by hand, with or without its folder, still withdraws", () => {
+  const first = fresh("1");
+  release(rooms(SIX, { "withdrawn.csv": "image\ni2\n" }), "1", first);
+  for (const [cwd, ...entries] of [
+    [path.dirname(first), "1"],
+    [first, ...fs.readdirSync(first).sort().reverse()],
+  ]) {
+    const archive = fresh("1.tar.gz");
+    run("tar", ["-czf", archive, "--sort=name", ...entries], { cwd });
+    verify(0, archive);
+    assert.equal(release(rooms(SIX), "2", path.join(path.dirname(archive), "2")).counts.images, 5);
+  }
+});
+
+test("a withdrawal holds however a Mac or a spreadsheet spells it", () => {
+  const source = scratch({
+    "Images.csv": "image\ncafé\n0004\nkept\n",
+    "Boxes.CSV": `${BOX_HEADER}\nkept,cup,1,1,9,9\n`,
+    "Withdrawn.csv": `image\n${"Café".normalize("NFD")}\n4\n`,
+  });
+  const copy = convert(source, "folder");
+  for (const name of ["images.csv", "boxes.csv"])
+    assert.deepEqual(
+      readCsv(copy, name).map(({ image }) => image),
+      ["kept"],
+    );
+});
+
 test("a changed table is noticed where only an archive's start is read", () => {
   const [source, archive] = [rooms(SIX), fresh("r.tar")];
   release(source, "1", archive);
