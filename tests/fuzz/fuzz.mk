@@ -3,7 +3,8 @@
 FUZZED := $(call objects,tests/support) $(BUILD)/obj/tests/sim.assets.o \
 	$(call objects_of,$(addprefix dataset-tools/detect/,model.c features.c)) \
 	$(call objects_of,$(addprefix dataset-tools/votes/,votes.c files.c spelling.c)) \
-	$(call objects_of,$(addprefix dataset-tools/release/,archive.c identity.c manifest.c package.c sums.c)) \
+	$(call objects_of,$(addprefix dataset-tools/release/,archive.c identity.c manifest.c open.c package.c sums.c \
+		verify.c)) \
 	$(call archives,annotator-server consensus lib)
 
 $(BUILD)/test/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(FUZZED)
