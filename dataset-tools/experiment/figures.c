@@ -65,9 +65,10 @@ static void spread_cell(DcReport *report, DcSpread spread)
 static void add_table(const Page *page)
 {
     dc_report_section(page->report, "Average precision");
-    dc_report_paragraph(page->report,
-                        "All-point VOC AP at an overlap of 0.5, without the size prior except in the last "
-                        "column: the mean over the splits and, with several, the standard deviation.");
+    dc_report_paragraph(
+        page->report,
+        "All-point VOC AP at an overlap of 0.5, without the size prior except in the last "
+        "column: the mean over the splits, and for all classes together its standard deviation.");
     g_autofree const char **headings = g_new0(const char *, page->classes + 4);
     headings[0] = "Model and features";
     for (int place = 0; place < page->classes; place++)
@@ -80,7 +81,8 @@ static void add_table(const Page *page)
         g_string_replace(name, "+", " + ", 0); /* so that it can wrap */
         dc_report_row(page->report, name->str);
         for (int place = 0; place < page->classes; place++)
-            spread_cell(page->report, dc_results_ap(page->results, variant, place, DC_SIZE_OFF));
+            dc_report_number_cell(page->report,
+                                  dc_results_ap(page->results, variant, place, DC_SIZE_OFF).mean, 3);
         spread_cell(page->report, dc_results_ap(page->results, variant, DC_ALL_CLASSES, DC_SIZE_OFF));
         spread_cell(page->report, dc_results_ap(page->results, variant, DC_ALL_CLASSES, DC_SIZE_RESCORE));
     }
