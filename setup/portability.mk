@@ -12,5 +12,5 @@ arm64-kernels:
 	@$(MAKE) WERROR=1 CC=aarch64-linux-gnu-gcc BUILD=build/arm64 PACKAGES=glib-2.0 kernels
 
 # The vector kernels, their scalar twins, and the code that chooses between them.
-kernels: $(call objects_of,$(sort $(call find,$(PARTS),\( -name '*_vec.c' -o -name '*_scalar.c' \)) \
+kernels: $(call objects_of,$(sort $(call find,$(PARTS),\( -name '*_vec.c' -o -name '*_scalar.c' -o -name '*_vnni.c' \)) \
 	$(shell grep -rlE --include='*.c' 'DC_ISA_|dc_\w+_scalar' $(PARTS))))

@@ -81,7 +81,7 @@ void dc_filter_clear(DcFilter *filter)
 
 DcLevelView dc_level_view(const DcLevel *level, DcFeatures features)
 {
-    DcLevelView view = {.kernels = dc_detect_kernels(), .level = level};
+    DcLevelView view = {.kernels = dc_detect_kernels(), .correlate = dc_detect_correlate(), .level = level};
     uint8_t slots[DC_MAX_GROUPS];
     dc_features_slots(features, level->features, slots);
     for (int group = dc_features_groups(features); group-- > 0;)
@@ -111,6 +111,6 @@ float dc_filter_tile(const DcFilter *filter, const DcLevelView *view, int x, int
                                        filter->weights, out);
         return filter->offset;
     }
-    view->kernels->correlate(dc_level_cell(level, 0, x, y), &footprint, filter->bytes, filter->scales, out);
+    view->correlate(dc_level_cell(level, 0, x, y), &footprint, filter->bytes, filter->scales, out);
     return filter->rounded_offset;
 }

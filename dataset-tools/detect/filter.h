@@ -17,6 +17,7 @@ void dc_filter_clear(DcFilter *filter);
 /* A level as one model sees it. */
 typedef struct {
     const DcDetectKernels *kernels;
+    DcCorrelate *correlate;
     const DcLevel *level;
     ptrdiff_t starts[DC_MAX_GROUPS];
 } DcLevelView;

@@ -8,6 +8,7 @@
  *     DcAxpy *axpy = DC_ISA_PICK(dc_axpy, dc_isa_best());    in the caller */
 #pragma once
 #include <glib.h>
+#include <stdbool.h>
 
 typedef enum {
     DC_ISA_SCALAR,
@@ -17,6 +18,8 @@ typedef enum {
 
 /* The best that this processor runs. DEPTHCROWD_ISA=scalar|base|avx2 lowers it. */
 DcIsa dc_isa_best(void);
+/* AVX-512's 8-bit dot products, which one kernel uses. Any such DEPTHCROWD_ISA turns them off. */
+bool dc_isa_has_vnni(void);
 
 #define DC_ISA_SYMBOL(name) G_PASTE(name##_, DC_ISA_NAME)
 #define DC_ISA_DECLARE(type, name) extern type name##_scalar, name##_base, name##_avx2

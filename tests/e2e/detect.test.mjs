@@ -99,7 +99,7 @@ test("a model is the same for any thread count, memory budget and instruction se
     );
   const expected = model(["--threads", "1"]);
   assert.ok(model(["--threads", "3", "--memory", "0"]) === expected);
-  for (const isa of ["base", "scalar"]) assert.ok(model([], withIsa(isa)) === expected, isa);
+  for (const isa of ["avx2", "base", "scalar"]) assert.ok(model([], withIsa(isa)) === expected, isa);
 });
 
 test("without depth the default is colour, and what needs depth says so", () => {

@@ -35,24 +35,13 @@ INLINE void add_band(Shorts sums[DC_TILE], const uint8_t *cells, const DcFootpri
         add_column(sums, cells, row_bytes, weights, taps);
 }
 
-/* A tile reads a few cells from each of hundreds of rows, which no processor foresees. This asks for the
- * right edge of what is read next: the next group, or the first one of the next tile. */
-INLINE void fetch_after(const uint8_t *cells, const DcFootprint *footprint, int group)
-{
-    cells += group + 1 < footprint->groups ? footprint->starts[group + 1]
-                                           : footprint->starts[0] + DC_GROUP * DC_TILE;
-    cells += DC_GROUP * (footprint->width + DC_TILE - 2);
-    for (int y = 0; y < footprint->height + DC_TILE - 1; y++)
-        __builtin_prefetch(cells + y * DC_GROUP * footprint->stride);
-}
-
 static void correlate(const uint8_t *cells, const DcFootprint *footprint, const int8_t *weights,
                       const float *scales, float out[DC_TILE * DC_TILE])
 {
     int height = footprint->height;
     memset(out, 0, DC_TILE * DC_TILE * sizeof *out);
     for (int group = 0; group < footprint->groups; group++, weights += DC_GROUP * footprint->width * height) {
-        fetch_after(cells, footprint, group);
+        dc_footprint_fetch_after(footprint, cells, group);
         for (int x = 0; x < DC_TILE; x += LANES) {
             const uint8_t *corner = cells + footprint->starts[group] + DC_GROUP * x;
             Shorts sums[DC_TILE] = {0};

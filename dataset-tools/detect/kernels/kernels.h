@@ -4,6 +4,7 @@
  * A kernel over `count` values may read and write up to the next multiple of DC_LANES_MAX, so rows are
  * allocated with dc_row_room(). */
 #pragma once
+#include "dataset-tools/detect/features.h"
 #include "lib/core/isa.h"
 
 #include <stddef.h>
@@ -31,6 +32,22 @@ typedef struct {
     ptrdiff_t stride;
     const ptrdiff_t *starts;
 } DcFootprint;
+
+/* A tile reads a few cells from each of hundreds of rows, which no processor foresees. This asks for the
+ * right edge of what is read next: the next group, or the first one of the next tile. */
+static inline __attribute__((always_inline)) void dc_footprint_fetch_after(const DcFootprint *footprint,
+                                                                           const uint8_t *cells, int group)
+{
+    cells += group + 1 < footprint->groups ? footprint->starts[group + 1]
+                                           : footprint->starts[0] + DC_GROUP * DC_TILE;
+    cells += DC_GROUP * (footprint->width + DC_TILE - 2);
+    for (int y = 0; y < footprint->height + DC_TILE - 1; y++)
+        __builtin_prefetch(cells + y * DC_GROUP * footprint->stride);
+}
+
+/* A tile of responses. `weights` is [group][x][y][4]; each group's sum must fit 16 bits. */
+typedef void DcCorrelate(const uint8_t *cells, const DcFootprint *footprint, const int8_t *weights,
+                         const float *scales, float out[DC_TILE * DC_TILE]);
 
 /* One row of pixels as rays from the camera: pixel u looks along (x + u x_step, y, 1). */
 typedef struct {
@@ -79,9 +96,7 @@ typedef struct {
     void (*normal_channels)(const float *normals, DcRays rays, const float up[3], float total, int count,
                             float *out, int room);
 
-    /* A tile of responses. `weights` is [group][x][y][4]; each group's sum must fit 16 bits. */
-    void (*correlate)(const uint8_t *cells, const DcFootprint *footprint, const int8_t *weights,
-                      const float *scales, float out[DC_TILE * DC_TILE]);
+    DcCorrelate *correlate;
     /* The same without rounding: channel c of a group lies `plane` floats after channel c - 1, and `starts`
      * counts floats. `weights` is [group][y][even width][4]. */
     void (*correlate_exact)(const float *cells, ptrdiff_t plane, const DcFootprint *footprint,
@@ -101,3 +116,6 @@ static inline const DcDetectKernels *dc_detect_kernels(void)
     DcIsa isa = dc_isa_best();
     return DC_ISA_PICK(dc_detect_kernels, isa);
 }
+
+/* The fastest: VNNI's where the processor has that, or else the one of these kernels. */
+DcCorrelate *dc_detect_correlate(void);
