@@ -208,7 +208,7 @@ static bool settle_b3do_scale(const DcDataset *dataset, double *depth_scale, GEr
 static DcDataset *open_pairs(const char *const *paths, double *depth_scale, GError **error)
 {
     bool states_unit =
-        !paths[1] && (dc_folder_has(paths[0], "images.csv") || dc_folder_has(paths[0], "rgb.txt"));
+        !paths[1] && (dc_folder_has_table(paths[0], "images.csv") || dc_folder_has(paths[0], "rgb.txt"));
     bool is_video =
         !paths[1] && dc_folder_has(paths[0], "intrinsics.txt") && dc_folder_has(paths[0], "color");
     g_autoptr(DcDataset) dataset =

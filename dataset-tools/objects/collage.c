@@ -62,7 +62,7 @@ static DcDataset *open_background(const char *path, GError **error)
     g_autoptr(GError) cause = NULL;
     DcDataset *dataset = dc_dataset_open(path, &(DcOpenOptions){.skip_votes = true}, &cause);
     g_autoptr(GPtrArray) names =
-        dataset || dc_folder_has(path, "images.csv") ? NULL : dc_folder_list(path, NULL);
+        dataset || dc_folder_has_table(path, "images.csv") ? NULL : dc_folder_list(path, NULL);
     for (guint i = 0; names && i < names->len; i++) {
         if (!dc_is_picture_name(names->pdata[i]))
             continue;

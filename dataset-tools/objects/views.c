@@ -56,7 +56,7 @@ static bool holds_a_view(const char *folder, int depth)
 
 bool dc_is_object_set(const char *path)
 {
-    return !dc_folder_has(path, "images.csv") && holds_a_view(path, MAX_DEPTH);
+    return !dc_folder_has_table(path, "images.csv") && holds_a_view(path, MAX_DEPTH);
 }
 
 static int compare_views(const void *a, const void *b)

@@ -97,17 +97,16 @@ static bool is_release_folder(const char *name)
 
 typedef enum { FIRST_ENTRY, WHILE_LIKE_SCENES, EVERY_ENTRY } Search;
 
-/* The folder, with its slash, that holds the list of hashes: empty at the archive's root. NULL if none is
- * found. */
-static char *find_top(const char *path, Search search)
+/* The folder, with its slash, that holds `file`: empty at the archive's root. NULL if none is found. */
+static char *find_top(const char *path, const char *file, Search search, GError **error)
 {
     g_autoptr(DcArchiveReader) reader =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? dc_archive_open(path, NULL) : NULL;
-    while (reader && dc_archive_next(reader, NULL) > 0) {
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? dc_archive_open(path, error) : NULL;
+    while (reader && dc_archive_next(reader, error) > 0) {
         g_auto(GStrv) parts = g_strsplit(reader->name, "/", 3);
         guint depth = g_strv_length(parts);
-        if (depth > 0 && depth < 3 && g_str_equal(parts[depth - 1], DC_SUMS_FILE))
-            return g_strndup(reader->name, strlen(reader->name) - strlen(DC_SUMS_FILE));
+        if (depth > 0 && depth < 3 && g_str_equal(parts[depth - 1], file))
+            return g_strndup(reader->name, strlen(reader->name) - strlen(file));
         bool is_alien = depth == 3 && !is_mac_clutter(reader->name) && !is_release_folder(parts[0]) &&
                         !is_release_folder(parts[1]);
         if (search == FIRST_ENTRY || (search == WHILE_LIKE_SCENES && is_alien))
@@ -116,9 +115,8 @@ static char *find_top(const char *path, Search search)
     return NULL;
 }
 
-/* An entry's name below the top folder, which if still unknown is that of the first entry; for one outside
- * it,
- * "../" and its whole name. */
+/* An entry's name below the top folder, which if still unknown is that of the first entry. One
+ * outside it gets "../" and its whole name. */
 static char *name_in_release(const char *name, char **top)
 {
     if (!*top)
@@ -138,7 +136,7 @@ static int next_file(DcArchiveReader *reader, GError **error)
 bool dc_archive_unpack(const char *path, const char *folder, bool tables_only, GError **error)
 {
     g_autoptr(DcArchiveReader) reader = dc_archive_open(path, error);
-    g_autofree char *top = find_top(path, EVERY_ENTRY);
+    g_autofree char *top = find_top(path, DC_SUMS_FILE, EVERY_ENTRY, NULL);
     bool has_manifest = false;
     int status = -1;
     while (reader && (status = next_file(reader, error)) > 0) {
@@ -179,7 +177,7 @@ GHashTable *dc_archive_sums(const char *path, GError **error)
 {
     g_autoptr(DcArchiveReader) reader = dc_archive_open(path, error);
     g_autoptr(GHashTable) sums = dc_sums_new();
-    g_autofree char *top = find_top(path, EVERY_ENTRY);
+    g_autofree char *top = find_top(path, DC_SUMS_FILE, EVERY_ENTRY, NULL);
     int status = -1;
     while (reader && (status = next_file(reader, error)) > 0) {
         char hex[DC_SHA256_HEX_SIZE] = "";
@@ -193,7 +191,7 @@ GHashTable *dc_archive_sums(const char *path, GError **error)
 
 static bool has_sums(const char *path, Search search)
 {
-    g_autofree char *top = find_top(path, search);
+    g_autofree char *top = find_top(path, DC_SUMS_FILE, search, NULL);
     return top != NULL;
 }
 
@@ -202,9 +200,16 @@ bool dc_archive_starts_as_release(const char *path)
     return has_sums(path, FIRST_ENTRY);
 }
 
-bool dc_archive_resembles_release(const char *path)
+static bool may_hold(const char *path, const char *file, Search search)
 {
-    return has_sums(path, WHILE_LIKE_SCENES);
+    g_autoptr(GError) damage = NULL;
+    g_autofree char *top = find_top(path, file, search, &damage);
+    return top || damage;
+}
+
+bool dc_archive_may_be_release(const char *path)
+{
+    return may_hold(path, DC_SUMS_FILE, WHILE_LIKE_SCENES) && may_hold(path, DC_MANIFEST_FILE, EVERY_ENTRY);
 }
 
 bool dc_archive_holds_release(const char *path)

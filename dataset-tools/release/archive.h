@@ -17,5 +17,5 @@ GHashTable *dc_archive_sums(const char *path, GError **error);
 bool dc_archive_starts_as_release(const char *path);
 /* The same for one that may have been packed again by hand, and so must be searched. */
 bool dc_archive_holds_release(const char *path);
-/* The search gives up at a folder that no release of scenes has, so that other archives cost little. */
-bool dc_archive_resembles_release(const char *path);
+/* Also true if it is too damaged to tell. The search gives up at a folder that no release of scenes has. */
+bool dc_archive_may_be_release(const char *path);

@@ -1,6 +1,7 @@
 /* What earlier releases hold. */
 #include "dataset-tools/release/diff.h"
 #include "dataset-tools/release/release.h"
+#include "dataset-tools/release/sums.h"
 #include "lib/dataset/folder.h"
 #include "lib/dataset/media.h"
 #include "lib/dataset/reading.h"
@@ -56,13 +57,29 @@ const DcRelease *dc_release_find_previous(const GPtrArray *releases, const DcDat
     return NULL;
 }
 
+/* A list that was lost or changed would let images come back. */
+static bool check_withdrawals_intact(const DcRelease *release, GError **error)
+{
+    g_autoptr(GHashTable) sums = dc_sums_load(release->folder, error);
+    if (!sums)
+        return false;
+    const char *listed = g_hash_table_lookup(sums, "withdrawn.csv");
+    g_autofree char *path = g_build_filename(release->folder, "withdrawn.csv", NULL);
+    char hash[DC_SHA256_HEX_SIZE];
+    return !listed || (dc_sha256_file(path, hash, NULL) && g_str_equal(hash, listed)) ||
+           dc_fail(error, DC_ERROR_FORMAT,
+                   "%s: its withdrawn.csv is missing or has changed; fetch it again or move it away",
+                   release->path);
+}
+
 bool dc_release_inherit_withdrawals(const GPtrArray *releases, DcDataset *dataset, DcAbout about,
                                     GError **error)
 {
     for (guint i = 0; i < releases->len; i++) {
         const DcRelease *release = releases->pdata[i];
-        if (dc_folder_has(release->folder, "withdrawn.csv") && is_of_dataset(release, dataset, about) &&
-            !dc_dataset_withdraw(dataset, release->folder, error))
+        if (is_of_scenes(release) && is_of_dataset(release, dataset, about) &&
+            !(check_withdrawals_intact(release, error) &&
+              dc_dataset_withdraw(dataset, release->folder, error)))
             return false;
     }
     return true;
@@ -88,7 +105,7 @@ GPtrArray *dc_release_withdrawn_images(const DcRelease *release, const DcNames *
 
 json_t *dc_release_outdated_images(const DcRelease *release, const char *current, GError **error)
 {
-    if (!is_of_scenes(release) || !dc_folder_has(current, "images.csv"))
+    if (!is_of_scenes(release) || !dc_folder_has_table(current, "images.csv"))
         return json_array();
     DcOpenOptions options = {.skip_votes = true, .keep_faults = true, .quiet = true};
     g_autoptr(DcDataset) then = dc_release_tables(release, error);

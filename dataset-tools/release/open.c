@@ -96,7 +96,13 @@ static bool is_foreign(const char *path)
     g_autoptr(json_t) manifest = dc_json_load(file, DC_MAX_MANIFEST_BYTES, NULL);
     if (manifest)
         return g_strcmp0(dc_manifest_text(manifest, "format"), DC_RELEASE_FORMAT) != 0;
-    return !dc_folder_has(release->folder, DC_MANIFEST_FILE) || !dc_folder_has(release->folder, DC_SUMS_FILE);
+    return !dc_folder_has(release->folder, DC_SUMS_FILE);
+}
+
+static bool may_be_release(const char *folder)
+{
+    return dc_folder_has(folder, DC_MANIFEST_FILE) ||
+           (dc_folder_has(folder, DC_SUMS_FILE) && dc_folder_has(folder, "DATASHEET.md"));
 }
 
 GPtrArray *dc_releases_in(const char *folder, GError **error)
@@ -106,8 +112,7 @@ GPtrArray *dc_releases_in(const char *folder, GError **error)
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *path =
             g_build_filename(g_str_equal(folder, ".") ? "" : folder, names->pdata[i], NULL);
-        bool candidate =
-            dc_is_archive_name(path) ? dc_archive_resembles_release(path) : dc_looks_like_release(path);
+        bool candidate = dc_is_archive_name(path) ? dc_archive_may_be_release(path) : may_be_release(path);
         g_autoptr(GError) cause = NULL;
         DcRelease *release = candidate ? dc_release_open(path, true, &cause) : NULL;
         if (release) {

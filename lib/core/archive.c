@@ -31,7 +31,7 @@ static la_ssize_t read_gzip(DcArchive *archive, void *data, const void **block)
     int count = gzread(reader->gzip, reader->block, BLOCK_BYTES), status;
     gzerror(reader->gzip, &status);
     *block = reader->block;
-    if (status == Z_OK)
+    if (count > 0 || status == Z_OK)
         return count;
     archive_set_error(archive, EILSEQ, "is damaged or cut short; fetch it again");
     return ARCHIVE_FATAL;

@@ -292,11 +292,11 @@ bool dc_dataset_check_output(const char *output, const char *input, bool reads_b
 {
     if (!input)
         return true;
-    const char *tables[] = {"votes.csv",    "images.csv",    "classes.csv",
-                            "labelled.csv", "withdrawn.csv", "boxes.csv"};
+    const char *tables[] = {DC_FORMAT_FILE, "votes.csv",   "images.csv",    "classes.csv",
+                            "labelled.csv", "labeled.csv", "withdrawn.csv", "boxes.csv"};
     for (size_t i = 0; i < G_N_ELEMENTS(tables) - !reads_boxes; i++) {
-        g_autofree char *table = g_build_filename(input, tables[i], NULL);
-        if (!dc_path_check_apart(output, table, error))
+        g_autofree char *table = dc_folder_find_table(input, tables[i]);
+        if (table && !dc_path_check_apart(output, table, error))
             return false;
     }
     return dc_path_check_apart(output, input, error);

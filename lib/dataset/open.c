@@ -193,7 +193,7 @@ static DcDataset *open_plain(const char *path, const DcOpenOptions *options, GEr
         return NULL;
     }
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-    if (dc_folder_has(path, DC_UW_SCENES_FOLDER) && !dc_folder_has(path, "images.csv"))
+    if (dc_folder_has(path, DC_UW_SCENES_FOLDER) && !dc_folder_has_table(path, "images.csv"))
         return dc_dataset_read_with(dc_uw_scenes_read, "uw-scenes", path, options, error);
     if (is_folder &&
         (dc_folder_has_table(path, "images.csv") || dc_folder_has(path, "boxes.csv") || dc_is_sequence(path)))

@@ -11,6 +11,20 @@ static char *fold(const char *name)
     return g_utf8_normalize(lower, -1, G_NORMALIZE_NFC);
 }
 
+static bool is_number(const char *id)
+{
+    return *id && !id[strspn(id, G_CSET_DIGITS)];
+}
+
+static size_t fewest_digits(const DcDataset *dataset)
+{
+    size_t fewest = SIZE_MAX;
+    for (int i = 0; i < dataset->image_count; i++)
+        if (is_number(dataset->images[i].id))
+            fewest = MIN(fewest, strlen(dataset->images[i].id));
+    return fewest;
+}
+
 int *dc_dataset_match_typed(const DcDataset *dataset, const DcNames *names)
 {
     int *images = g_new(int, names->count);
@@ -22,11 +36,12 @@ int *dc_dataset_match_typed(const DcDataset *dataset, const DcNames *names)
             continue;
         if (!folded) {
             folded = dc_dataset_new();
+            size_t padded = fewest_digits(dataset);
             for (int image = 0; image < dataset->image_count; image++) {
                 g_autofree char *id = fold(dataset->images[image].id);
                 originals[dc_dataset_add_image(folded, id)] = image;
-                /* A spreadsheet saves 0004 as 4. */
-                if (*id == '0' && !id[strspn(id, G_CSET_DIGITS)])
+                /* A spreadsheet saves 0004 as 4; but where there are shorter ids, 4 was one of those. */
+                if (is_number(id) && strlen(id) == padded)
                     originals[dc_dataset_add_image(folded, id + MIN(strspn(id, "0"), strlen(id) - 1))] =
                         image;
             }

@@ -309,12 +309,43 @@ test("a neighbour that was packed again by hand, with or without its folder, sti
   }
 });
 
+test("a neighbour that has lost a part stops a release, and another program's archive does not", () => {
+  const withdrawing = rooms(SIX, { "withdrawn.csv": "image\ni2\n" });
+  const next = (first) => [
+    "release",
+    rooms(SIX),
+    "--version",
+    "2",
+    "-o",
+    path.join(path.dirname(first), "2"),
+  ];
+  for (const file of ["withdrawn.csv", "manifest.json"]) {
+    const first = fresh("1");
+    release(withdrawing, "1", first);
+    fs.rmSync(path.join(first, file));
+    refused("depthcrowd", next(first), /move it away/);
+  }
+  const archive = fresh("1.tar.gz");
+  release(withdrawing, "1", archive);
+  fs.truncateSync(archive, 200);
+  refused("depthcrowd", next(archive), /move it away/);
+
+  const kit = scratch({ SHA256SUMS: "" });
+  fs.symlinkSync("SHA256SUMS", path.join(kit, "link"));
+  fs.rmSync(archive);
+  run("tar", ["-czf", archive, "SHA256SUMS", "link"], { cwd: kit });
+  run("depthcrowd", next(archive));
+});
+
 test("a withdrawal holds however a Mac or a spreadsheet spells it", () => {
   const source = scratch({
     "Images.csv": "image\ncafé\n0004\nkept\n",
     "Boxes.CSV": `${BOX_HEADER}\nkept,cup,1,1,9,9\n`,
     "Withdrawn.csv": `image\n${"Café".normalize("NFD")}\n4\n`,
   });
+  refused("depthcrowd", ["stats", source, "-o", path.join(source, "Images.csv")], /overwrite/, { status: 2 });
+  const mixed = scratch({ "images.csv": "image\n5\n0004\n", "withdrawn.csv": "image\n4\n" });
+  assert.equal(readCsv(convert(mixed, "folder"), "images.csv").length, 2);
   const copy = convert(source, "folder");
   for (const name of ["images.csv", "boxes.csv"])
     assert.deepEqual(

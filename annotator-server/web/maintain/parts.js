@@ -55,7 +55,7 @@ export function classPen({ classes }, id) {
 export function marksOf(image) {
   const nominal = h(
     "span",
-    { title: "Made with a typical camera's values, so depth may be a few pixels off" },
+    { title: "Made with a typical camera's values, so depth may be 30 pixels off" },
     "Nominal calibration",
   );
   return [

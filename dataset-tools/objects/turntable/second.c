@@ -36,8 +36,8 @@ bool dc_second_camera_open(DcSecondCamera *second, const char *folder, const cha
                        "%s needs the second camera's lens, and its rotation and translation", calibration);
     second->lens = pair.color;
     second->pose = pair.pose;
-    second->pictures = dc_folder_has(folder, "images.csv") ? dc_dataset_open_folder(folder, NULL, error)
-                                                           : open_stamped(folder, error);
+    second->pictures = dc_folder_has_table(folder, "images.csv") ? dc_dataset_open_folder(folder, NULL, error)
+                                                                 : open_stamped(folder, error);
     for (int i = 0; second->pictures && i < second->pictures->image_count; i++)
         if (isnan(second->pictures->images[i].time += clock_offset))
             return dc_fail(error, DC_ERROR_FORMAT,

@@ -109,7 +109,7 @@ static bool settle_camera(DcDataset *frames, double focal_length, GError **error
 GPtrArray *dc_sequences_open(const char *path, double focal_length, double depth_scale, GError **error)
 {
     g_autoptr(GPtrArray) sequences = g_ptr_array_new_with_free_func(free_sequence);
-    bool ok = dc_folder_has(path, "images.csv") || dc_is_sequence(path)
+    bool ok = dc_folder_has_table(path, "images.csv") || dc_is_sequence(path)
                   ? add_video(sequences, path, error)
                   : add_named_frames(sequences, path, error);
     for (guint i = 0; ok && i < sequences->len; i++) {
