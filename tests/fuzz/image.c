@@ -6,9 +6,9 @@
 
 enum { MAX_PIXELS = 1 << 16 }; /* larger ones only slow the search */
 
-static void compare_readers(GBytes *file, int channels)
+static void compare_readers(GBytes *file, DcImageFormat format, int channels)
 {
-    g_autoptr(GBytes) unusual = dc_test_png_unusual(file);
+    g_autoptr(GBytes) unusual = format == DC_IMAGE_PNG ? dc_test_png_unusual(file) : g_bytes_ref(file);
     g_autoptr(GError) image_error = NULL, depth_error = NULL;
     g_autoptr(DcImage) image = dc_image_decode(file, channels, &image_error);
     g_autoptr(DcDepth) depth = dc_depth_decode(file, &depth_error);
@@ -28,8 +28,8 @@ static void read_picture(GBytes *file)
     DcImageInfo info;
     if (!dc_image_probe(file, &info, NULL) || info.width * info.height > MAX_PIXELS)
         return;
-    compare_readers(file, 1);
-    compare_readers(file, 3);
+    compare_readers(file, info.format, 1);
+    compare_readers(file, info.format, 3);
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) stripped = dc_image_strip_metadata(file, &error);
     g_assert_true(!stripped != !error);
