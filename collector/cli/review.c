@@ -1,5 +1,6 @@
 #include "collector/cli/common.h"
 #include "collector/upload/withdrawals.h"
+#include "lib/core/plural.h"
 
 static gboolean approves, deletes, takes_back, all;
 static char **regions;
@@ -49,7 +50,7 @@ static bool black_out(const DcSpool *spool, const char *id, GError **error)
     }
     if (!dc_spool_black_out(spool, id, boxes, count, error))
         return false;
-    dc_note("Blacked out %zu region%s of %.8s.", count, count == 1 ? "" : "s", id);
+    dc_note("Blacked out %lld %s of %.8s.", DC_COUNTED(count, "region", "regions"), id);
     return true;
 }
 

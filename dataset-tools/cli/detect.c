@@ -4,6 +4,7 @@
 #include "dataset-tools/detect/seen.h"
 #include "lib/core/command.h"
 #include "lib/core/json.h"
+#include "lib/core/plural.h"
 #include "lib/dataset/folder.h"
 #include "lib/dataset/formats/writers.h"
 #include "lib/dataset/media.h"
@@ -93,8 +94,8 @@ static void print_summary(const GArray *detections, guint images, const DcDetect
                                       dc_size_mode_names[job->size], "rejected_share", rejected));
         if (as_json)
             continue;
-        printf("%s: %d box%s in %u image%s, %d of them confident", job->model->class_name, count,
-               count == 1 ? "" : "es", images, images == 1 ? "" : "s", confident);
+        printf("%s: %lld %s in %lld %s, %d of them confident", job->model->class_name,
+               DC_COUNTED(count, "box", "boxes"), DC_COUNTED(images, "image", "images"), confident);
         const char *color;
         dc_job_color((int)(job - jobs), &color);
         if (options.draw)

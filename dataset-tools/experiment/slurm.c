@@ -115,6 +115,9 @@ bool dc_experiment_submit(const DcResults *results, size_t budget, char **own_op
         g_strdup_printf("--dependency=afterany:%" G_GUINT64_FORMAT, submission->array_job);
     const char *for_merge[] = {"--job-name=depthcrowd-merge", "--output=logs/merge.log", "--mem=1000M",
                                submission->tasks ? after : NULL, NULL};
-    bool merges = sbatch(plan, for_merge, sbatch_options, merge, &submission->merge_job, error);
-    return (merges || submission->tasks) && note_jobs(plan, submission, merges ? error : NULL) && merges;
+    if (sbatch(plan, for_merge, sbatch_options, merge, &submission->merge_job, error))
+        return note_jobs(plan, submission, error);
+    if (submission->tasks) /* they are queued all the same */
+        note_jobs(plan, submission, NULL);
+    return false;
 }

@@ -13,10 +13,10 @@ enum { DC_ALL_CLASSES = -1 };
 DcSpread dc_results_ap(const DcResults *results, int variant, int class_place, DcSizeMode mode);
 DcSpread dc_results_rejected(const DcResults *results, int variant, int class_place, DcSizeMode mode);
 
-/* See schemas/experiment-summary.schema.json. */
 /* A sentence for each reason why a finished cell has no AP. */
 GPtrArray *dc_results_gaps(const DcResults *results);
 
+/* See schemas/experiment-summary.schema.json. */
 json_t *dc_results_json(const DcResults *results);
 void dc_results_print(const DcResults *results);
 

@@ -137,8 +137,8 @@ bool dc_video_check_units(const DcVideo *video, GError **error)
     return mean == 0 ||
            dc_fail(error, DC_ERROR_FORMAT,
                    "%s: the scene would be %.2g m away, so depth seems not to be in millimetres; give its "
-                   "units in a "
-                   "millimetre with --depth-scale (TUM 5, centimetres 0.1), even if they are the usual ones",
+                   "units in a millimetre with --depth-scale (TUM 5, centimetres 0.1), even if they are the "
+                   "usual ones",
                    video->dataset->source, mean);
 }
 

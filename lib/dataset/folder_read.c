@@ -192,7 +192,6 @@ bool dc_dataset_read_boxes(DcDataset *dataset, const char *path, bool add_images
     return dc_rows_read(&rows, path, &(DcRowsFormat){box_columns, BOX_DIFFICULT, read_box_row}, NULL, error);
 }
 
-/* NULL if the folder has no such table. */
 static bool read_classes(DcDataset *dataset, const char *path, GError **error)
 {
     static const char *const columns[] = {"id", "class", NULL};

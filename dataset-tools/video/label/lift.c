@@ -153,9 +153,10 @@ static bool settle_object(Lift *lift, const DcFind *find, DcLabels *labels, GErr
 static bool write_labels(Lift *lift, const int *images, DcLabels *labels, GError **error)
 {
     for (int number = 1; number <= DC_MAX_OBJECT; number++) {
-        lift->summary->replaced += labels->objects[number].is_lifted;
-        if (labels->objects[number].is_lifted)
+        if (labels->objects[number].is_lifted) {
             dc_labels_remove(labels, number);
+            lift->summary->replaced++;
+        }
     }
     /* A cup on a chair is in the chair's box too. */
     g_ptr_array_sort(lift->finds->all, smallest_first);
